@@ -67,20 +67,42 @@ CLASSIFICATION = {
     "vowel": File("classification/vowel/*.dat", drop=(0, 1, 2)),
     "yeast": File("classification/yeast/yeast.data.txt", _SPACES, drop=(0,)),
 }
-REGRESSION = {
-    "abalone": File("awkward/abalone.data"),
-    "airfoil": File("awkward/airfoil_self_noise.dat", _SPACES),
-    "auto-mpg": File("awkward/auto-mpg.data", _SPACES, target=0, drop=(8,)),
-    "baseball": File("regression/baseball/*.dat"),
-    "computer": File("regression/compactiv/*.dat"),
-    "concrete": File("regression/concrete/*.xlsx", skip=1),
-    "energy": File("awkward/ENB2012_data.xlsx", target=8, drop=(9,), skip=1),
-    "fish-toxicity": File("regression/qsar-fish-toxicity/*.csv", ";"),
-    "housing": File("formats/housing.tab", _SPACES, skip=3),
-    "power-plant": File("regression/ccpp/*.xlsx", skip=1),
-    "real-estate": File("regression/real_estate_valuation/*.xlsx", drop=(0,), skip=1),
-    "red-wine": File("regression/winequality_red/*.csv", ";", skip=1),
+DEV_REGRESSION = {
+    "slump": File("regression/slump_test/*.txt", drop=(0, 8, 9), skip=1),
+    "servo": File("regression/servo/*.data"),
     "yacht": File("regression/yacht_hydrodynamics/*.txt", _SPACES),
+    "buildings": File("regression/residential_building/*.xlsx", target=107, drop=(108,), skip=2),
+    "auto-mpg": File("awkward/auto-mpg.data", _SPACES, target=0, drop=(8,)),
+    "housing": File("formats/housing.tab", _SPACES, skip=3),
+    "forest-fires": File("regression/forestfires/*.csv", skip=1),
+    "bikes": File("regression/boom_bikes/day.csv", drop=(0, 1, 13, 14), skip=1),
+    "fish-toxicity": File("regression/qsar-fish-toxicity/*.csv", ";"),
+    "mortgage": File("regression/mortgage/*.dat"),
+    "izmir": File("regression/wizmir/*.dat"),
+    "abalone": File("awkward/abalone.data"),
+    "power-plant": File("regression/ccpp/*.xlsx", skip=1),
+    "protein": File("regression/casp/*.csv", target=0, skip=1),
+    "white-wine": File("regression/winequality_white/*.csv", ";", skip=1),
+    "red-wine": File("regression/winequality_red/*.csv", ";", skip=1),
+    "communities": File("regression/communities/*.data", drop=(0, 1, 2, 3, 4)),
+}
+KEPT_REGRESSION = {
+    "sensors": File("regression/wsn-ale/*.csv", target=4, drop=(5,), skip=1),
+    "cpu": File("regression/cpu_performance/*.txt", target=8, drop=(1, 9)),
+    "baseball": File("regression/baseball/*.dat"),
+    "real-estate": File("regression/real_estate_valuation/*.xlsx", drop=(0,), skip=1),
+    "power-lines": File("regression/ele_1/*.dat"),
+    "aquatic-toxicity": File("regression/qsar_aquatic_toxicity/*.csv", ";"),
+    "energy": File("awkward/ENB2012_data.xlsx", target=8, drop=(9,), skip=1),
+    "laser": File("regression/laser/*.dat"),
+    "concrete": File("regression/concrete/*.xlsx", skip=1),
+    "insurance": File("regression/insurance/*.csv", skip=1),
+    "computer": File("regression/compactiv/*.dat"),
+    "grid": File("regression/electrical_grid_stability/*.csv", target=12, drop=(13,), skip=1),
+    "skillcraft": File("regression/skillcraft1/*.csv", target=1, drop=(0,), skip=1),
+    "airfoil": File("awkward/airfoil_self_noise.dat", _SPACES),
+    "plastic": File("regression/plastic/*.dat"),
+    "quake": File("regression/quake/*.dat"),
 }
 
 
@@ -106,12 +128,13 @@ class Table:
 
 @cache
 def part(folder: Path, name: str) -> Sequence[Table]:
-    """The eleven UCI sets, or half of the others: in order of size, every second one is kept back."""
+    """The eleven UCI sets, or half of the others. They were halved by size, before any was scored."""
     if name == "uci":
         return [_load(folder, key, file, True) for key, file in UCI.items()]
-    classify = not name.endswith("regression")
-    files = CLASSIFICATION if classify else REGRESSION
-    tables = [_load(folder, key, file, classify) for key, file in files.items()]
+    if name.endswith("regression"):
+        files = KEPT_REGRESSION if name.startswith("kept") else DEV_REGRESSION
+        return [_load(folder, key, file, False) for key, file in files.items()]
+    tables = [_load(folder, key, file, True) for key, file in CLASSIFICATION.items()]
     return sorted(tables, key=lambda table: (len(table.y), table.name))[name.startswith("kept") :: 2]
 
 
@@ -136,9 +159,11 @@ def _load(folder: Path, name: str, file: File, classify: bool) -> Table:
 
 def _read(path: Path, file: File) -> pd.DataFrame:
     if path.suffix == ".xlsx":
-        return pd.read_excel(path, header=None, skiprows=file.skip)
+        return pd.read_excel(path, engine="calamine", header=None, skiprows=file.skip)
     lines = [line.strip() for line in path.read_text("latin-1").splitlines()[file.skip :]]
-    rows = "\n".join(line for line in lines if not line.startswith(("@", "%")))  # ARFF's and KEEL's headers
+    rows = "\n".join(
+        line for line in lines if not line.startswith(("@", "%", "#"))
+    )  # ARFF's and KEEL's headers
     return pd.read_csv(
         io.StringIO(rows), sep=file.separator, header=None, na_values=["?", "<null>"], skipinitialspace=True
     )
