@@ -7,7 +7,14 @@ import pytest
 
 from workbench.methods import gasen
 from workbench.methods.registry import find_method
+from workbench.training import recall
+from workbench.training.backprop import activate
 from workbench.training.crowding import pairwise_distances
+from workbench.training.judge import Judge, RecallingJudge
+from workbench.training.networks import KINDS, Networks
+from workbench.training.rows import Rows
+from workbench.training.sampling import Folds
+from workbench.training.variation import perturb
 
 
 def run(key, problem, preset="paper", seed=0, **changes):
@@ -37,6 +44,34 @@ def test_flags_let_the_number_of_nodes_evolve(problem):
 
     assert (nodes(0) == 12).all()
     assert nodes(0.05).min() < 12
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_recalled_nodes_answer_as_if_worked_out_anew(problem, rng, classes):
+    rows = Rows(problem(classes))
+    shape, folds = rows.shape(5), Folds(rows.problem, 1, rng)
+    plain, recalling = Judge(rows, shape, folds), RecallingJudge(rows, shape, folds, 8 * 5)
+    networks = Networks.random(shape, KINDS.index(("tanh", False)), np.zeros(8), 1, rng, scaled=False)
+    for _ in range(200):  # enough to fill the memory several times, and for hashes to collide
+        networks = perturb(networks[rng.integers(8, size=8)], 0.1, np.full(8, 0.3), rng)
+        networks = networks.changed(networks.genes, rng.random(networks.on.shape) < 0.98)
+        assert np.allclose(recalling(networks).residuals, plain(networks).residuals, atol=1e-4)
+
+
+def test_most_nodes_of_a_child_are_not_worked_out_again(problem, monkeypatch):
+    counts = []
+    monkeypatch.setattr(recall, "activate", lambda z, name: counts.append(len(z)) or activate(z, name))
+    run("neil", problem(), generations=20)
+    assert 0 < np.mean(counts) < 0.6 * 60 * 12
+
+
+def test_an_ensemble_that_is_offered_again_is_still_the_fittest_antibodies(problem):
+    data = problem()
+    generations = run("neil", data, generations=60, members=3)
+    assert len({id(g.ensemble) for g in generations}) < len(generations)
+    for g in generations:
+        errors = np.square(g.ensemble.outputs(data.x)[:, 0] - data.y).mean(axis=1)
+        assert np.allclose(errors, np.sort(g.population.errors)[:3], atol=1e-4)
 
 
 def test_a_stall_ends_the_run(problem):

@@ -1,5 +1,6 @@
 """Drive a method over some samples. The window, the command line and `fit` all come through here."""
 
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -103,7 +104,7 @@ class Fit:
         with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
             generations = self.recipe.method.train(self.problem, self.recipe.settings, self._rng)
             for number, generation in enumerate(generations, 1):
-                if not (np.isfinite(generation.loss) and _is_finite(generation.ensemble)):
+                if not (math.isfinite(generation.loss) and _is_finite(generation.ensemble)):
                     raise TrainingError(
                         f"Training diverged in generation {number}: the weights grew without bound. "
                         "Try a smaller learning rate or mutation width."
@@ -133,6 +134,5 @@ def fit(samples: Samples, recipe: Recipe, progress: Progress = silent, threads: 
 
 
 def _is_finite(ensemble: Ensemble) -> bool:
-    return all(
-        np.isfinite(array).all() for stack in ensemble.stacks for array in stack.weights + stack.biases
-    )
+    arrays = [array for stack in ensemble.stacks for array in stack.weights + stack.biases]
+    return math.isfinite(sum(map(np.vdot, arrays, arrays)))

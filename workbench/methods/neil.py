@@ -17,13 +17,14 @@ from workbench.methods.shared import (
 )
 from workbench.model.ensemble import Ensemble
 from workbench.params import Settings, param
-from workbench.training.crowding import concentration, fitter_neighbours, pairwise_distances
+from workbench.training.crowding import concentration, fitter_neighbours, squared_distances
 from workbench.training.effort import batch_for, schedule, steps_for
-from workbench.training.judge import Judge
+from workbench.training.judge import Judge, RecallingJudge
 from workbench.training.learner import Descent
 from workbench.training.networks import Networks, Shape
 from workbench.training.pool import RAMPS, mutate_decay, traits
 from workbench.training.problem import Problem
+from workbench.training.recall import RECALLED_NUMBERS
 from workbench.training.rows import Rows
 from workbench.training.sampling import Folds
 from workbench.training.selection import fittest, roulette
@@ -81,17 +82,17 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
     rows = Rows(problem, RAMPS if settings.mixed else None)
     shape = rows.shape(settings.hidden)
     folds = Folds(problem, settings.folds, rng)
-    judge = Judge(rows, shape, folds)
-    places = _string_places(shape)
+    judge = _judge(rows, shape, folds, settings)
+    places, flags = _string_places(shape), _flag_places(shape)
     steps = steps_for(problem, settings.steps)
     descent = Descent(batch_for(problem, settings.batch), dropout=settings.dropout * bool(problem.classes))
     antibodies = Networks.random(shape, *traits(size, settings.mixed, "tanh"), folds.copies, rng, steps > 0)
     verdict = judge(antibodies)
     errors = verdict.errors
-    distances = pairwise_distances(antibodies.expressed())
+    distances = squared_distances(antibodies.expressed())
     radius = _radius(distances, settings.radius)
     span = 1.0 if problem.classes else float(np.ptp(problem.y)) or 1.0
-    best, stalled = np.inf, 0
+    members, best, stalled = np.arange(0), np.inf, 0
 
     def affinity(errors: Array) -> Array:
         """From the error on targets scaled to [0, 1]."""
@@ -107,14 +108,15 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
 
         # The lower a parent's affinity, the wider its child's mutation.
         children = perturb(children, settings.mutation, affinity(errors[parents]) ** -0.5, rng)
-        children = _flip_flags(children, settings.flips, rng)
+        children = _flip_flags(children, flags, settings.flips, rng)
         if steps:
             rates = schedule(settings.rate * (1 - generation / settings.generations), steps)
             children = trained(Course(mutate_decay(children, rng), rows, descent), folds.learned, rates, rng)
 
         # Parents and children compete by rank, and lose a place for each fitter antibody that is like them.
-        antibodies, verdict = antibodies + children, verdict + judge(children)
-        errors, distances = verdict.errors, pairwise_distances(antibodies.expressed())
+        judged = judge(children)
+        antibodies, verdict = antibodies + children, verdict + judged
+        errors, distances = np.concatenate([errors, judged.errors]), squared_distances(antibodies.expressed())
         ranks = errors.argsort(kind="stable").argsort()
         crowd = fitter_neighbours(distances, radius, ranks) if radius else 0
         survivors = fittest(ranks + crowd, size)
@@ -122,23 +124,34 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
         distances = distances.take(survivors, axis=0).take(survivors, axis=1)
         radius = _radius(distances, settings.radius)
 
-        members = fittest(errors, settings.members)
-        loss = verdict[members].loss
+        members, former = fittest(errors, settings.members), members
+        if survivors[members].tolist() != former.tolist():
+            ensemble, loss = Ensemble.equal(*antibodies[members].stacks()), verdict[members].loss
         yield Generation(
-            Ensemble.equal(*antibodies[members].stacks()),
+            ensemble,
             settings.generations,
             loss,
-            population=Population(distances, radius, errors, members),
+            population=Population(np.sqrt(distances), radius**0.5, errors, members),
         )
         best, stalled = (loss, 0) if loss < best else (best, stalled + 1)
         if stalled >= settings.patience:
             return
 
 
+def _judge(rows: Rows, shape: Shape, folds: Folds, settings: NEILSettings) -> Judge:
+    """Without refinement, a hidden node that mutation misses answers as it did in the parent."""
+    missed = (1 - settings.mutation) ** rows.width
+    nodes = (settings.population + 1) * settings.hidden
+    alike = folds.copies == 1 and not settings.mixed
+    if alike and not settings.steps and missed > 0.25 and nodes * len(folds.judged[0]) <= RECALLED_NUMBERS:
+        return RecallingJudge(rows, shape, folds, nodes)
+    return Judge(rows, shape, folds)
+
+
 def _radius(distances: Array, share: float) -> float:
-    """The root of the paper's S0, which is a squared distance."""
+    """The paper's S0. Like its distances, this is a square."""
     middle = (distances.size + len(distances)) // 2  # past the zeros of the diagonal
-    return float(np.partition(distances, middle, axis=None)[middle] * share**0.5)
+    return float(np.partition(distances, middle, axis=None)[middle] * share)
 
 
 def _string_places(shape: Shape) -> Array:
@@ -146,14 +159,17 @@ def _string_places(shape: Shape) -> Array:
     return np.argsort(np.argsort(shape.owners, kind="stable"))
 
 
-def _flip_flags(antibodies: Networks, rate: float, rng: np.random.Generator) -> Networks:
-    """Switch nodes and biases. A node that crossover has cut in two is on if its outputs are."""
-    shape, nodes = antibodies.shape, antibodies.nodes
-    nodes ^= rng.random(nodes.shape) < rate
-    on = shape.wiring(nodes)
-    biases = antibodies.on[:, shape.biases]
-    on[:, shape.biases] = biases ^ (rng.random(biases.shape) < rate)
-    return antibodies.changed(antibodies.genes, on)
+def _flag_places(shape: Shape) -> Array:
+    """Whose flag each gene obeys: a bias its own, and a link that of its node's link to the first output."""
+    genes = np.arange(shape.genes)
+    first_output = shape.layers(genes)[1][0, 1:]
+    return np.where(shape.biases, genes, first_output.take(shape.owners, mode="clip"))
+
+
+def _flip_flags(antibodies: Networks, flags: Array, rate: float, rng: np.random.Generator) -> Networks:
+    """Switch nodes and biases. A node that crossover has cut in two is on if its first output is."""
+    on = antibodies.on ^ (rng.random(antibodies.on.shape, np.float32) < rate)
+    return antibodies.changed(antibodies.genes, on.take(flags, axis=1))
 
 
 METHOD = Method(

@@ -23,18 +23,17 @@ class Passes:
         copies, members, nodes, columns = self.layers[0].shape
         # The members of a copy read the same rows, so their first layers are one large product.
         z: Array = self.layers[0].reshape(copies, -1, columns) @ x[:, :, :columns].swapaxes(1, 2)
-        z = z.reshape(copies, members, nodes, -1)
+        return self.onward(activate(z.reshape(copies, members, nodes, -1), self.activation))
+
+    def onward(self, z: Array) -> Array:
+        """The outputs for the first layer's activations `z`."""
         self._values = []
         for layer in self.layers[1:]:
-            if self.activation == "relu":
-                np.maximum(z, _zeros(z.shape[2:]), out=z)
-            elif self.activation == "tanh":
-                np.tanh(z, out=z)
-            else:
-                _sigmoid(z)
             self._values.append(z)
             z = layer[..., 1:] @ z
             z += layer[..., :1]
+            if layer is not self.layers[-1]:
+                activate(z, self.activation)
         if self.link == "softmax" and z.shape[2] > 1:
             z -= z.max(axis=2, keepdims=True)
             np.exp(z, out=z)
@@ -73,14 +72,34 @@ class Passes:
             delta *= np.subtract(1, values, out=values)
 
 
+def activate(z: Array, activation: Activation) -> Array:
+    """In place, for `z` [..., nodes, rows]."""
+    if activation == "relu":
+        np.maximum(z, _zeros(z.shape[-2:]), out=z)
+    elif activation == "tanh":
+        _tanh(z)
+    else:
+        _sigmoid(z)
+    return z
+
+
 @lru_cache(maxsize=16)
 def _zeros(shape: tuple[int, ...]) -> Array:
     """NumPy's maximum is three times as fast against an array as against the number 0."""
     return np.zeros(shape, np.float32)
 
 
+def _tanh(z: Array) -> None:
+    """In place, and through exp: without AVX-512, NumPy's own tanh takes half as long again."""
+    z *= -2
+    np.exp(z, out=z)
+    z += 1
+    np.divide(2, z, out=z)
+    z -= 1
+
+
 def _sigmoid(z: Array) -> None:
-    """In place, and through tanh, which is faster than exp and cannot overflow."""
+    """In place, and through tanh, which reaches exactly 0: numbers just above it slow products down."""
     z *= 0.5
     np.tanh(z, out=z)
     z *= 0.5

@@ -7,12 +7,16 @@ from workbench.arrays import Array
 
 def pairwise_distances(points: Array) -> Array:
     """Euclidean distances [p, p] between `points` [p, ...]."""
+    return np.asarray(np.sqrt(squared_distances(points)))
+
+
+def squared_distances(points: Array) -> Array:
     flat = points.reshape(len(points), -1)
     flat = flat - flat[0]  # near the origin, the differences of squares below lose fewer digits
     halves = flat @ flat.T
-    halves = halves.diagonal() - halves
+    halves = halves.diagonal().copy() - halves
     squares = halves + halves.T
-    return np.asarray(np.sqrt(np.abs(squares, out=squares), out=squares))  # rounding can go below 0
+    return np.asarray(np.abs(squares, out=squares))  # rounding can go below 0
 
 
 def concentration(distances: Array, radius: float) -> Array:

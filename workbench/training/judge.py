@@ -8,6 +8,7 @@ from workbench.arrays import Array
 from workbench.training.backprop import Passes
 from workbench.training.memory import require_memory
 from workbench.training.networks import Networks, Shape
+from workbench.training.recall import Recall
 from workbench.training.rows import Rows
 from workbench.training.sampling import Folds
 
@@ -69,5 +70,21 @@ class Judge:
         outputs = outputs.reshape(len(networks), shape.outputs, -1)
         if len(self._real) < outputs.shape[2]:
             outputs = outputs.take(self._real, axis=2)
+        outputs -= self._targets
+        return Verdict(outputs.reshape(len(networks), -1), self._targets)
+
+
+class RecallingJudge(Judge):
+    """For tanh networks of one copy, with up to `nodes` hidden nodes in all, most of them judged before."""
+
+    def __init__(self, rows: Rows, shape: Shape, folds: Folds, nodes: int) -> None:
+        super().__init__(rows, shape, folds)
+        require_memory(6 * nodes // shape.hidden[0] * self._targets.size, "Use fewer or smaller networks.")
+        self._recall = Recall(self._x[0], "tanh", nodes)
+
+    def __call__(self, networks: Networks) -> Verdict:
+        self._progress()
+        layers = networks.shape.layers(networks.expressed())
+        outputs = Passes(layers, "tanh", networks.shape.link).onward(self._recall(layers[0]))
         outputs -= self._targets
         return Verdict(outputs.reshape(len(networks), -1), self._targets)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -49,11 +49,13 @@ class Shape:
 
     def layers(self, genes: Array) -> list[Array]:
         """Views [..., nodes, 1 + inputs] into contiguous `genes` [..., genes]."""
-        views, start = [], 0
-        for rows, columns in self.sizes:
-            views.append(genes[..., start : start + rows * columns].reshape(*genes.shape[:-1], rows, columns))
-            start += rows * columns
-        return views
+        outer = genes.shape[:-1]
+        return [genes[..., span].reshape(outer + size) for span, size in self._spans]
+
+    @cached_property
+    def _spans(self) -> list[tuple[slice, tuple[int, int]]]:
+        edges = pairwise(accumulate((rows * columns for rows, columns in self.sizes), initial=0))
+        return [(slice(*edge), size) for edge, size in zip(edges, self.sizes, strict=True)]
 
     @cached_property
     def owners(self) -> Array:
@@ -63,6 +65,13 @@ class Shape:
         into[:] = np.arange(self.hidden[0])[:, None]
         out_of[:, 1:] = np.arange(self.hidden[0])
         return owners
+
+    @cached_property
+    def needs(self) -> Array:
+        """For a gene that leads out of a first-layer node, that node's number from 1; for any other, 0."""
+        needs = np.zeros(self.genes, np.int16)
+        self.layers(needs)[1][:] = np.arange(1 + self.hidden[0])
+        return needs
 
     @cached_property
     def biases(self) -> Array:
@@ -158,8 +167,7 @@ class Block:
         self.activation, self._ramps = KINDS[networks.kinds[members[0]]]
         self._columns = 1 + shape.plain + shape.ramps * self._ramps
         self.on = networks.on.take(members, axis=0)[:, None]
-        used = np.flatnonzero(shape.layers(np.logical_or.reduce(self.on))[1][0, :, 1:].any(axis=0))
-        self._nodes = int(used[-1]) + 1 if len(used) else 1
+        self._nodes = int((self.on * shape.needs).max(initial=1))
         self.layers = self.trimmed(networks.genes.take(members, axis=0) * self.on)
 
     def trimmed(self, genes: Array) -> list[Array]:
