@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.report import print_table
-from benchmarks.scoring import cross_validate, learner, recipe
+from benchmarks.scoring import Scores, cross_validate, learner, recipe
 from benchmarks.suite import FOLDS, Table, part
 from workbench.arrays import Array
 from workbench.experiment.fitting import Recipe
 
+_VALUE_FOLDS = 4  # the first of ten, since these fits take four times as long
 _SHARED = {"fitness on unseen rows": "folds=1", "mixed pool": "mixed=false"}
 # By method, the settings that switch each mechanism off.
 ABLATIONS = {
@@ -43,46 +44,43 @@ def at_equal_time(variant: Recipe, default: Recipe, tables: Sequence[Table]) -> 
     return variant
 
 
-def change(without: Array, default: Array) -> tuple[str, str]:
-    """The mean rise and its standard error over tables, and what they say of the mechanism."""
-    rises = (without - default).mean(axis=1)
+def change(rises: Array) -> tuple[str, str]:
+    """The mean of each table's rise, with its standard error, and what they say of the mechanism."""
     mean, spread = rises.mean(), rises.std(ddof=1) / np.sqrt(len(rises))
     verdict = "adds nothing measurable" if abs(mean) <= 2 * spread else "helps" if mean > 0 else "harms"
     return f"{mean:+.4f} ± {spread:.4f}", verdict
+
+
+def measures(scores: Scores, classify: bool) -> dict[str, Array]:
+    """For each table. RMSE has the target's units, so only its logarithm can be compared between tables."""
+    if classify:
+        return {"error": scores.error.mean(axis=1), "log loss": scores.log_loss.mean(axis=1)}
+    return {"log RMSE": np.log(scores.error.mean(axis=1))}
+
+
+def ablate(key: str, tables: Sequence[Table], folds: int) -> None:
+    classify = bool(tables[0].classes)
+    base = cross_validate(learner(recipe(key)), tables, [0], folds)
+    before, rows = measures(base, classify), []
+    for mechanism, changes in ABLATIONS[key].items():
+        variant = at_equal_time(recipe(f"{key}:{changes}"), recipe(key), tables)
+        scores = cross_validate(learner(variant), tables, [0], folds)
+        after = measures(scores, classify)
+        figures = [cell for name in before for cell in change(after[name] - before[name])]
+        rows.append((mechanism, variant.label, f"{scores.seconds.sum() / base.seconds.sum():.2f}", *figures))
+    header = [cell for name in before for cell in (f"{name} rises by", "so it")]
+    title = f"`{key}` without each mechanism: {len(tables)} tables, {folds} folds"
+    print_table(title, ["without", "run as", "time ÷ default's", *header], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--methods", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
-    parser.add_argument("--parts", nargs="+", choices=("uci", "dev", "kept"), default=["uci", "dev"])
-    parser.add_argument("--folds", type=int, choices=range(1, FOLDS + 1), default=FOLDS)
     args = parser.parse_args()
-    tables = [table for name in args.parts for table in part(args.data, name)]
-    for key in args.methods:
-        base = cross_validate(learner(recipe(key)), tables, [0], args.folds)
-        rows = []
-        for mechanism, changes in ABLATIONS[key].items():
-            variant = at_equal_time(recipe(f"{key}:{changes}"), recipe(key), tables)
-            scores = cross_validate(learner(variant), tables, [0], args.folds)
-            figures = *change(scores.error, base.error), *change(scores.log_loss, base.log_loss)
-            rows.append(
-                (mechanism, variant.label, f"{scores.seconds.sum() / base.seconds.sum():.2f}", *figures)
-            )
-        title = (
-            f"`{key}` without each mechanism: {len(tables)} tables, {args.folds} folds; with all, "
-            f"error {base.error.mean():.4f} and log loss {base.log_loss.mean():.4f}"
-        )
-        header = [
-            "without",
-            "run as",
-            "time ÷ default's",
-            "error rises by",
-            "so it",
-            "log loss rises by",
-            "so it",
-        ]
-        print_table(title, header, rows)
+    for parts, folds in ((("uci", "dev"), FOLDS), (("dev-regression",), _VALUE_FOLDS)):
+        for key in args.methods:
+            ablate(key, [table for name in parts for table in part(args.data, name)], folds)
     print("± is the standard error over tables. A rise within two of them counts as nothing measurable.\n")
 
 

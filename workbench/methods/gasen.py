@@ -12,9 +12,9 @@ from workbench.methods.shared import batch_param, crossover_param, folds_param, 
 from workbench.model.ensemble import Ensemble, Rule
 from workbench.params import Settings, param
 from workbench.training.bag import Bag
-from workbench.training.crowding import pairwise_distances
+from workbench.training.crowding import squared_distances
 from workbench.training.effort import batch_for, hidden_for, schedule, steps_for
-from workbench.training.pool import FAMILIES, UNMIXED
+from workbench.training.pool import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
 from workbench.training.problem import Problem
 from workbench.training.sampling import Folds
 from workbench.training.selection import fittest
@@ -105,7 +105,7 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     rule: Rule = "vote" if settings.rule == "vote" else "mean"
     folds = Folds(problem, settings.folds, rng)
     hidden, batch = settings.hidden or hidden_for(problem), batch_for(problem, settings.batch)
-    families = FAMILIES if settings.mixed else (UNMIXED,)
+    families = (CLASS_FAMILIES if problem.classes else VALUE_FAMILIES) if settings.mixed else (UNMIXED,)
     bag = Bag(problem, families, count, hidden, batch, settings.sample, folds, rng)
     rates = schedule(settings.rate, steps_for(problem, settings.steps))
     rounds = int(np.clip(len(rates) // _ROUND_STEPS, *_ROUNDS))
@@ -126,7 +126,7 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     fewest = (count + 1) // 2 if folds.copies == 1 < settings.folds else 1
     for masks, errors in evolve_subsets(correlation, fewest, settings, rng):
         best = int(errors.argmin())
-        distances = np.square(pairwise_distances(masks.astype(np.float32))).round()  # in bits
+        distances = squared_distances(masks.astype(np.float32))  # in bits
         yield Generation(
             chosen(masks[best].tobytes()),
             total,

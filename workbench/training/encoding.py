@@ -7,6 +7,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import project, ramps
+from workbench.training.effort import ramps_for
 from workbench.training.problem import Problem
 
 _SAMPLE_ROWS = 10_000
@@ -21,7 +22,7 @@ _UNBOUNDED = 1e6
 class Encoding:
     """Every feature centred, with wild values cut off; then ramps, or a whitening of them all."""
 
-    bins: int = 0  # how many ramps a measured column gets, each across an equal share of the rows
+    bins: int = 0  # how many ramps a small table's measured column gets, each across a share of the rows
     slope: float = 1.0  # the scale of a measured column beside its ramps; at 0, the ramps replace it
     whitened: bool = False
 
@@ -34,7 +35,7 @@ class Encoding:
         ordered = np.sort(x[:, : problem.measured].T)
         low, high = _fences(ordered)
         ordered = ordered.clip(low[:, None], high[:, None])
-        bins = _bins(ordered, min(self.bins, _MAX_RAMPS // max(problem.measured, 1)))
+        bins = _bins(ordered, min(ramps_for(problem, self.bins), _MAX_RAMPS // max(problem.measured, 1)))
         slope = self.slope if bins.size else 1.0
         plain = _plain(x, ordered, low, high, slope or 1.0)[:, 0 if slope else problem.measured :]
         steps: tuple[Step, ...] = (_step(plain),)
@@ -65,12 +66,23 @@ def _bins(ordered: Array, count: int) -> Array:
     """The arguments of `ramps`, [5, ramps], for centred ramps between each column's quantiles."""
     if count < 2:
         return np.empty((5, 0))
-    edges = ordered[:, np.linspace(0, ordered.shape[1] - 1, count + 1).round().astype(int)]
+    edges = np.array([_edges(column, count) for column in ordered]).reshape(-1, count + 1)
     widths = np.diff(edges)
     wanted = widths > 1e-6 * np.abs(edges[:, 1:]) + 1e-12  # anything narrower is float32's rounding
     source, start, width = wanted.nonzero()[0], edges[:, :-1][wanted], widths[wanted]
     mean = ramps(ordered.T, source, start, width, np.zeros_like(start), np.ones_like(start)).mean(axis=0)
     return np.stack([source, start + mean * width, width, -mean, 1 - mean])
+
+
+def _edges(ordered: Array, count: int) -> Array:
+    """Quantiles in which tied rows count as the root of their number.
+
+    Otherwise a column that is mostly 0 would spend all its ramps there, and none on its other values.
+    """
+    values, ties = np.unique(ordered, return_counts=True)
+    totals = np.sqrt(ties).cumsum()
+    inner = totals.searchsorted(totals[-1] * np.arange(1, count) / count)
+    return np.asarray(values[[0, *inner, -1]])
 
 
 def _step(table: Array) -> Step:

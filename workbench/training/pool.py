@@ -43,12 +43,22 @@ class Family:
 
 
 UNMIXED = Family("plain", None, (0.1, 0.1), "tanh")
-FAMILIES = (
+_WHITENED = Family("whitened", Encoding(whitened=True), (0.1, 1))
+_DEEP = Family("deep", Encoding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6)
+CLASS_FAMILIES = (
     Family("sparse ramps", RAMPS, (0.1, 2), sparse="links"),
-    Family("whitened", Encoding(whitened=True), (0.1, 1)),
+    _WHITENED,
     Family("deep ramps", RAMPS, (0.1, 2), deep=True, sparse="inputs", pace=0.6),
     Family("thinned ramps", Encoding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
-    Family("deep", Encoding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6),
+    _DEEP,
+)
+# A value says more about a row than a class does, so it can pay for finer ramps and less decay.
+VALUE_FAMILIES = (
+    Family("smooth", Encoding(), (0.01, 0.3), "tanh", sparse="inputs", pace=0.6),
+    _WHITENED,
+    Family("deep ramps", Encoding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
+    Family("thinned ramps", Encoding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
+    _DEEP,
 )
 
 # For methods that breed networks, which must therefore share one shape: activation, ramps and weight decay.
