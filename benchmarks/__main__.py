@@ -25,6 +25,7 @@ def commands(data: str, ears: list[str]) -> list[list[str]]:
         *(["hard_soft", part] for part in ("accuracy", "speed", "memory")),
         ["bel"],
         *([["ears", *ears]] if ears else []),
+        ["large", data],
         ["peers", data],
         ["accuracy", data],
         ["ablation", data],

@@ -75,6 +75,15 @@ def test_a_category_is_found_however_its_table_spelt_it(make_model, check_export
     check_exports(model, spelt)
 
 
+def test_true_and_false_may_come_as_numbers(make_model, check_exports):
+    model = make_model((), categories=("FALSE", "TRUE"))
+    numbers = {"a": [1e9] * 4, "b": [0] * 4, "c": ["1", "0", "1.0", "2"]}
+    words = numbers | {"c": ["TRUE", "FALSE", "TRUE", "unseen"]}
+    np.testing.assert_array_equal(model.predict(numbers), model.predict(words))
+    assert len(set(model.predict(words).round(4))) == 3
+    check_exports(model, numbers)
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_a_picture_model(check_exports, preset):
     ears = workbench.read_pictures("synthetic-ears", preset=preset, copies=1).excluding(range(18, 102))

@@ -42,6 +42,11 @@ def test_the_guesses_and_the_skipped_lines_show(panel):
     assert panel.lines.toPlainText().startswith(" 1× <b>Trial</b>")
 
 
+def test_notes_name_no_option_of_the_command_line(panel, state):
+    assert any("(--no-merge-labels)" in note for note in state.data.table.notes)
+    assert "to keep them apart." in panel.notes.toPlainText()
+
+
 def test_a_change_reads_again_and_can_be_undone(qtbot, panel, state, settle):
     qtbot.keyClicks(panel.form.missing, "-200")
     qtbot.keyClick(panel.form.missing, Qt.Key.Key_Return)

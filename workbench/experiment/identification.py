@@ -122,7 +122,10 @@ def _match(model: Model, scores: Array, ballots: Array, likeness: Array) -> Matc
     candidates = tuple(Candidate(str(people[i]), float(scores[i]), int(np.sum(ballots == i))) for i in order)
     best, doubt = candidates[0], ""
     if likeness[order[0]] < 0:
-        doubt = f"It is no more like {best.person} than a stranger's picture can be."
+        doubt = (
+            f"It is no more like {best.person} than a stranger's picture can be. "
+            "Scores only rank the known people, so a stranger can score high."
+        )
     elif 2 * best.votes <= len(ballots):
         doubt = f"Nobody has a majority: {best.person} has {best.votes} of {len(ballots)} votes."
     return Match(candidates, len(ballots), doubt)

@@ -1,16 +1,19 @@
 """Edits to a table's hard and soft samples. Each makes a new `Dataset`, so that it can be undone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.data.column import Column, plain_number
 from workbench.data.dataset import Dataset
+from workbench.data.reading.reader import read_table
 from workbench.data.roles import Role, guess_kind
 from workbench.data.table import Table, listed
 from workbench.errors import DataError
+from workbench.progress import Progress, silent
 
 
 def marks_of(data: Dataset) -> Array:
@@ -86,6 +89,18 @@ def join(data: Dataset, hard: Table) -> Dataset:
         reasons={**data.reasons, **dict.fromkeys(range(len(data.roles), len(names)), why)},
     )
     return _with_marks(joined, np.append(marks_of(data), np.ones(len(hard), bool)))
+
+
+def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent) -> Dataset:
+    """With the rows of other files as hard samples. They are read as the open table was."""
+    joined, origin = data, data.origin
+    for path in paths:
+        joined = join(joined, read_table(path, origin.request.options if origin else None, progress))
+    if origin and len(paths) == 1 and not data.edited and not origin.request.hard_file:
+        # So that reading again, and a copied command line, take the hard file too.
+        request = replace(origin.request, hard_file=str(paths[0].absolute()))
+        return joined.opened_by(replace(origin, request=request))
+    return joined
 
 
 def mark_column(name: str, marks: Array) -> Column:

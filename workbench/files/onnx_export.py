@@ -76,7 +76,9 @@ def _column(g: Graph, item: Input, marks: tuple[str, ...]) -> str:
             values = g("Where", g("Equal", values, number), np.nan, values)
         return values
     # ONNX only looks texts up, so `read_column` is asked beforehand what each likely spelling means.
-    keys = list(dict.fromkeys(chain.from_iterable(map(_spellings, item.categories + marks + _GAPS))))
+    keys = list(
+        dict.fromkeys(chain.from_iterable(map(_spellings, item.categories + marks + _GAPS + ("0", "1"))))
+    )
     codes = g(
         "LabelEncoder",
         g.input(item.name, str, 1),

@@ -1,6 +1,7 @@
 """Small widgets that every part of the window shares. Qt reads most text as markup; these do not."""
 
 import html
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,11 @@ from workbench.gui import preferences
 _ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}
 
 
+def without_flags(message: str) -> str:
+    """The window has controls where the command line has options such as (--inputs)."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", message)
+
+
 class Text(QLabel):
     """Plain text that wraps."""
 
@@ -44,8 +50,8 @@ class Text(QLabel):
             self.setFont(font)
 
     def say(self, text: str) -> None:
-        """Show `text`, and take no room when it is empty."""
-        self.setText(text)
+        """Show a message, and take no room when it is empty."""
+        self.setText(without_flags(text))
         self.setVisible(bool(text))
 
 

@@ -30,6 +30,8 @@ def read_column(name: str, values: Any, categories: Sequence[str] | None, marks:
     alike: dict[float | str, int] = {}
     for label, code in exact.items():
         alike[meaning(label)] = -1 if meaning(label) in alike else code
+    if alike.keys() == {"false", "true"}:  # which spreadsheets and pandas also write as numbers
+        alike |= {0: alike["false"], 1: alike["true"]}
     # Among labels, NA may be North America.
     marked |= {"", "?", "n/a", "null", *["na"] * (categories is None)} - alike.keys()
     column = np.full(len(cells), np.nan)

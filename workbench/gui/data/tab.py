@@ -14,7 +14,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.marks.panel import MarkingPanel
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
-from workbench.gui.widgets import Banner, Lazy, View, column
+from workbench.gui.widgets import Banner, Lazy, View, column, without_flags
 
 _MOST_CANDIDATES = 4
 _CAUTION_LINES, _LINE_LETTERS = 5, 110
@@ -64,7 +64,7 @@ class TableTab(View):
             self.state.complain(str(error))
 
     def _show_cautions(self, texts: list[str]) -> None:
-        self.cautions.setPlainText("\n".join(f"• {text}" for text in texts))
+        self.cautions.setPlainText("\n".join(f"• {without_flags(text)}" for text in texts))
         lines = min(_CAUTION_LINES, sum(1 + len(text) // _LINE_LETTERS for text in texts))
         self.cautions.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 14)
         self.cautions.setVisible(bool(texts))

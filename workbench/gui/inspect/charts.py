@@ -57,7 +57,7 @@ def roc(plot: Plot, found: Inspection) -> None:
     with plot.drawing():
         _diagonal(plot, "chance", 0, 1)
         for colour, curve in enumerate(found.rocs):
-            plot.line(f"{curve.label[:20]} {curve.area:.3f}", curve.false, curve.true, colour)
+            plot.line(f"{curve.label[:20]}: area {curve.area:.3f}", curve.false, curve.true, colour)
 
 
 def calibration(plot: Plot, found: Inspection) -> None:

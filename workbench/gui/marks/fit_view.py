@@ -171,7 +171,7 @@ class HardSoftView(RunView):
         with plot.drawing(frame.live):
             if section.band is not None:
                 low, high = section.band
-                draw_band(plot, section.axes[0], (low - section.prior, high - section.prior), "[ed, eu]")
+                draw_band(plot, section.axes[0], (low - section.prior, high - section.prior), "band")
             plot.line("combined", section.axes[0], section.fit - section.prior, 0)
             _draw_hard(plot, x, view.errors, on)
 

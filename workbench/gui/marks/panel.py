@@ -1,7 +1,6 @@
 """The panel beside the table, in which samples are marked hard or soft."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,17 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.data.dataset import Dataset
-from workbench.data.reading.reader import read_table
 from workbench.data.table import listed
 from workbench.errors import WorkbenchError
-from workbench.experiment.marking import add_sample, join, mark, marks_of, remove_rows, used_columns
+from workbench.experiment.marking import add_sample, join_files, mark, marks_of, remove_rows, used_columns
 from workbench.files.marked_table import save_marked_table
 from workbench.files.prediction_file import KINDS
 from workbench.gui.forms import Choice
 from workbench.gui.marks.scatter import Scatter
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_open, ask_save, button, column, panel, row, tip
-from workbench.progress import Progress
 
 
 class MarkingPanel(View):
@@ -103,19 +100,8 @@ class MarkingPanel(View):
         self.status.setText(status + f" {len(selected):,} selected." * bool(len(selected)))
 
     def join(self, paths: list[Path]) -> None:
-        """Add the rows of other files as hard samples. They are read as the open table was."""
+        """Add the rows of other files as hard samples."""
         data = self.data
-
-        def work(progress: Progress) -> Dataset:
-            joined, options = data, data.origin.request.options if data.origin else None
-            for path in paths:
-                joined = join(joined, read_table(path, options, progress))
-            origin = data.origin
-            if origin and len(paths) == 1 and not data.edited and not origin.request.hard_file:
-                # So that reading again, and a copied command line, take the hard file too.
-                request = replace(origin.request, hard_file=str(paths[0].absolute()))
-                return joined.opened_by(replace(origin, request=request))
-            return joined
 
         def done(joined: Dataset) -> None:
             if self.state.data is not data:
@@ -124,7 +110,7 @@ class MarkingPanel(View):
             self.state.edit(joined)
             self.state.say(f"Added {len(joined) - len(data):,} hard samples.")
 
-        self.state.jobs.start("Reading hard samples", work, done)
+        self.state.jobs.start("Reading hard samples", partial(join_files, data, paths), done)
 
     def _offer_axes(self, data: Dataset) -> None:
         """The first input against the target, until the user chooses otherwise."""

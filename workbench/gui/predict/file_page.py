@@ -23,10 +23,10 @@ from workbench.experiment.summary import counted
 from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.predict.mapping import MappingTable
-from workbench.gui.predict.results import save_prediction, without_flags
+from workbench.gui.predict.results import save_prediction
 from workbench.gui.predict.table import ResultModel, ResultTable
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, ask_open, button, column, panel, row
+from workbench.gui.widgets import Placeholder, Text, ask_open, button, column, panel, row, without_flags
 from workbench.model.model import Model
 from workbench.progress import Progress
 
@@ -162,7 +162,7 @@ class FilePage(QWidget):
         self.notes.clear()
 
     def _fail(self, message: str) -> None:
-        self.problem.say(without_flags(message))
+        self.problem.say(message)
 
     def _confirm(self) -> None:
         if matching := self.mapping.matching:

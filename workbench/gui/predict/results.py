@@ -1,6 +1,5 @@
 """What the two ways of predicting share."""
 
-import re
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -9,11 +8,6 @@ from workbench.experiment.predicting.prediction import Prediction
 from workbench.files.prediction_file import KINDS, save_columns
 from workbench.gui.state import State
 from workbench.gui.widgets import ask_save
-
-
-def without_flags(message: str) -> str:
-    """The window has controls where the command line has options such as (--inputs)."""
-    return re.sub(r" \(--[^()]*\)", "", message)
 
 
 def save_prediction(parent: QWidget, state: State, prediction: Prediction | None) -> None:

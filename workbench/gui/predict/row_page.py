@@ -13,7 +13,7 @@ from workbench.experiment.predicting.new_rows import typed_row
 from workbench.experiment.predicting.prediction import Prediction, predict, raw_matrix
 from workbench.gui.forms import Choice
 from workbench.gui.plots.plot import Plot
-from workbench.gui.predict.results import save_prediction, without_flags
+from workbench.gui.predict.results import save_prediction
 from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, button, column, panel, row, tip
 from workbench.model.model import Model
@@ -77,7 +77,7 @@ class RowPage(QWidget):
             matching = typed_row(list(texts.values()), model.schema)
             self.prediction = predict(model, matching)
         except WorkbenchError as error:
-            self.notes.say(without_flags(str(error)))
+            self.notes.say(str(error))
             self.plot.show_nothing("Correct the row.")
             return
         self.save.setEnabled(True)

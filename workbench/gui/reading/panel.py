@@ -13,7 +13,7 @@ from workbench.experiment.opening import reopen, request_for
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import FirstLines, ReadForm
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_open, button, column, row
+from workbench.gui.widgets import Text, View, ask_open, button, column, row, without_flags
 
 
 class ReadingPanel(View):
@@ -65,7 +65,7 @@ class ReadingPanel(View):
             notes += [f"Stacked: {', '.join(Path(path).name for path in paths)}."] * (len(paths) > 1)
             if origin.request.test:
                 notes.append(f"The test rows are from {Path(origin.request.test).name}.")
-        self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
+        self.notes.setPlainText("\n".join(f"• {without_flags(note)}" for note in notes))
 
     def _request(self) -> Request:
         request = request_for(self.state.data) if self.state.data is not None else None
