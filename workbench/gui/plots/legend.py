@@ -24,7 +24,7 @@ def _entry(series: Series, theme: Theme) -> str:
     if series.kind == "image":
         low, high = levels(series)
         scale = "".join(_glyph("█", colour.name()) for colour in colour_scale(series, theme))
-        return f"{label}:&nbsp;{low:.3g}&nbsp;{scale}&nbsp;{high:.3g}"
+        return f"{scale}&nbsp;{label},&nbsp;{low:.3g}&nbsp;to&nbsp;{high:.3g}"
     glyph = "┆" if series.kind == "rule" and series.style else _GLYPHS.get(series.style or series.kind, "●")
     return f"{_glyph(glyph, theme.colour(series.colour).name())}&nbsp;{label}"
 
