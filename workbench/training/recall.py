@@ -28,9 +28,10 @@ class Recall:
     def __call__(self, layer: Array) -> Array:
         """The activations [..., rows] of the nodes `layer` [..., 1 + inputs]."""
         weights = layer.reshape(-1, layer.shape[-1])
+        hashes = (weights.view(np.uint32) @ self._factors) >> (32 - _HASH_BITS)
         if self._used + len(weights) > len(self._values):
             self._used, self._weights[:] = 0, np.nan
-        hashes = (weights.view(np.uint32) @ self._factors) >> (32 - _HASH_BITS)
+            self(weights[np.unique(hashes, return_index=True)[1]])  # or each twin would be worked out anew
         places = self._places.take(hashes)
         # A product of booleans is `any`, and three times as fast along short rows.
         new = ((self._weights.take(places, axis=0) != weights) @ self._every).nonzero()[0]

@@ -76,7 +76,7 @@ class GalleryView(View):
         self.features = FeaturesView(state)
         self.skipped = QPlainTextEdit(readOnly=True)
         self.skipped.setAccessibleName("Skipped files")
-        self.pages = QTabWidget()
+        self.pages = QTabWidget(documentMode=True)
         self.pages.addTab(panel(row((column(self.show_all, self.thumbnails), 1), side, margin=6)), "Gallery")
         self.pages.addTab(self.features, "Features")
         self.pages.addTab(self.skipped, "")
