@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,17 +31,24 @@ ABLATIONS = {
 }
 
 
-def at_equal_time(variant: Recipe, default: Recipe, tables: Sequence[Table]) -> Recipe:
-    """`variant`, with its gradient steps scaled until it takes as long as `default`. Scores play no part."""
+def side_by_side(recipes: Sequence[Recipe], tables: Sequence[Table], folds: int) -> list[Scores]:
+    """They take turns on each table, so that a change in the machine's speed falls on all alike."""
+    runs = [
+        [astuple(cross_validate(learner(how), [table], [0], folds)) for how in recipes] for table in tables
+    ]
+    return [Scores(*figures) for figures in np.concatenate(runs, axis=2)]
 
-    def seconds(how: Recipe) -> float:
-        return float(cross_validate(learner(how), tables[::3], [0], 1).seconds.sum())
 
-    allowed = seconds(default)
-    for _ in range(2):  # time is not quite proportional to the steps
-        steps = max(1, round(int(variant.settings.values()["steps"]) * allowed / seconds(variant)))
-        variant = replace(variant, settings=variant.settings.changed({"steps": steps}))
-    return variant
+def at_equal_time(variants: list[Recipe], default: Recipe, tables: Sequence[Table]) -> list[Recipe]:
+    """With their gradient steps scaled until each takes as long as `default`. Scores play no part."""
+    for _ in range(3):  # time is not proportional to the steps
+        base, *others = side_by_side([default, *variants], tables[::2], 1)
+        for number, (variant, scores) in enumerate(zip(variants, others, strict=True)):
+            steps = variant.settings.values()["steps"] * np.median(base.seconds / scores.seconds)
+            variants[number] = replace(
+                variant, settings=variant.settings.changed({"steps": max(1, round(steps))})
+            )
+    return variants
 
 
 def change(rises: Array) -> tuple[str, str]:
@@ -60,11 +67,12 @@ def measures(scores: Scores, classify: bool) -> dict[str, Array]:
 
 def ablate(key: str, tables: Sequence[Table], folds: int) -> None:
     classify = bool(tables[0].classes)
-    base = cross_validate(learner(recipe(key)), tables, [0], folds)
+    variants = at_equal_time(
+        [recipe(f"{key}:{text}") for text in ABLATIONS[key].values()], recipe(key), tables
+    )
+    base, *others = side_by_side([recipe(key), *variants], tables, folds)
     before, rows = measures(base, classify), []
-    for mechanism, changes in ABLATIONS[key].items():
-        variant = at_equal_time(recipe(f"{key}:{changes}"), recipe(key), tables)
-        scores = cross_validate(learner(variant), tables, [0], folds)
+    for mechanism, variant, scores in zip(ABLATIONS[key], variants, others, strict=True):
         after = measures(scores, classify)
         figures = [cell for name in before for cell in change(after[name] - before[name])]
         rows.append((mechanism, variant.label, f"{scores.seconds.sum() / base.seconds.sum():.2f}", *figures))
