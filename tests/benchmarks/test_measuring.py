@@ -83,7 +83,7 @@ def test_regression_is_held_to_the_better_peer_of_each_table():
     ("rises", "verdict"), [([1, 1.2, 0.8], "helps"), ([-1, -1.2, -0.8], "harms"), ([3, -1, 0], "nothing")]
 )
 def test_an_ablation_verdict_needs_two_standard_errors(rises, verdict):
-    assert verdict in ablation.change(np.array(rises)[:, None], np.zeros((3, 1)))[1]
+    assert verdict in ablation.change(np.array(rises))[1]
 
 
 def test_every_ablation_changes_a_default():
