@@ -20,12 +20,15 @@ from workbench.training.backprop import Passes
 from workbench.training.trainer import Trainer
 
 
-def sgemm_rate() -> float:
-    """Operations a second on one thread: the best of ten large float32 products."""
+_REPEATS = 3  # what a second thread can gain changes by the minute on a virtual machine
+
+
+def sgemm_rate(threads: int) -> float:
+    """Operations a second: the best of ten large float32 products."""
     size = 1536
     a, b, out = np.random.default_rng(0).random((3, size, size), np.float32)
-    with threadpool_limits(1):
-        times = timeit.repeat(lambda: np.matmul(a, b, out=out), timer=time.process_time, number=1, repeat=10)
+    with threadpool_limits(threads):
+        times = timeit.repeat(lambda: np.matmul(a, b, out=out), number=1, repeat=10)
     return 2 * size**3 / min(times)
 
 
@@ -55,18 +58,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", metavar="KEY[:NAME=VALUE,...]", default=[PRESELECTED])
     methods = parser.parse_args().methods
-    samples, peak = synthetic(100_000), sgemm_rate()
-    rows, targets = [], []
+    samples, rows, targets = synthetic(100_000), [], []
     for text in methods:
-        (operations, one, processor), (_, two, _) = (
-            stepping(samples, recipe(text), threads) for threads in (1, 2)
-        )
-        rows.append((text, one, two, operations / processor / 1e9, peak / 1e9))
-        targets.append(at_least(f"{text}: share of the sgemm rate", 0.3, operations / processor / peak))
-        targets.append(at_least(f"{text}: two threads ÷ one", 1.5, one / two))
-    header = ["method", "seconds, one thread", "seconds, two", "GFLOP/s, one thread", "sgemm GFLOP/s"]
+        runs = []
+        for _ in range(_REPEATS):
+            peak, (operations, one, processor) = sgemm_rate(1), stepping(samples, recipe(text), 1)
+            both, (_, two, _) = sgemm_rate(2), stepping(samples, recipe(text), 2)
+            runs.append((one, two, operations / processor / peak, one / two, both / peak))
+        rows += [(text, *run) for run in runs]
+        _, _, share, gain, _ = np.median(runs, axis=0)
+        targets.append(at_least(f"{text}: share of the sgemm rate", 0.3, share))
+        targets.append(at_least(f"{text}: two threads ÷ one", 1.5, gain))
+    header = ["method", "seconds, one thread", "seconds, two", "share of sgemm", "gain", "sgemm's own gain"]
     print_table(f"Training steps, with BLAS's {blas_kernel()} kernel", header, rows)
-    print_table("Targets for a training step", TARGET_HEADER, targets)
+    print_table("Targets for a training step, by the medians", TARGET_HEADER, targets)
 
 
 if __name__ == "__main__":
