@@ -19,7 +19,6 @@ from workbench.methods.registry import PRESELECTED
 from workbench.training.backprop import Passes
 from workbench.training.trainer import Trainer
 
-
 _REPEATS = 3  # what a second thread can gain changes by the minute on a virtual machine
 
 

@@ -143,7 +143,8 @@ def _judge(rows: Rows, shape: Shape, folds: Folds, settings: NEILSettings) -> Ju
     missed = (1 - settings.mutation) ** rows.width
     nodes = (settings.population + 1) * settings.hidden
     alike = folds.copies == 1 and not settings.mixed
-    if alike and not settings.steps and missed > 0.25 and nodes * len(folds.judged[0]) <= RECALLED_NUMBERS:
+    small = nodes * (len(folds.judged[0]) + rows.width) <= RECALLED_NUMBERS
+    if alike and small and not settings.steps and missed > 0.25:
         return RecallingJudge(rows, shape, folds, nodes)
     return Judge(rows, shape, folds)
 

@@ -6,7 +6,7 @@ from workbench.arrays import Array
 from workbench.model.ensemble import Activation
 from workbench.training.backprop import activate
 
-RECALLED_NUMBERS = 3_000_000  # the most nodes × rows to ask for at once
+RECALLED_NUMBERS = 3_000_000  # the most nodes × (rows + inputs) to ask for at once
 _ROOM = 8  # for this many populations of nodes; when it is full, all are forgotten
 _HASH_BITS = 14
 
