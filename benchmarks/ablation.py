@@ -85,8 +85,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--methods", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
+    parser.add_argument("--folds", type=int, choices=range(1, FOLDS + 1), default=FOLDS)
     args = parser.parse_args()
-    for parts, folds in ((("uci", "dev"), FOLDS), (("dev-regression",), _VALUE_FOLDS)):
+    for parts, folds in ((("uci", "dev"), args.folds), (("dev-regression",), min(args.folds, _VALUE_FOLDS))):
         for key in args.methods:
             ablate(key, [table for name in parts for table in part(args.data, name)], folds)
     print("± is the standard error over tables. A rise within two of them counts as nothing measurable.\n")

@@ -176,9 +176,8 @@ def _read(path: Path, file: File) -> pd.DataFrame:
     if path.suffix == ".xlsx":
         return pd.read_excel(path, engine="calamine", header=None, skiprows=file.skip)
     lines = [line.strip() for line in path.read_text("latin-1").splitlines()[file.skip :]]
-    rows = "\n".join(
-        line for line in lines if not line.startswith(("@", "%", "#"))
-    )  # ARFF's and KEEL's headers
+    headers = "@", "%", "#"  # of ARFF and KEEL
+    rows = "\n".join(line for line in lines if not line.startswith(headers))
     return pd.read_csv(
         io.StringIO(rows), sep=file.separator, header=None, na_values=["?", "<null>"], skipinitialspace=True
     )

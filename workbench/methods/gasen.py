@@ -12,7 +12,7 @@ from workbench.methods.shared import batch_param, crossover_param, folds_param, 
 from workbench.model.ensemble import Ensemble, Rule
 from workbench.params import Settings, param
 from workbench.training.bag import Bag
-from workbench.training.crowding import squared_distances
+from workbench.training.crowding import pairwise_squares
 from workbench.training.effort import batch_for, hidden_for, schedule, steps_for
 from workbench.training.pool import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
 from workbench.training.problem import Problem
@@ -126,7 +126,7 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     fewest = (count + 1) // 2 if folds.copies == 1 < settings.folds else 1
     for masks, errors in evolve_subsets(correlation, fewest, settings, rng):
         best = int(errors.argmin())
-        distances = squared_distances(masks.astype(np.float32))  # in bits
+        distances = pairwise_squares(masks.astype(np.float32))  # in bits
         yield Generation(
             chosen(masks[best].tobytes()),
             total,

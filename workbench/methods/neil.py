@@ -17,7 +17,7 @@ from workbench.methods.shared import (
 )
 from workbench.model.ensemble import Ensemble
 from workbench.params import Settings, param
-from workbench.training.crowding import concentration, fitter_neighbours, squared_distances
+from workbench.training.crowding import concentration, fitter_neighbours, pairwise_squares
 from workbench.training.effort import batch_for, schedule, steps_for
 from workbench.training.judge import Judge, RecallingJudge
 from workbench.training.learner import Descent
@@ -89,7 +89,7 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
     antibodies = Networks.random(shape, *traits(size, settings.mixed, "tanh"), folds.copies, rng, steps > 0)
     verdict = judge(antibodies)
     errors = verdict.errors
-    distances = squared_distances(antibodies.expressed())
+    distances = pairwise_squares(antibodies.expressed())
     radius = _radius(distances, settings.radius)
     span = 1.0 if problem.classes else float(np.ptp(problem.y)) or 1.0
     members, best, stalled = np.arange(0), np.inf, 0
@@ -116,7 +116,7 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
         # Parents and children compete by rank, and lose a place for each fitter antibody that is like them.
         judged = judge(children)
         antibodies, verdict = antibodies + children, verdict + judged
-        errors, distances = np.concatenate([errors, judged.errors]), squared_distances(antibodies.expressed())
+        errors, distances = np.concatenate([errors, judged.errors]), pairwise_squares(antibodies.expressed())
         ranks = errors.argsort(kind="stable").argsort()
         crowd = fitter_neighbours(distances, radius, ranks) if radius else 0
         survivors = fittest(ranks + crowd, size)

@@ -7,10 +7,11 @@ from workbench.arrays import Array
 
 def pairwise_distances(points: Array) -> Array:
     """Euclidean distances [p, p] between `points` [p, ...]."""
-    return np.asarray(np.sqrt(squared_distances(points)))
+    return np.asarray(np.sqrt(pairwise_squares(points)))
 
 
-def squared_distances(points: Array) -> Array:
+def pairwise_squares(points: Array) -> Array:
+    """Their squares: exactly symmetric, and exactly 0 on the diagonal, as counting neighbours needs."""
     flat = points.reshape(len(points), -1)
     flat = flat - flat[0]  # near the origin, the differences of squares below lose fewer digits
     halves = flat @ flat.T
