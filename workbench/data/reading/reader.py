@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from workbench.data.limits import MAX_TEXT_BYTES, check_bytes, check_size
 from workbench.data.reading import weka, workbook
+from workbench.data.reading.archives import unpacked
+from workbench.data.reading.binary import read_binary
 from workbench.data.reading.cells import BLANKS
 from workbench.data.reading.columns import settle
 from workbench.data.reading.delimited import read_delimited
@@ -92,9 +94,17 @@ def _read(source: Path | Pasted, options: ReadOptions, found: Findings, progress
         return _read_text(source.name, data, replace(options, encoding="utf-8"), found, progress)
     with source.open("rb") as opened:
         file = opened if opened.seekable() else io.BytesIO(opened.read(MAX_TEXT_BYTES + 1))  # a pipe
-        if file.read(4) in workbook.SIGNATURES:
-            return workbook.read_workbook(source.name, file, options, found, progress)
-        return _read_text(source.name, file, options, found, progress)
+        with unpacked(file, progress) as (content, notes):
+            table = _read_file(source.name, content, options, found, progress)
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def _read_file(name: str, file: BinaryIO, options: ReadOptions, found: Findings, progress: Progress) -> Table:
+    if (table := read_binary(name, file, options, found, progress)) is not None:
+        return table
+    if file.read(4) in workbook.SIGNATURES:
+        return workbook.read_workbook(name, file, options, found, progress)
+    return _read_text(name, file, options, found, progress)
 
 
 def _read_text(name: str, file: BinaryIO, options: ReadOptions, found: Findings, progress: Progress) -> Table:
