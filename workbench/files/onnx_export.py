@@ -102,7 +102,7 @@ def _steps(g: Graph, x: str, steps: Iterable[Step]) -> str:
 
 def _stack(g: Graph, features: str, stack: Stack) -> str:
     """[members, outputs, n], as `arithmetic.forward` gives it."""
-    z = g("Transpose", _steps(g, features, stack.steps), perm=[1, 0])
+    z = g.transpose(_steps(g, features, stack.steps))
     functions = [stack.activation] * (len(stack.weights) - 1) + [stack.link]
     for weight, bias, function in zip(stack.weights, stack.biases, functions, strict=True):
         z = ACTIVATIONS[function](g, g("Add", g("MatMul", weight, z), bias[:, :, None]))
@@ -111,7 +111,7 @@ def _stack(g: Graph, features: str, stack: Stack) -> str:
 
 def _mean(g: Graph, outputs: str, ensemble: Ensemble) -> str:
     total = g("ReduceSum", g("Mul", outputs, ensemble.shares[:, None, None]), [0], keepdims=0)
-    return g("Transpose", total, perm=[1, 0])
+    return g.transpose(total)
 
 
 def _class_scores(g: Graph, outputs: str, ensemble: Ensemble, classes: int) -> str:

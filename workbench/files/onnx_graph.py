@@ -11,7 +11,7 @@ from workbench.version import __version__
 if TYPE_CHECKING:
     from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto
 
-# onnxruntime lags behind the onnx package's defaults, and these load in every release since 2022.
+# onnxruntime lags behind the onnx package's defaults, so these are older ones.
 _OPSETS = {"": 17, "ai.onnx.ml": 3}
 _IR_VERSION = 8
 
@@ -36,11 +36,16 @@ class Graph:
     def __call__(self, op: str, *operands: Any, **attributes: Any) -> str:
         inputs = [item if isinstance(item, str) else self._constant(item) for item in operands]
         result = self._free(f"{op}_{len(self._nodes)}")
-        self._nodes.append(self._onnx.helper.make_node(op, inputs, [result], **attributes))
+        self._add(op, inputs, result, **attributes)
         return result
 
     def cast(self, value: str, dtype: DTypeLike = np.float64) -> str:
         return self("Cast", value, to=self._type(dtype))
+
+    def transpose(self, matrix: str) -> str:
+        # Flatten changes nothing, but without it onnxruntime before 1.26 fuses the Transpose with
+        # a MatMul that follows, into an operator that it does not have for float64.
+        return self("Flatten", self("Transpose", matrix, perm=[1, 0]), axis=1)
 
     def input(self, name: str, dtype: DTypeLike, *shape: int) -> str:
         """`shape` is that of one row."""
@@ -50,7 +55,7 @@ class Graph:
     def output(self, name: str, value: str, dtype: DTypeLike, *shape: int) -> str:
         """Gives the output's name, which is `name` unless an input has that."""
         name = self._free(name)
-        self._nodes.append(self._onnx.helper.make_node("Identity", [value], [name]))
+        self._add("Identity", [value], name)
         self._outputs.append(self._declare(name, dtype, shape))
         return name
 
@@ -66,6 +71,10 @@ class Graph:
         )
         helper.set_model_props(model, metadata)
         return model
+
+    def _add(self, op: str, inputs: list[str], result: str, **attributes: Any) -> None:
+        # Older runtimes name the nodes that they make after ours, and those clash if ours have no names.
+        self._nodes.append(self._onnx.helper.make_node(op, inputs, [result], name=result, **attributes))
 
     def _constant(self, value: Any) -> str:
         array = np.asarray(value)
