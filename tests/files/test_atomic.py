@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from workbench.errors import FileError
-from workbench.files.atomic import check_writable, write_text
+from workbench.files.atomic import check_writable, replacing, write_text
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -28,13 +28,43 @@ def test_a_full_disk_leaves_the_earlier_file_and_no_litter(earlier, monkeypatch)
     assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]
 
 
-def test_a_kill_leaves_the_earlier_file(earlier):
+def test_a_kill_leaves_the_earlier_file_and_no_litter(earlier):
     script = (
         "import os, sys; from workbench.files.atomic import replacing\n"
         "with replacing(sys.argv[1]) as stream: stream.write(b'half'); stream.flush(); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, earlier]).returncode == 9
-    assert earlier.read_text() == "earlier"
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]
+
+
+def test_other_systems_get_the_same_file(earlier, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with replacing(earlier) as stream:
+        stream.write(b"later")
+        assert list(earlier.parent.iterdir()) == [earlier] or os.name == "nt"
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["later"]
+
+
+def test_only_abandoned_drafts_are_swept(earlier):
+    old, live = (earlier.with_name(f".workbench-0000000{n}.part") for n in (1, 2))
+    old.touch()
+    live.touch()
+    os.utime(old, (0, 0))
+    write_text(earlier, "later")
+    assert set(earlier.parent.iterdir()) == {earlier, live}
+
+
+@posix
+def test_an_input_is_known_by_any_spelling_or_link(earlier, monkeypatch):
+    monkeypatch.chdir(earlier.parent)
+    monkeypatch.setenv("HOME", str(earlier.parent))
+    earlier.with_name("soft").symlink_to(earlier)
+    earlier.with_name("hard").hardlink_to(earlier)
+    for name in ("work.txt", f"../{earlier.parent.name}/work.txt", "soft", "hard"):
+        with pytest.raises(FileError, match="one of the inputs"):
+            check_writable(name, [None, "iris", "~/work.txt"])
+    check_writable(earlier, [None, "", "iris", "a" * 300])
+    check_writable("iris", ["iris"])
 
 
 @pytest.mark.parametrize("attempt", [check_writable, lambda path: write_text(path, "")])

@@ -11,6 +11,7 @@ from workbench.data import uci
 from workbench.data.dataset import Dataset
 from workbench.data.examples import EXAMPLES, find_example
 from workbench.data.image_folder import load_images
+from workbench.data.images import ImageSet
 from workbench.data.pictures import is_picture
 from workbench.data.reading.options import Findings, ReadOptions
 from workbench.data.reading.reader import Pasted, read_table, read_tables
@@ -21,7 +22,7 @@ from workbench.errors import DataError
 from workbench.experiment.marking import join
 from workbench.progress import Progress, silent
 
-__all__ = ["Request", "arguments_for", "open_data", "reopen", "request_for"]
+__all__ = ["Request", "arguments_for", "files_of", "open_data", "reopen", "request_for"]
 
 V = TypeVar("V")
 
@@ -65,6 +66,16 @@ def request_for(data: Source) -> Request | None:
         roles={column.name: role for column, role, _, guessed in own if role != guessed},
         kinds={column.name: kind for column, role, kind, _ in own if kind != guess_kind(column, role)},
     )
+
+
+def files_of(data: Source | None) -> list[str]:
+    """The files that `data` was read from."""
+    if isinstance(data, ImageSet):
+        return [str(data.folder / picture.path) for picture in data.pictures]
+    if not isinstance(data, Dataset) or data.origin is None:
+        return []
+    request = data.origin.request
+    return [str(path) for path in (*request.paths, request.test, request.hard_file) if path]
 
 
 def arguments_for(data: Source) -> list[str] | None:

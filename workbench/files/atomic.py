@@ -1,17 +1,22 @@
-"""The one way in which outputs are written: all or nothing."""
+"""The one way in which outputs are written: all or nothing, and never over an input."""
 
 import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, TypeAlias, cast
 
 from workbench.errors import FileError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_DRAFT = ".workbench-{}.part"
+_ABANDONED_SECONDS = 600
 
 
 @contextmanager
@@ -23,10 +28,8 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield stream
             return
         with _draft(path) as (draft, target):
-            with draft.open("xb") as stream:
+            with _named_last(draft) as stream:
                 yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
             with suppress(OSError):  # there may be no earlier file, and some disks have no permissions
                 shutil.copymode(target, draft)
             draft.replace(target)
@@ -41,12 +44,59 @@ def write_text(path: PathLike, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
 
 
-def check_writable(path: PathLike) -> None:
-    """Fail now, rather than after long work, if `path` cannot be written."""
+def check_writable(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Fail now, rather than after long work, if `path` cannot be written or is one of `inputs`."""
+    check_not_input(path, inputs)
     with _explained(path):
         if not _is_stream(Path(path)):
             with _draft(path) as (draft, _):
                 draft.touch(exist_ok=False)
+
+
+def check_not_input(path: PathLike, inputs: Iterable[PathLike | None]) -> None:
+    """Refuse an output that is one of `inputs`, by any spelling or link. Names of no file are passed over."""
+    if os.path.isfile(path) and any(name and same_file(path, name) for name in inputs):  # noqa: PTH113
+        raise FileError(f"{path} is one of the inputs, and would be overwritten. Choose another name.")
+
+
+def same_file(one: PathLike, other: PathLike) -> bool:
+    """Also for files that have yet to be written."""
+    one, other = (os.path.realpath(os.path.expanduser(path)) for path in (one, other))  # noqa: PTH111
+    with suppress(OSError):
+        return Path(one).samefile(other)
+    return os.path.normcase(one) == os.path.normcase(other)
+
+
+@contextmanager
+def _named_last(draft: Path) -> Iterator[BinaryIO]:
+    """A stream that becomes `draft` once it is whole. Until then it has no name, so a kill leaves nothing."""
+    with _nameless(draft.parent) as stream:
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+        if not _link(stream, draft):
+            stream.seek(0)
+            with draft.open("xb") as copy:
+                shutil.copyfileobj(stream, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+
+
+def _nameless(folder: Path) -> BinaryIO:
+    if sys.platform == "linux":
+        with suppress(OSError):  # not every disk has such files
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
+    return cast(BinaryIO, tempfile.TemporaryFile(dir=folder))
+
+
+def _link(stream: BinaryIO, name: Path) -> bool:
+    """Only Linux can give a name to a file that has none."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            # A descriptor makes Python call linkat, which follows the link in /proc.
+            os.link(f"/proc/self/fd/{stream.fileno()}", name, src_dir_fd=stream.fileno())
+            return True
+    return False
 
 
 def _is_stream(path: Path) -> bool:
@@ -64,12 +114,21 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
         raise OSError(errno.ENOENT, f"There is no folder {target.parent}")
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "It is read-only")
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    _sweep(target.parent)
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(4)))
     try:
         yield draft, target
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the drafts of processes that were killed between naming and renaming one."""
+    for draft in folder.glob(_DRAFT.format("?" * 8)):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """Small widgets that every part of the window shares. Qt reads most text as markup; these do not."""
 
 import html
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, runtime_checkable
 
-from PySide6.QtCore import Qt, SignalInstance
+from PySide6.QtCore import QObject, Qt, SignalInstance
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -24,6 +25,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.errors import FileError
+from workbench.files.atomic import PathLike, check_not_input
 from workbench.gui import preferences
 
 _ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}
@@ -225,6 +228,13 @@ def no_mnemonic(text: str) -> str:
     return text.replace("&", "&&")
 
 
+@runtime_checkable
+class HasInputs(Protocol):
+    """A window that knows which files its work was read from."""
+
+    def input_files(self) -> list[str]: ...
+
+
 def ask_open(parent: QWidget, title: str, filters: str = "All files (*)") -> list[Path]:
     names, _ = QFileDialog.getOpenFileNames(parent, title, preferences.folder(), filters)
     if names:
@@ -237,24 +247,38 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
-def ask_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-    """Where to save. `kinds` maps suffixes, as `.csv`, to descriptions; the path ends in one of them."""
+def ask_save(
+    parent: QWidget, title: str, stem: str, kinds: dict[str, str], inputs: Iterable[PathLike | None] = ()
+) -> Path | None:
+    """Where to save. `kinds` maps suffixes, as `.csv`, to descriptions; the path ends in one of them.
+
+    It is never a file that the window's work was read from, nor one of the further `inputs`.
+    """
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
     start = Path(preferences.folder()) / stem.replace("/", "-").replace("\\", "-")
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
     if not name:
         return None
-    path = Path(name)
+    path, buttons = Path(name), QMessageBox.StandardButton
     preferences.set_folder(path.parent)
-    if path.suffix.lower() in kinds:
+    if path.suffix.lower() not in kinds:
+        path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
+    try:
+        check_not_input(path, [*inputs, *_inputs_around(parent)])
+    except FileError as error:
+        ask(parent, str(error), buttons.Ok)
+        return None
+    # The dialog checked the name as typed, so it has not asked about one with a suffix added.
+    if path == Path(name) or not os.path.lexists(path):
         return path
-    path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
-    # The dialog checked the name without its suffix, so it has not asked about this file.
-    buttons = QMessageBox.StandardButton
     question = f"{path.name} already exists. Replace it?"
-    return (
-        path if not path.exists() or ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
-    )
+    return path if ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
+
+
+def _inputs_around(part: QObject | None) -> list[str]:
+    if isinstance(part, HasInputs):
+        return part.input_files()
+    return [] if part is None else _inputs_around(part.parent())
 
 
 def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> int:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
 
 from workbench.data.images import ImageSet
 from workbench.data.pictures import is_picture
+from workbench.experiment.opening import files_of
 from workbench.files.container import format_of
 from workbench.gui.commands import Commands
 from workbench.gui.keeping import Keeper
@@ -81,6 +82,12 @@ class Window(QMainWindow):
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(TABS.index(name))
+
+    def input_files(self) -> list[str]:
+        project = self.state.project
+        return [
+            name for data in {project.data, *(run.data for run in project.runs)} for name in files_of(data)
+        ]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
