@@ -11,7 +11,7 @@ from workbench.files.workbook import save_workbook
 
 
 def cells_of(path):
-    return CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
 
 
 def test_texts_and_numbers_come_back_as_they_were(tmp_path):
