@@ -62,7 +62,8 @@ def test_holdout_zero_trains_on_all_and_claims_no_score(command):
         (["empty.csv"], "empty"),
         (["one.csv"], "one class"),
         (["absent.csv"], "no file"),
-        (["t.csv", "--out", "t.csv"], "holds the data"),
+        (["t.csv", "--out", "t.csv"], "one of the inputs"),
+        (["t.csv", "--out", "one.csv"], "is not a model"),
         (["t.csv", "--out", "no/such/m.ewm"], "cannot be written"),
         (["t.csv", "--method", "magic"], "no method 'magic'"),
         (["t.csv", "--method", "hard-soft"], "target is a class"),
@@ -78,7 +79,7 @@ def test_bad_input_exits_2_with_its_cause_and_loses_nothing(command, tmp_path, a
     table(tmp_path / "one.csv", ["won"])
     (tmp_path / "empty.csv").touch()
     (tmp_path / "m.ewm").write_text("an earlier model")
-    code, out, err = command("train", "--out", "m.ewm", *arguments)
+    code, out, err = command("train", *arguments, *["--out", "m.ewm"] * ("--out" not in arguments))
     assert (code, out) == (2, "")
     assert cause in err
     assert ((tmp_path / "t.csv").read_bytes(), (tmp_path / "m.ewm").read_text()) == (

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.cli.comparing import add_running_options, checked_workers, resumable, save_tables
+from workbench.cli.comparing import add_running_options, check_tables, checked_workers, resumable, save_tables
 from workbench.cli.data_options import add_data_options, open_each
 from workbench.cli.output import ConsoleProgress, print_json
 from workbench.errors import SettingError
@@ -55,6 +55,7 @@ def run(args: argparse.Namespace) -> None:
     workers, progress = checked_workers(args), ConsoleProgress()
     design, (swept, contenders) = _design(args), _contenders(args)
     sources = by_name(open_each(args, progress))
+    check_tables(args, sources.values())
     comparison = plan(sources, contenders, design, swept)
     with resumable(comparison):
         carry_out(comparison, sources, workers, progress)

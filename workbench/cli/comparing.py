@@ -1,15 +1,18 @@
 """The options and the output that `compare` and `reproduce` share."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from workbench.cli.output import note
+from workbench.data.source import Source
 from workbench.errors import TrainingError
 from workbench.experiment.comparison.record import Comparison
 from workbench.experiment.comparison.running import Workers
 from workbench.experiment.comparison.sheets import Sheet
+from workbench.experiment.opening import files_of
+from workbench.files.atomic import check_not_input
 from workbench.files.sheet_export import check_destination, save_sheets
 
 
@@ -32,6 +35,12 @@ def checked_workers(args: argparse.Namespace) -> Workers:
     for path in args.table:
         check_destination(path)
     return Workers(jobs=args.jobs, scheduler=args.scheduler)
+
+
+def check_tables(args: argparse.Namespace, sources: Iterable[Source]) -> None:
+    inputs = [name for data in sources for name in files_of(data)]
+    for path in args.table:
+        check_not_input(path, inputs)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from workbench.cli.output import note
+from workbench.files.atomic import check_not_input
 from workbench.files.export import export_model
 from workbench.files.model_file import load_model
 
@@ -14,5 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_not_input(args.out, [args.model])
     remark = export_model(load_model(args.model), args.out)
     note(f"Wrote {args.out}. {remark}".strip())

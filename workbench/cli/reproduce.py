@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from workbench.cli.comparing import add_running_options, checked_workers, resumable, save_tables
+from workbench.cli.comparing import add_running_options, check_tables, checked_workers, resumable, save_tables
 from workbench.cli.output import ConsoleProgress, note, print_json
 from workbench.experiment.papers.catalogue import PAPERS, find_paper
 from workbench.experiment.papers.reproduction import Reproduction, judged
@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     workers, progress = checked_workers(args), ConsoleProgress()
     reproduction = Reproduction.prepare(find_paper(args.key), args.runs, args.data, progress)
+    check_tables(args, reproduction.sources.values())
     for sentence in reproduction.missing:
         note(f"warning: {sentence} The option is --data FOLDER.")
     if reproduction.comparison:

@@ -6,16 +6,15 @@ from typing import Any
 
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json
-from workbench.errors import DataError, FileError, SettingError
+from workbench.errors import DataError, SettingError
 from workbench.experiment.control import Control
 from workbench.experiment.fitting import Recipe
 from workbench.experiment.presets import with_preset, with_typed
 from workbench.experiment.project import obstacle, suggest_method
 from workbench.experiment.run import Run, train
 from workbench.experiment.splits import Holdout
-from workbench.files.atomic import check_writable
 from workbench.files.container import PROJECT, format_of
-from workbench.files.export import write_model
+from workbench.files.export import check_destination, write_model
 from workbench.files.repeat import stored_run
 from workbench.methods.registry import BASELINES, METHODS, PRESELECTED, find_method
 from workbench.params import PRESETS
@@ -54,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    _check_output(args)
+    check_destination(args.out, [*args.data, *args.stack, args.test, args.hard_file])
     progress = ConsoleProgress()
     result = _stored(args) if format_of(args.data[0]) is PROJECT else _planned(args, progress)
     train(result, Control(progress), lambda run: progress(f"Generation {len(run.records)} of {run.total}"))
@@ -66,15 +65,6 @@ def run(args: argparse.Namespace) -> None:
         print(f"{result.recipe.label} on {result.data.name}: {len(result.split.train):,} training rows.")
         print(*(result.honest.table if result.honest else ()), result.summary, sep="\n")
     note(f"Wrote {args.out}. {remark}".strip())
-
-
-def _check_output(args: argparse.Namespace) -> None:
-    inputs = map(Path, filter(None, [*args.data, *args.stack, args.test, args.hard_file]))
-    if args.out.is_file() and any(path.exists() and path.samefile(args.out) for path in inputs):
-        raise FileError(f"{args.out} holds the data. Give --out another name.")
-    if format_of(args.out) is PROJECT:
-        raise FileError(f"{args.out} is a project. Give --out another name.")
-    check_writable(args.out)
 
 
 def _stored(args: argparse.Namespace) -> Run:
