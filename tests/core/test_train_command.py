@@ -88,6 +88,27 @@ def test_bad_input_exits_2_with_its_cause_and_loses_nothing(command, tmp_path, a
     )
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train iris --out m.ewm --hard-file a --hard-file b",
+        "train iris --out m.ewm --out=n.ewm",
+        "train iris --out m.ewm --seed 0 --see 1",
+        "train iris --out m.ewm --set hidden=3 --set generations=2 --set hidden=4",
+        "inspect iris --target 1 --target 2",
+        "inspect iris --features paper --features default",
+        "predict m.ewm d.csv --out a.csv --out b.csv",
+        "compare iris --methods linear --folds 2 --folds 3",
+        "compare iris --methods ncl:penalty=0:penalty=1",
+        "reproduce ncl --runs 1 --runs 2",
+    ],
+)
+def test_an_option_given_twice_is_refused(capsys, line):
+    with pytest.raises(SystemExit, match="2"):
+        sys.exit(run_command(line.split()))
+    assert "given twice" in capsys.readouterr().err
+
+
 def test_no_command_imports_qt():
     program = (
         "import sys; from workbench.cli.main import *; build_parser(list(COMMANDS));"

@@ -6,8 +6,10 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from workbench.errors import WorkbenchError, explain
+from workbench.errors import SettingError, WorkbenchError, explain
+from workbench.experiment.assignments import check_once
 from workbench.version import __version__
 
 # Each is the module of that name in this package, with `configure(parser)` and `run(args)`.
@@ -19,6 +21,41 @@ COMMANDS = {
     "compare": "compare methods on the same folds",
     "reproduce": "run a paper's experiment, beside its published figures",
 }
+
+
+class _Once(argparse.Action):
+    """Stores a value. A second one is refused, where argparse would drop the first."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        flag: str | None = None,
+    ) -> None:
+        first = vars(namespace).setdefault("given", {}).setdefault(self.dest, values)
+        if first is not values and first != values:
+            raise argparse.ArgumentError(self, f"given twice, as {first} and as {values}. Give it once.")
+        setattr(namespace, self.dest, values)
+
+
+class _Repeated(argparse.Action):
+    """Appends a value. Of the form NAME=VALUE, it may not contradict an earlier one."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        flag: str | None = None,
+    ) -> None:
+        items = [*(getattr(namespace, self.dest) or ()), values]
+        if self.metavar == "NAME=VALUE":
+            try:
+                check_once(items)
+            except SettingError as error:
+                raise argparse.ArgumentError(self, str(error)) from None
+        setattr(namespace, self.dest, items)
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
@@ -34,6 +71,8 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
         command = choices.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in commands:
             module = importlib.import_module(f"workbench.cli.{name}")
+            command.register("action", None, _Once)
+            command.register("action", "append", _Repeated)
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser

@@ -9,6 +9,7 @@ from workbench.data.images import ImageSet
 from workbench.data.picture_settings import PictureSettings
 from workbench.data.source import Source
 from workbench.errors import SettingError
+from workbench.experiment.assignments import check_once
 from workbench.experiment.comparison.peers import PEERS
 from workbench.experiment.fitting import Recipe, objection
 from workbench.methods.registry import BASELINES, METHODS, find_method
@@ -44,6 +45,7 @@ class Contender:
             return cls(key, key)
         if key not in KEYS:
             raise SettingError(f"There is no method {key!r}. The methods are {', '.join(KEYS)}.")
+        check_once(parts)
         method = find_method(key)
         preset = next((part for part in parts if "=" not in part), preset)
         changes = {name.strip(): value for name, sign, value in (p.partition("=") for p in parts) if sign}
