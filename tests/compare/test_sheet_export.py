@@ -36,3 +36,8 @@ def test_the_suffix_chooses_the_format(tmp_path):
     assert (tmp_path / "a.TEX").read_text("utf-8") == as_latex([SHEET])
     with pytest.raises(FileError, match="none of those"):
         save_sheets([SHEET], tmp_path / "a.doc")
+
+
+def test_a_saved_csv_has_the_byte_order_mark_that_excel_needs(tmp_path):
+    save_sheets([SHEET], tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_bytes() == as_csv([SHEET]).encode("utf-8-sig")

@@ -81,7 +81,8 @@ def check_destination(path: Path) -> None:
 
 
 def save_sheets(sheets: Sequence[Sheet], path: Path) -> None:
-    write_text(path, _writer(path)(sheets))
+    mark = "\ufeff" * (path.suffix.lower() == ".csv")  # without it, Excel does not read UTF-8
+    write_text(path, mark + _writer(path)(sheets))
 
 
 def _writer(path: Path) -> Callable[[Sequence[Sheet]], str]:
