@@ -1,6 +1,7 @@
 """These start real processes. The cluster listens on loopback only."""
 
 import multiprocessing
+import os
 import socket
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import psutil
 import pytest
 
 from workbench.errors import SettingError
+from workbench.experiment.comparison import running
 from workbench.experiment.comparison.running import Workers, carry_out
 from workbench.progress import Cancelled
 
@@ -45,6 +47,21 @@ def test_results_depend_neither_on_the_workers_nor_on_losing_one(blobs, planned)
     assert killed
     assert figures(shared) == figures(alone)
     assert not multiprocessing.active_children()
+
+
+def test_workers_start_with_one_blas_thread_and_within_the_cap(blobs, planned, monkeypatch):
+    monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", "8")
+    monkeypatch.setattr(running, "available_cores", lambda: 256)
+    monkeypatch.setattr(running, "MAX_JOBS", 1)
+    comparison, sources = planned(blobs(), "network:steps=5", folds=3)
+    limits = {}
+
+    def look(text="", fraction=None):
+        for child in multiprocessing.active_children() * (comparison.done == 1):
+            limits[child.pid] = psutil.Process(child.pid).environ()["VECLIB_MAXIMUM_THREADS"]
+
+    carry_out(comparison, sources, Workers(), look)
+    assert (list(limits.values()), os.environ["VECLIB_MAXIMUM_THREADS"]) == (["1"], "8")
 
 
 def test_stopping_in_the_middle_of_a_fold_ends_the_worker_and_keeps_the_rest(blobs, planned):

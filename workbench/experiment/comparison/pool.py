@@ -8,7 +8,8 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 
 from workbench.data.source import Source
@@ -17,11 +18,29 @@ from workbench.experiment.comparison.folds import Fold, run_fold
 from workbench.experiment.comparison.record import Outcome
 from workbench.progress import Progress
 
+MAX_JOBS = 60  # Windows cannot wait for many more pipes at once
+_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 WORKER_LOST = "The worker ended without a result, and so did the next. Memory may have run out."
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """For processes started meanwhile. They load NumPy before any code here runs, and BLAS reads these then.
+
+    `run_fold` cannot limit Apple's BLAS, nor a library that a method loads later.
+    """
+    before = {name: os.environ[name] for name in _THREAD_LIMITS if name in os.environ}
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    try:
+        yield
+    finally:
+        for name in _THREAD_LIMITS:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 class _Worker:
@@ -31,7 +50,8 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # forking a process with threads is not safe
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        self.process.start()
+        with _one_thread_each():
+            self.process.start()
         far_end.close()
         self.fold: Fold | None = None
         self._has: set[int] = set()
@@ -88,8 +108,6 @@ def run_locally(
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent acts on it
-    # For libraries that a method loads later: `run_fold` can limit only those that are loaded already.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
     threading.Thread(target=_follow_parent, daemon=True).start()
     sources: dict[int, Source] = {}
     outcome = None

@@ -14,7 +14,7 @@ from workbench.experiment.comparison.contenders import Contender, Sweep
 from workbench.experiment.comparison.design import Design, scored
 from workbench.experiment.comparison.folds import Fold
 from workbench.experiment.comparison.journal import Journal, code_stamp, data_stamp, discard_abandoned
-from workbench.experiment.comparison.pool import available_cores, run_locally
+from workbench.experiment.comparison.pool import MAX_JOBS, available_cores, run_locally
 from workbench.experiment.comparison.record import Comparison, Outcome, Trial
 from workbench.params import Settings, param
 from workbench.progress import Progress, silent
@@ -26,7 +26,9 @@ MAX_FITS = 100_000
 class Workers(Settings):
     """Where the folds run. The results do not depend on it."""
 
-    jobs: int = param(0, "Processes", "How many folds run at once. 0: one for each core.", high=60, auto=True)
+    jobs: int = param(
+        0, "Processes", "How many folds run at once. 0: one for each core.", high=MAX_JOBS, auto=True
+    )
     scheduler: str = param(
         "", "Dask scheduler", "The address of a cluster to run on instead, such as tcp://127.0.0.1:8786."
     )
@@ -101,7 +103,7 @@ def carry_out(
     if address := workers.scheduler.strip():
         results = run_on_cluster(data, folds, address, progress)
     else:
-        results = run_locally(data, folds, workers.jobs or available_cores(), progress)
+        results = run_locally(data, folds, workers.jobs or min(available_cores(), MAX_JOBS), progress)
     with closing(results):
         for fold, outcome in results:
             comparison.trials[fold.trial].outcomes[fold.entry][fold.slot] = outcome
