@@ -101,8 +101,8 @@ def test_a_moved_project_needs_no_data_file_and_scores_as_its_curves_say(tmp_pat
 
 
 def test_an_empty_project(path):
-    save_project(Project(), path)
-    assert vars(load_project(path)) == vars(Project(path=path))
+    save_project(project := Project(path=path), path)
+    assert vars(load_project(path)) == vars(project)
 
 
 def test_a_table_is_stored_once_however_often_it_is_edited_and_saved(project, path):

@@ -2,7 +2,7 @@ import time
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from workbench.data.examples import EXAMPLES
 from workbench.experiment.comparison import running
@@ -165,3 +165,21 @@ def test_the_papers_menu_runs_a_protocol_and_names_what_is_missing(qtbot, state,
     assert "Missing: Australian" in dialog.problem.text()
     assert "Did not hold" in dialog.claims.text()
     assert pool.given == (5 * 4 + 1) * 10
+
+
+def test_closing_asks_after_a_save_during_a_comparison(
+    window, iris, pool, qtbot, settle, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Cancel)
+    window.state.project.path, pool.limit = tmp_path / "work.ewp", 3
+    window.show_tab("Compare")
+    settle(window.state)
+    window.pages["Compare"].content.start.click()
+    qtbot.waitUntil(lambda: pool.given == 3)
+    assert window.keeper.save()
+    assert not window.close()
+    pool.limit = None
+    settle(window.state)
+    assert not window.close()
+    assert window.keeper.save()
+    assert not window.state.project.modified

@@ -7,7 +7,9 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from workbench.experiment.fitting import Recipe
+from workbench.files.project_file import load_project
 from workbench.gui import preferences
+from workbench.gui.widgets import ask_save
 from workbench.gui.window import Window
 from workbench.methods.registry import METHODS
 
@@ -99,3 +101,44 @@ def test_work_comes_back_after_a_crash(window, trained, qtbot, settle, answer):
     second.keeper.offer_recovery()
     assert second.keeper.banner.isHidden()
     second.deleteLater()
+
+
+def test_a_second_window_is_told_and_saves_elsewhere(window, trained, answer, settle, tmp_path, monkeypatch):
+    answer(path=tmp_path / "work.ewp")
+    assert window.keeper.save()
+    second = Window()
+    second.opener.open([tmp_path / "work.ewp"])
+    settle(second.state)
+    second.state.remove_run(second.state.project.selected)
+    window.commands.train.trigger()
+    settle(window.state)
+    assert window.keeper.save()
+
+    assert not second.keeper.save()
+    assert "changed by another window" in second.status.message.text()
+    assert second.state.project.modified
+    answer(Answer.Save)
+    names = iter(["work.ewp", "mine.ewp"])
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / next(names)), ""))
+    assert second.close()
+    assert [len(load_project(tmp_path / name).runs) for name in ("work.ewp", "mine.ewp")] == [2, 0]
+    second.deleteLater()
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_closing_asks_after_a_save_during_a_run(window, trained, answer, settle, tmp_path, finished):
+    window.commands.step.trigger()
+    answer(path=tmp_path / "work.ewp")
+    assert window.keeper.save()
+    if finished:
+        window.commands.pause.trigger()
+        settle(window.state)
+    assert not window.close()
+
+
+@pytest.mark.parametrize("typed", ["rows.csv", "rows"])
+def test_no_dialog_writes_over_the_open_data(window, trained, answer, typed):
+    answer(Answer.Yes, trained.with_name(typed))
+    assert ask_save(window.pages["Train"].content, "", "", {".csv": "Table"}) is None
+    answer(Answer.Yes, trained.with_name("other"))
+    assert ask_save(window.pages["Train"].content, "", "", {".csv": "Table"}).name == "other.csv"

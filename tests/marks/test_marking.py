@@ -7,14 +7,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from workbench.data.dataset import Dataset
 from workbench.data.marked_examples import four_points
 from workbench.errors import DataError
 from workbench.experiment.fitting import objection
 from workbench.experiment.mark_checks import mark_concerns
-from workbench.experiment.marking import add_sample, mark, remove_rows
+from workbench.experiment.marking import add_sample, join_files, mark, remove_rows
 from workbench.experiment.opening import Request, open_data
 from workbench.experiment.picking import inside
+from workbench.experiment.project import Project
 from workbench.files.marked_table import save_marked_table
+from workbench.files.project_file import load_project, save_project
 from workbench.methods.hard_soft import METHOD
 from workbench.progress import silent
 
@@ -41,6 +44,34 @@ def test_a_hard_file_is_matched_by_name(with_hard_file):
     assert np.flatnonzero(data.hard).tolist() == [30, 31]
     assert [column.numbers[30] for column in data.table.columns[:3]] == [0.75, 0.25, 9.5]
     assert data.roles[data.table.find("note")] == "ignored"
+
+
+def test_an_updated_hard_file_replaces_its_rows(with_hard_file, tmp_path):
+    data = with_hard_file("a,b,y\n0.1,0.2,10\n0.3,0.4,11\n")
+    (tmp_path / "hard.csv").write_text("a,b,y\n0.1,0.2,20\n0.3,0.4,21\n0.5,0.6,22\n")
+    data = join_files(data, [tmp_path / "hard.csv"])
+    assert (len(data), data.outcomes[data.hard].tolist(), data.edited) == (33, [20, 21, 22], False)
+
+
+def test_it_does_so_after_edits_a_save_and_a_move_and_leaves_other_samples(with_hard_file, tmp_path):
+    data = with_hard_file("a,b,y\n0.1,0.2,10\n0.3,0.4,11\n")
+    for name, y in (("other", 12), ("moved", 20)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "hard.csv").write_text(f"a,b,y\n0.7,0.8,{y}\n")
+    data = add_sample(join_files(data, [tmp_path / "other/hard.csv"]), {0: "1", 1: "1", 2: "13"})
+    save_project(Project(mark(remove_rows(data, np.array([0, 30])), np.array([6]))), tmp_path / "p.ewp")
+    (tmp_path / "hard.csv").unlink()
+    data = load_project(tmp_path / "p.ewp").data
+    data = join_files(data, [tmp_path / "other/hard.csv", tmp_path / "moved/hard.csv"])
+    assert (len(data), data.outcomes[data.hard].tolist()) == (32, [1, 13, 12, 20])
+
+
+def test_rows_that_cannot_be_replaced_are_not_doubled(with_hard_file, tmp_path):
+    data = with_hard_file("a,b,y\n0.1,0.2,10\n")
+    with pytest.raises(DataError, match="has those rows already"):
+        join_files(data, [tmp_path / "soft.csv"])
+    with pytest.raises(DataError, match="does not say which"):
+        join_files(Dataset.unpack(*data.pack()), [tmp_path / "hard.csv"])
 
 
 def test_a_hard_file_that_lacks_an_input_is_refused(with_hard_file):

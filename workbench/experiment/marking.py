@@ -10,9 +10,11 @@ from workbench.arrays import Array
 from workbench.data.column import Column, plain_number
 from workbench.data.dataset import Dataset
 from workbench.data.reading.reader import read_table
+from workbench.data.request import Request
 from workbench.data.roles import Role, guess_kind
 from workbench.data.table import Table, listed
 from workbench.errors import DataError
+from workbench.experiment.hard_files import hard_files, is_same_file, with_hard_files
 from workbench.progress import Progress, silent
 
 
@@ -59,7 +61,8 @@ def remove_rows(data: Dataset, rows: Array) -> Dataset:
     if not len(kept):
         raise DataError("That would remove every row.")
     marks, test = (None if mask is None else mask[kept] for mask in (data.marks, data.test))
-    return replace(data, table=data.table.take(kept), marks=marks, test=test)
+    files = {name: own[kept] for name, own in hard_files(data).items()}
+    return with_hard_files(replace(data, table=data.table.take(kept), marks=marks, test=test), files)
 
 
 def join(data: Dataset, hard: Table) -> Dataset:
@@ -88,17 +91,44 @@ def join(data: Dataset, hard: Table) -> Dataset:
         test=None if data.test is None else np.append(data.test, np.zeros(len(hard), bool)),
         reasons={**data.reasons, **dict.fromkeys(range(len(data.roles), len(names)), why)},
     )
-    return _with_marks(joined, np.append(marks_of(data), np.ones(len(hard), bool)))
+    files = {name: np.pad(own, (0, len(hard))) for name, own in hard_files(data).items()}
+    return _with_marks(with_hard_files(joined, files), np.append(marks_of(data), np.ones(len(hard), bool)))
+
+
+def join_file(data: Dataset, path: Path, request: Request, progress: Progress = silent) -> Dataset:
+    """With the rows of a file as hard samples, in place of any that it gave before."""
+    hard = read_table(path, request.options, progress)
+    files = dict(hard_files(data))
+    present_first = sorted(files, key=lambda name: not Path(name).exists())
+    if earlier := next((name for name in present_first if is_same_file(name, path)), None):
+        rows = np.flatnonzero(files.pop(earlier))
+        data = remove_rows(with_hard_files(data, files), rows)
+    elif any(name and Path(name).exists() and path.samefile(name) for name in (*request.paths, request.test)):
+        raise DataError(f"The table was read from {path.name}, so it has those rows already.")
+    joined = join(data, hard)
+    own = np.arange(len(joined)) >= len(data)
+    return with_hard_files(joined, {**hard_files(joined), str(path.resolve()): own})
 
 
 def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent) -> Dataset:
-    """With the rows of other files as hard samples. They are read as the open table was."""
+    """As `join_file`, for a table that is open. The files are read as it was."""
     joined, origin = data, data.origin
+    request = origin.request if origin else Request()
+    if request.hard_file and not hard_files(data) and any(is_same_file(request.hard_file, p) for p in paths):
+        raise DataError(
+            f"The table has rows from {Path(request.hard_file).name} already, and the project does not say "
+            "which. Open the table's file again, and then the hard file."
+        )
     for path in paths:
-        joined = join(joined, read_table(path, origin.request.options if origin else None, progress))
-    if origin and len(paths) == 1 and not data.edited and not origin.request.hard_file:
+        joined = join_file(joined, path, request, progress)
+    if (
+        origin
+        and len(hard_files(joined)) == 1
+        and not data.edited
+        and (hard_files(data) or not request.hard_file)
+    ):
         # So that reading again, and a copied command line, take the hard file too.
-        request = replace(origin.request, hard_file=str(paths[0].absolute()))
+        request = replace(request, hard_file=str(paths[0].absolute()))
         return joined.opened_by(replace(origin, request=request))
     return joined
 

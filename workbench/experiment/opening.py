@@ -14,12 +14,13 @@ from workbench.data.image_folder import load_images
 from workbench.data.images import ImageSet
 from workbench.data.pictures import is_picture
 from workbench.data.reading.options import Findings, ReadOptions
-from workbench.data.reading.reader import Pasted, read_table, read_tables
+from workbench.data.reading.reader import Pasted, read_tables
 from workbench.data.request import Origin, Request
 from workbench.data.roles import Role, guess_kind
 from workbench.data.source import Source
 from workbench.errors import DataError
-from workbench.experiment.marking import join
+from workbench.experiment.hard_files import hard_files
+from workbench.experiment.marking import join_file
 from workbench.progress import Progress, silent
 
 __all__ = ["Request", "arguments_for", "files_of", "open_data", "reopen", "request_for"]
@@ -72,10 +73,12 @@ def files_of(data: Source | None) -> list[str]:
     """The files that `data` was read from."""
     if isinstance(data, ImageSet):
         return [str(data.folder / picture.path) for picture in data.pictures]
-    if not isinstance(data, Dataset) or data.origin is None:
+    if not isinstance(data, Dataset):
         return []
-    request = data.origin.request
-    return [str(path) for path in (*request.paths, request.test, request.hard_file) if path]
+    request = data.origin.request if data.origin else Request()
+    return [
+        str(path) for path in (*request.paths, request.test, request.hard_file, *hard_files(data)) if path
+    ]
 
 
 def arguments_for(data: Source) -> list[str] | None:
@@ -181,5 +184,5 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     if request.hard_file:
         if data.candidates:
             raise DataError(data.problem)
-        data = join(data, read_table(Path(request.hard_file), request.options, progress))
+        data = join_file(data, Path(request.hard_file), request, progress)
     return data.opened_by(origin)

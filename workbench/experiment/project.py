@@ -48,6 +48,8 @@ class Project:
     opened_model: Model | None = None  # from a model file; in use while no run is selected
     # The rest is not saved.
     path: Path | None = None
+    stamps: dict[str, str] = field(default_factory=dict)  # of its files as last read or written, by real path
+    comparing: Comparison | None = None  # the one in progress
     modified: bool = False  # whether there is work that closing would lose
     undone: list[Source] = field(default_factory=list)
     earlier: list[Source] = field(default_factory=list)
@@ -58,6 +60,11 @@ class Project:
         if self.selected is None:
             return self.opened_model
         return None if self.selected.status == "running" else self.selected.model
+
+    @property
+    def in_progress(self) -> bool:
+        """Whether a run or a comparison is still adding to the work."""
+        return self.comparing is not None or any(run.status == "running" for run in self.runs)
 
     @property
     def has_loose_data(self) -> bool:

@@ -7,8 +7,8 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias, cast
 
@@ -20,8 +20,11 @@ _ABANDONED_SECONDS = 600
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A stream whose bytes become `path` when the block ends well. Until then, `path` stays as it was."""
+def replacing(path: PathLike, last_check: Callable[[], object] | None = None) -> Iterator[BinaryIO]:
+    """A stream whose bytes become `path` when the block ends well. Until then, `path` stays as it was.
+
+    `last_check` may raise to keep the earlier file, which no other such writer replaces meanwhile.
+    """
     with _explained(path):
         if _is_stream(Path(path)):
             with Path(path).open("wb") as stream:
@@ -32,7 +35,10 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield stream
             with suppress(OSError):  # there may be no earlier file, and some disks have no permissions
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            with _locked(target.parent) if last_check else nullcontext():
+                if last_check:
+                    last_check()
+                draft.replace(target)
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:
@@ -70,33 +76,42 @@ def same_file(one: PathLike, other: PathLike) -> bool:
 @contextmanager
 def _named_last(draft: Path) -> Iterator[BinaryIO]:
     """A stream that becomes `draft` once it is whole. Until then it has no name, so a kill leaves nothing."""
-    with _nameless(draft.parent) as stream:
+    linkable = _linkable(draft.parent)
+    with linkable or cast(BinaryIO, tempfile.TemporaryFile(dir=draft.parent)) as stream:
         yield stream
         stream.flush()
-        os.fsync(stream.fileno())
-        if not _link(stream, draft):
-            stream.seek(0)
-            with draft.open("xb") as copy:
-                shutil.copyfileobj(stream, copy)
-                copy.flush()
-                os.fsync(copy.fileno())
+        if linkable:
+            os.fsync(descriptor := stream.fileno())
+            with suppress(OSError):
+                # A descriptor makes Python call linkat, which follows the link in /proc.
+                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+                return
+        stream.seek(0)
+        with draft.open("xb") as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
 
 
-def _nameless(folder: Path) -> BinaryIO:
-    if sys.platform == "linux":
-        with suppress(OSError):  # not every disk has such files
-            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
-    return cast(BinaryIO, tempfile.TemporaryFile(dir=folder))
-
-
-def _link(stream: BinaryIO, name: Path) -> bool:
-    """Only Linux can give a name to a file that has none."""
+def _linkable(folder: Path) -> BinaryIO | None:
+    """A file that has no name, and can be given one. Only Linux has those, and not on every disk."""
     if sys.platform == "linux":
         with suppress(OSError):
-            # A descriptor makes Python call linkat, which follows the link in /proc.
-            os.link(f"/proc/self/fd/{stream.fileno()}", name, src_dir_fd=stream.fileno())
-            return True
-    return False
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
+    return None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Where the system can lock a folder. A lock file would stay after a kill."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
 def _is_stream(path: Path) -> bool:

@@ -3,6 +3,7 @@
 Reading builds only dicts, lists, text, numbers and plain arrays, so a file cannot run code.
 """
 
+import hashlib
 import json
 import zipfile
 import zlib
@@ -64,8 +65,11 @@ def format_of(path: PathLike) -> Format | None:
     return next(by_content, None) or next(by_suffix, None)
 
 
-def write(path: PathLike, form: Format, content: Any) -> None:
-    """Save JSON values with arrays anywhere among them. An array that occurs twice is stored once."""
+def write(path: PathLike, form: Format, content: Any, last_check: Callable[[], object] | None = None) -> str:
+    """Save JSON values with arrays anywhere among them, and give the file's `stamp_of`.
+
+    An array that occurs twice is stored once. `last_check` is as for `replacing`.
+    """
     arrays: dict[int, tuple[str, Array]] = {}
 
     def refer(value: Any) -> Any:
@@ -80,13 +84,28 @@ def write(path: PathLike, form: Format, content: Any) -> None:
     text = json.dumps(document, default=refer, separators=(",", ":")).encode()
     if excess := _excess(form, len(text), len(text) + sum(array.nbytes for _, array in arrays.values())):
         raise FileError(f"{path} cannot be written. {excess}")
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with replacing(path, last_check) as stream, zipfile.ZipFile(stream, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal content gives an equal file.
         archive.writestr(zipfile.ZipInfo(form.entry), text, zipfile.ZIP_DEFLATED, 1)
         for name, array in arrays.values():
             # Trained weights hardly shrink, and trying is most of the time that a save takes.
             method = zipfile.ZIP_STORED if array.dtype == np.float32 else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(name), array.tobytes(), method, 1)
+    return _stamp(archive)
+
+
+def stamp_of(path: PathLike) -> str:
+    """Changes with a file's content, and not with its date. Empty if it is no archive."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _stamp(archive)
+    except (*_DAMAGE, *_NONSENSE):
+        return ""
+
+
+def _stamp(archive: zipfile.ZipFile) -> str:
+    entries = [(info.filename, info.file_size, info.CRC) for info in archive.infolist()]
+    return hashlib.sha256(repr(entries).encode()).hexdigest()
 
 
 def read(path: PathLike, form: Format, build: Callable[[Any], T]) -> T:

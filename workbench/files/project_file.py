@@ -1,5 +1,6 @@
 """The project file (.ewp): data, settings, runs with their curves and models, and comparisons."""
 
+import os
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -12,6 +13,7 @@ from workbench.data.source import Source
 from workbench.errors import FileError, SettingError
 from workbench.experiment.comparison.record import Comparison
 from workbench.experiment.fitting import Recipe
+from workbench.experiment.hard_files import hard_files, with_hard_files
 from workbench.experiment.honest import HonestScore
 from workbench.experiment.project import Project
 from workbench.experiment.run import Run, Status
@@ -27,14 +29,35 @@ from workbench.progress import Progress, silent
 S = TypeVar("S", bound=Settings)
 
 
+class ChangedElsewhere(FileError):
+    """Saving would erase what another window or program has saved."""
+
+
 def save_project(project: Project, path: PathLike) -> None:
-    """A run in progress is saved as if it had been stopped now. `project` itself is not changed."""
-    container.write(path, container.PROJECT, project_content(project))
+    """A run in progress is saved as if it had been stopped now. Of `project`, only the stamps change."""
+    real = os.path.realpath(path)
+
+    def check_unchanged() -> None:
+        if (
+            real in project.stamps
+            and Path(real).exists()
+            and container.stamp_of(real) != project.stamps[real]
+        ):
+            raise ChangedElsewhere(
+                f"{Path(path).name} has been changed by another window or program, "
+                "and saving over it would erase that work."
+            )
+
+    check_unchanged()  # once now, so that a large project is not written in vain
+    project.stamps[real] = container.write(path, container.PROJECT, project_content(project), check_unchanged)
 
 
 def load_project(path: PathLike, progress: Progress = silent) -> Project:
     where = Path(path).absolute()
-    return container.read(path, container.PROJECT, lambda content: project_from(content, where, progress))
+    stamp = container.stamp_of(path)  # before reading: a save in between must not count as seen
+    project = container.read(path, container.PROJECT, lambda content: project_from(content, where, progress))
+    project.stamps[os.path.realpath(path)] = stamp
+    return project
 
 
 def project_content(project: Project) -> dict[str, Any]:
@@ -64,7 +87,8 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
             sources.append(images_from_json(item["images"], progress, path and path.parent, cuts))
         else:
             table = content["tables"][item["dataset"]["table"]]
-            sources.append(_checked(Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"])))
+            data = _checked(Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"]))
+            sources.append(with_hard_files(data, dict(item.get("hard_files", ()))))
     try:
         runs = [_run_from(item, sources[item["data"]], progress) for item in content["runs"]]
         return Project(
@@ -88,7 +112,8 @@ def _source_content(data: Source, tables: list[Any]) -> dict[str, Any]:
     values, arrays = data.pack()
     if values["table"] not in tables:
         tables.append(values["table"])
-    return {"dataset": values | {"table": tables.index(values["table"])}, "arrays": arrays}
+    values["table"] = tables.index(values["table"])
+    return {"dataset": values, "arrays": arrays, "hard_files": list(hard_files(data).items())}
 
 
 def _checked(data: Dataset) -> Dataset:

@@ -4,6 +4,7 @@ Each window keeps one copy and holds a lock on it. The system frees a lock when 
 whose lock can be taken has been abandoned, and that of another open window never looks so.
 """
 
+import os
 import secrets
 from contextlib import suppress
 from datetime import datetime
@@ -54,14 +55,18 @@ class Recovery:
             self._claim()
         except OSError as error:
             raise FileError(f"No recovery copy can be kept. {explain(error)}") from error
-        content = project_content(project) | {"path": project.path and str(project.path)}
-        container.write(self.path, container.PROJECT, content)
+        source = {"path": project.path and str(project.path), "stamps": dict(project.stamps)}
+        container.write(self.path, container.PROJECT, project_content(project) | source)
 
     def restore(self, progress: Progress = silent) -> Project:
         """The work, as unsaved changes to the file that it came from. The copy stays until `discard`."""
 
         def build(content: dict[str, Any]) -> Project:
-            return project_from(content, content["path"] and Path(content["path"]), progress)
+            project = project_from(content, content["path"] and Path(content["path"]), progress)
+            # Without a stamp, nothing shows that the file has not been saved since.
+            unknown = {os.path.realpath(project.path): ""} if project.path else {}
+            project.stamps = unknown | content.get("stamps", {})
+            return project
 
         project = container.read(self.path, container.PROJECT, build)
         project.modified = True
@@ -72,9 +77,7 @@ class Recovery:
         with suppress(OSError):
             self.path.unlink(missing_ok=True)
             self.release()
-            # The lock, and any draft that a kill left half written.
-            for leftover in self.path.parent.glob(f"*{self.path.stem}*"):
-                leftover.unlink()
+            self.path.with_suffix(".lock").unlink()
 
     def release(self) -> None:
         """Leave the copy to be offered again."""

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from workbench.experiment.control import Control
 from workbench.experiment.project import Project
 from workbench.files.container import PROJECT
-from workbench.files.project_file import save_project
+from workbench.files.project_file import ChangedElsewhere, save_project
 from workbench.files.recovery import Recovery
 from workbench.gui import preferences
 from workbench.gui.forms import commit_typing
@@ -50,10 +50,11 @@ class Keeper(QObject):
         path = self.state.project.path
         return self._write(path) if path else self.save_as()
 
-    def save_as(self) -> bool:
+    def save_as(self, ending: str = "") -> bool:
+        """`ending` is added to the name that is suggested."""
         project = self.state.project
         stem = Path(project.path or (project.data.name if project.data is not None else "project")).stem
-        path = ask_save(self.window, "Save the project", stem, {PROJECT.suffix: "Workbench project"})
+        path = ask_save(self.window, "Save the project", stem + ending, {PROJECT.suffix: "Workbench project"})
         return path is not None and self._write(path)
 
     def may_lose_work(self, question: str = "Save your work first?") -> bool:
@@ -107,25 +108,39 @@ class Keeper(QObject):
     def _write(self, path: Path) -> bool:
         """The window goes on drawing, and takes no input until the file is whole."""
         commit_typing()
-        project, failures = self.state.project, list[str]()
-        self.saving, was_modified, project.modified = True, project.modified, False
+        project, failures, clashes = self.state.project, list[str](), list[str]()
+        # What a run or a comparison adds after this moment is not in the file.
+        self.saving, was_modified, project.modified = True, project.modified, project.in_progress
         loop = QEventLoop()
         snapshot = _snapshot(project)
-        job = self.state.jobs.start("Saving", lambda _: save_project(snapshot, path), bool, failures.append)
+
+        def write(_: Control) -> None:
+            try:
+                save_project(snapshot, path)
+            except ChangedElsewhere as error:
+                clashes.append(str(error))
+
+        job = self.state.jobs.start("Saving", write, bool, failures.append)
         job.ended.connect(loop.quit)
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         self.saving = False
-        if failures:
+        if failures or clashes:
             project.modified |= was_modified
-            self.state.complain(failures[0])
-            return False
+            self.state.complain(f"Not saved. {clashes[0]}" if clashes else failures[0])
+            return bool(clashes) and self._save_elsewhere(clashes[0])
         project.path = path
-        if not project.modified:
+        if project.modified:
+            self._plan_copy()
+        else:
             self._drop_copy()
         preferences.add_recent(path)
         self.state.say(f"Saved {path}.")
         self.saved.emit()
         return True
+
+    def _save_elsewhere(self, reason: str) -> bool:
+        answer = ask(self.window, f"{reason} Save yours under another name?", Answer.Save | Answer.Cancel)
+        return answer == Answer.Save and self.save_as(" copy")
 
     def _plan_copy(self) -> None:
         if self.state.project.modified and not self.timer.isActive():
@@ -137,7 +152,7 @@ class Keeper(QObject):
         elif self.state.project.modified:
             work = partial(self._keep, self.recovery, _snapshot(self.state.project))
             self._copying = self.state.jobs.start("", work, bool)
-            if self.state.training is not None:
+            if self.state.project.in_progress:
                 self._plan_copy()
 
     def _keep(self, recovery: Recovery, project: Project, control: Control) -> None:

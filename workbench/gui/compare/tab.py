@@ -106,7 +106,8 @@ class CompareTab(View):
     def _run(self, comparison: Comparison) -> None:
         sources, workers = self._sources[comparison], self.setup.workers.settings
         assert isinstance(workers, Workers)
-        self._live = comparison
+        self._live = self.state.project.comparing = comparison
+        self.state.comparisons_edited()
         self.state.say(f"Comparing {comparison.title}.")
         self._watch(
             self.state.jobs.start(
@@ -133,7 +134,7 @@ class CompareTab(View):
         if self._job is None or self.sender() is not self._job:  # planning has handed over to the run
             return
         stopped, live = self._job.control.stopped, self._live
-        self._job = self._live = None
+        self._job = self._live = self.state.project.comparing = None
         self._timer.stop()
         if live in self.state.project.comparisons and live is not None:
             if stopped:

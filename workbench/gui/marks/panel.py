@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from workbench.data.dataset import Dataset
 from workbench.data.table import listed
 from workbench.errors import WorkbenchError
+from workbench.experiment.hard_files import hard_files, is_same_file
 from workbench.experiment.marking import add_sample, join_files, mark, marks_of, remove_rows, used_columns
 from workbench.files.marked_table import save_marked_table
 from workbench.files.prediction_file import KINDS
@@ -108,7 +109,11 @@ class MarkingPanel(View):
                 self.state.complain("The table changed while the hard file was being read. Open it again.")
                 return
             self.state.edit(joined)
-            self.state.say(f"Added {len(joined) - len(data):,} hard samples.")
+            files = hard_files(joined).items()
+            added = sum(own.sum() for name, own in files if any(is_same_file(name, path) for path in paths))
+            gone = len(data) + added - len(joined)
+            instead = f", in place of the {gone:,} that were read before" * bool(gone)
+            self.state.say(f"Added {added:,} hard samples{instead}.")
 
         self.state.jobs.start("Reading hard samples", partial(join_files, data, paths), done)
 
