@@ -50,7 +50,7 @@ def test_a_count_is_a_value(made):
         ("who", [f"person {n}" for n in range(N)]),
         ("notes", RNG.choice(["fine", "checked twice", ""], N)),
         ("part", RNG.choice(["train", "test"], N)),
-        ("spare", [""] * N),
+        ("remarks", [""] * N),
     ],
 )
 @pytest.mark.parametrize("last", [False, True])
@@ -106,7 +106,7 @@ def test_classes_in_the_first_column_are_the_target_only_where_the_rest_tell_the
     assert (data.candidates, data.having("target")) == ((0, 4), [])
     assert "--target" in data.problem
     assert data.with_roles({4: "target"}).target.task == "regression"
-    assert data.with_roles({4: "ignored"}).target.classes == ("1", "2", "3")
+    assert data.with_roles({4: "ignored"}).candidates == (0, 3)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.data.column import spell
 from workbench.data.dataset import Dataset
+from workbench.data.leaks import leak
 from workbench.data.source import Source
 from workbench.data.table import listed
 from workbench.errors import DataError
@@ -75,22 +76,27 @@ def _values(data: Dataset, index: int) -> Array:
 def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     # Shuffled, so that rows with equal values are not left in an order that follows the target.
     sample = np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLED_ROWS), replace=False)
-    inputs, told, constant = data.having("input"), [], []
+    inputs, y, constant = data.having("input"), data.outcomes[sample], []
+    leaks: dict[str, list[str]] = {}
     stand_ins: dict[float, list[str]] = {}
     for index in inputs + data.having("target"):
         progress("Checking the columns")
         name, values = repr(data.table.names[index]), _values(data, index)
-        if data.kinds[index] == "numeric" and (mark := _stand_in(values[sample])):
+        numeric = data.kinds[index] == "numeric"
+        if numeric and (mark := _stand_in(values[sample])):
             stand_ins.setdefault(mark, []).append(name)
         if data.roles[index] == "target":
             continue
-        if not np.fmin.reduce(values) < np.fmax.reduce(values):
+        missing = np.isnan(values)
+        if missing.all() or (not missing.any() and values.min() == values.max()):
             constant.append(name)
-        elif len(inputs) > 1 and _gives_away(data, values[sample], data.outcomes[sample], data.kinds[index]):
-            told.append(
-                f"Column {name} alone gives the answer away. If it is not known before the target is, "
-                "ignore it (--ignore), or the scores will be too good."
-            )
+        elif len(inputs) > 1 and (how := leak(values[sample], y, not numeric, bool(data.target.classes))):
+            leaks.setdefault(how, []).append(name)
+    told = [
+        f"{'Column' if len(names) == 1 else 'Each of'} {listed(names)} alone gives the answer away, {how}. "
+        "If it is not known before the target is, ignore it (--ignore), or the scores will be too good."
+        for how, names in leaks.items()
+    ]
     told += [
         f"{spell(mark)} stands far from the other values of {listed(names)}. "
         f"If it means missing, add it to the missing marks (--missing={spell(mark)})."
@@ -110,31 +116,6 @@ def _stand_in(values: Array) -> float:
         if known[-1] in _STAND_INS and known[-1] - known[-2] > 2 * (known[-2] - known[0]):
             return float(known[-1])
     return 0
-
-
-def _gives_away(data: Dataset, x: Array, y: Array, kind: str) -> bool:
-    """Whether rows that are neighbours in `x` almost always agree in `y`."""
-    order = np.argsort(x, kind="stable")
-    x, y = x[order], y[order]
-    if kind == "numeric" and not data.target.classes:
-        # The curve of a smooth function is no leak, but the target under another name or scale is.
-        y = y[~np.isnan(x)]
-        if len(y) < max(20, len(x) / 2) or np.ptp(y) == 0:
-            return False
-        values, counts = np.unique(y, return_counts=True)
-        ranks = (np.cumsum(counts) - counts / 2)[np.searchsorted(values, y)]
-        return bool(abs(np.corrcoef(ranks, np.sort(ranks))[0, 1]) > 0.9995) or bool(
-            abs(np.corrcoef(ranks, np.sort(ranks)[::-1])[0, 1]) > 0.9995
-        )
-    pairs = np.ones(len(x) - 1, bool) if kind == "numeric" else np.diff(np.nan_to_num(x, nan=-1)) == 0
-    if pairs.sum() < max(15, len(x) / 2):
-        return False
-    shares = np.unique(y, return_counts=True)[1] / len(y)
-    by_chance = pairs.sum() * (1 - np.sum(shares**2))
-    borders = len(shares) - 1 if kind == "numeric" else 0
-    return bool(
-        by_chance >= 8 + borders and np.count_nonzero(np.diff(y)[pairs]) - borders <= 0.02 * by_chance
-    )
 
 
 def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:

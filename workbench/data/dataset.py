@@ -11,9 +11,10 @@ from workbench.arrays import Array
 from workbench.data.arrays import numeric_input
 from workbench.data.limits import MAX_CATEGORIES
 from workbench.data.request import Origin
-from workbench.data.roles import HARD_WORDS, KINDS, ROLES, SOFT_WORDS, Role, guess_kind, guess_roles
+from workbench.data.roles import HARD_WORDS, KINDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in
 from workbench.data.source import Samples
 from workbench.data.table import Column, Table, listed
+from workbench.data.targets import UNCLEAR, choose_target
 from workbench.errors import DataError
 from workbench.model.schema import Input, Kind, Schema, Target
 from workbench.progress import Progress, silent
@@ -33,15 +34,16 @@ class Dataset:
     marks: Array | None = None  # bool per row, set by the user; they override a column with the role hard
     test: Array | None = None  # bool per row
     reasons: Mapping[int, str] = field(default_factory=dict)  # for the guesses that are not obvious
-    candidates: tuple[int, ...] = ()  # a toss-up for the target, likeliest first, until one is chosen
+    candidates: tuple[int, ...] = ()  # for a target that is in doubt, likeliest first, until one is chosen
+    doubt: str = ""  # why it is
     origin: Origin | None = None
     _as_opened: tuple[Table, Array | None] | None = None  # the table and the marks that `origin` gave
 
     @classmethod
     def of(cls, table: Table, test: Array | None = None, progress: Progress = silent) -> "Dataset":
         guess = guess_roles(table, progress)
-        kinds = tuple(map(guess_kind, table.columns, guess.roles))
-        return cls(table, guess.roles, kinds, None, test, guess.reasons, guess.candidates)
+        kinds = tuple(kind_in(table, index, role) for index, role in enumerate(guess.roles))
+        return cls(table, guess.roles, kinds, None, test, guess.reasons, guess.candidates, guess.doubt)
 
     @property
     def name(self) -> str:
@@ -65,9 +67,6 @@ class Dataset:
     def with_roles(self, changes: Mapping[Any, Role]) -> "Dataset":
         """A new target or hard column makes an input of the old one. Kinds that were guessed follow."""
         asked = {self.table.find(key): role for key, role in changes.items()}
-        candidates = tuple(index for index in self.candidates if index not in asked)
-        if len(candidates) == 1 and "target" not in asked.values():  # its rival has been given another role
-            asked[candidates[0]] = "target"
         wanted = list(asked.values())
         roles = list(self.roles)
         for single in ("target", "hard"):
@@ -76,13 +75,12 @@ class Dataset:
             if single in wanted:
                 roles = ["input" if role == single else role for role in roles]
         roles = [asked.get(index, role) for index, role in enumerate(roles)]
-        free = [index for index, role in enumerate(roles) if role == "input" and index not in asked]
-        marks_were_target = any(asked.get(index) == "hard" for index in self.having("target"))
-        if marks_were_target and "target" not in roles and len(free) > 1:
-            roles[free[-1]] = "target"
+        candidates, doubt = ((), "") if "target" in wanted else self._offered(asked)
+        if candidates and not doubt:
+            roles[candidates[0]], candidates = "target", ()
         kinds = tuple(
-            guess_kind(column, new) if new != old and kind == guess_kind(column, old) else kind
-            for column, kind, old, new in zip(self.table.columns, self.kinds, self.roles, roles, strict=True)
+            kind_in(self.table, j, new) if new != old and kind == kind_in(self.table, j, old) else kind
+            for j, (kind, old, new) in enumerate(zip(self.kinds, self.roles, roles, strict=True))
         )
         changed = replace(
             self,
@@ -92,10 +90,24 @@ class Dataset:
             reasons={
                 j: why for j, why in self.reasons.items() if roles[j] == self.roles[j] and j not in asked
             },
-            candidates=() if "target" in wanted else candidates,
+            candidates=candidates,
+            doubt=doubt,
         )
         _ = changed.hard  # a column that holds no marks is refused here, not when training starts
         return changed
+
+    def _offered(self, asked: Mapping[int, Role]) -> tuple[tuple[int, ...], str]:
+        """The candidates and the doubt once these roles are given. Without a doubt, the one is the target."""
+        left = tuple(index for index in self.candidates if index not in asked)
+        marks = any(asked.get(index) == "hard" for index in (*self.having("target"), *self.candidates))
+        if left == self.candidates and not marks:
+            return left, self.doubt or UNCLEAR * bool(left)
+        if left and all(self.roles[index] == "ignored" for index in left):  # the rest of several targets
+            return left, self.doubt * (len(left) > 1)
+        choice = choose_target(self.table, [index for index in self.having("input") if index not in asked])
+        if choice.sure and (marks or choice.columns[0] in left):
+            return choice.columns, ""
+        return tuple(dict.fromkeys(left + choice.columns)), UNCLEAR
 
     def with_kinds(self, changes: Mapping[Any, Kind]) -> "Dataset":
         kinds = list(self.kinds)
@@ -124,7 +136,7 @@ class Dataset:
     def target(self) -> Target:
         if self.candidates:
             options = " or ".join(f"{self.table.names[j]!r} (column {j + 1})" for j in self.candidates[:10])
-            raise DataError(f"The target could be {options}. Choose it (--target).")
+            raise DataError(f"{self.doubt} The target could be {options}. Choose it (--target).".lstrip())
         if "target" not in self.roles:
             raise DataError("No column is the target. Choose one (--target).")
         if "input" not in self.roles:
@@ -210,6 +222,7 @@ class Dataset:
             "kinds": list(self.kinds),
             "reasons": [list(item) for item in self.reasons.items()],
             "candidates": list(self.candidates),
+            "doubt": self.doubt,
             "origin": self.origin and self.origin.as_json(),
             "edited": self.edited,
         }, arrays
@@ -224,6 +237,7 @@ class Dataset:
             arrays.get("test"),
             dict(values["reasons"]),
             tuple(values["candidates"]),
+            str(values.get("doubt", "")),
             Origin.from_json(values["origin"]) if values["origin"] else None,
         )
         return data if values["edited"] or data.origin is None else data.opened_by(data.origin)

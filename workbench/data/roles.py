@@ -6,14 +6,15 @@ from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
-from workbench.data.kinds import DATE, guess_kind, mostly_numbers, name_words, whole
+from workbench.data.dependence import unordered
+from workbench.data.kinds import DATE, guess_kind, mostly_numbers, name_words, names_classes, numbered, whole
 from workbench.data.limits import MAX_CATEGORIES
 from workbench.data.table import Column, Table, listed
-from workbench.data.targets import is_called_target, likely_targets, numbered_targets
+from workbench.data.targets import Choice, choose_target, is_called_amount, is_called_target, numbered_targets
 from workbench.model.schema import Kind
 from workbench.progress import Progress, silent
 
-__all__ = ["HARD_WORDS", "KINDS", "ROLES", "SOFT_WORDS", "Role", "guess_kind", "guess_roles"]
+__all__ = ["HARD_WORDS", "KINDS", "ROLES", "SOFT_WORDS", "Role", "guess_kind", "guess_roles", "kind_in"]
 
 Role: TypeAlias = Literal["input", "target", "hard", "ignored"]
 ROLES: tuple[Role, ...] = ("input", "target", "hard", "ignored")
@@ -37,7 +38,8 @@ _SPLIT_WORDS = {"train", "training", "test", "testing", "val", "valid", "validat
 class Guess:
     roles: tuple[Role, ...]
     reasons: dict[int, str]  # by column, where the role or the kind is not the obvious one
-    candidates: tuple[int, ...]  # where the target is a toss-up: the columns, likeliest first
+    candidates: tuple[int, ...]  # where the target is in doubt: the columns to offer, likeliest first
+    doubt: str  # why it is
 
 
 def guess_roles(table: Table, progress: Progress = silent) -> Guess:
@@ -46,37 +48,73 @@ def guess_roles(table: Table, progress: Progress = silent) -> Guess:
     for index, column in enumerate(table.columns):
         progress()
         role, reason = _own_role(table, column, leading="input" not in roles)
-        if column.declared_role:
+        if column.declared_role and not _is_empty(column):
             role, reason = cast(Role, column.declared_role), "The file says so."
         roles.append(role)
         if reason:
             reasons[index] = reason
-    if targets := [index for index, role in enumerate(roles) if role == "target"] or numbered_targets(table):
+    targets = [index for index, role in enumerate(roles) if role == "target"] or numbered_targets(table)
+    if targets := [index for index in targets if not _is_empty(table.columns[index])]:
         roles = ["ignored" if index in targets else role for index, role in enumerate(roles)]
-        reason = "It is one of several targets." if len(targets) > 1 else ""
-        reasons |= dict.fromkeys(targets, reason)
-    else:
-        targets, reason = likely_targets(
-            table, [index for index, role in enumerate(roles) if role == "input"]
+        reasons |= dict.fromkeys(targets, "It is one of several targets.")
+        choice = Choice(
+            tuple(targets), len(targets) == 1, "The table has several targets." * (len(targets) > 1)
         )
-    if len(targets) == 1:
-        roles[targets[0]], reasons[targets[0]] = "target", reason
+    else:
+        usable = [index for index, role in enumerate(roles) if role == "input"]
+        choice = _despite_empty_columns(table, usable, choose_target(table, usable))
+    if choice.sure:
+        roles[choice.columns[0]], reasons[choice.columns[0]] = "target", choice.reason
     if "input" not in roles:  # 1, 2, 3 … beside nothing but the target is the axis of a curve
         for index, column in enumerate(table.columns):
             if roles[index] == "ignored" and _counts(column) and not _ID_NAME.fullmatch(name_words(column)):
                 roles[index], reasons[index] = "input", ""
     reasons = {index: reason for index, reason in reasons.items() if reason}
-    return Guess(tuple(roles), reasons, tuple(targets) if len(targets) > 1 else ())
+    return Guess(tuple(roles), reasons, *(((), "") if choice.sure else (choice.columns, choice.reason)))
+
+
+def kind_in(table: Table, index: int, role: Role) -> Kind:
+    """As `guess_kind`, but the other columns may show that a target's many whole numbers are codes."""
+    column = table.columns[index]
+    kind = guess_kind(column, role)
+    if role != "target" or kind != "numeric" or column.declared_kind or is_called_amount(column):
+        return kind
+    if not numbered(column) or len(column) - column.missing < 3 * column.distinct:
+        return kind
+    others = [each for each in table.columns[:200] if each is not column and not len(each.words)]
+    measured = [each for each in others if each.distinct > column.distinct and not _counts(each)]
+    return "categorical" if measured and unordered(column, measured) else kind
+
+
+def _is_empty(column: Column) -> bool:
+    """Separators that strayed past the end of the rows are no values either."""
+    strays = not column.name.strip(",;| ") and not any(label.strip(",;| ") for label in column.labels or "0")
+    return column.missing == len(column) or strays
+
+
+def _despite_empty_columns(table: Table, usable: list[int], choice: Choice) -> Choice:
+    """Where an empty column may have been meant as the target, no other takes its place unasked."""
+    if not choice.columns:
+        return choice
+    chosen = table.columns[choice.columns[0]]
+    named = is_called_target(chosen) or name_words(chosen) == "y"
+    for index, column in enumerate(table.columns):
+        if not _is_empty(column):
+            continue
+        name = name_words(column)
+        last = index > usable[-1] and name and not _NOTE_NAME.fullmatch(name) and not _ID_NAME.fullmatch(name)
+        if column.declared_role == "target" or (not named and (last or is_called_target(column))):
+            return Choice(choice.columns, False, f"Column {column.name!r} has no values to predict.")
+    return choice
 
 
 def _own_role(table: Table, column: Column, leading: bool) -> tuple[Role, str]:
     """`leading`: no input stands before it."""
     name, rows = name_words(column), len(column) - column.missing
-    awaited = not rows and column is table.columns[-1] and (len(column.gaps) > 1 or name == "y")
-    if awaited or (is_called_target(column) and column.distinct < max(rows, 20)):
-        return "input", ""  # were it left out for some fault, another column would be predicted instead
-    if not rows:
+    if _is_empty(column):
         return "ignored", "It has no values."
+    if is_called_target(column) and column.distinct < max(rows, 20):
+        return "input", ""  # were it left out for some fault, another column would be predicted instead
     if table.named and column.nameless and rows < len(column) / 2:
         return "ignored", "It has no name and few values, like remarks beside the table."
     marking = name in ("hard", "is hard") and len(table.columns) > 2 and column.distinct <= 4
@@ -90,6 +128,8 @@ def _own_role(table: Table, column: Column, leading: bool) -> tuple[Role, str]:
         and np.nanmin(column.numbers) > 10_000
     ):
         return "ignored", "It holds dates or times."  # as day numbers, or as 20240131
+    if not len(column.words) and not column.declared_kind and guess_kind(column, "input") == "categorical":
+        return "input", "Its numbers are taken as codes, not as amounts."
     return ("input", "") if mostly_numbers(column) else _role_of_words(column)
 
 
@@ -120,7 +160,7 @@ def _is_id(table: Table, column: Column, leading: bool) -> bool:
     if not len(column.words) and not whole(column):
         return False
     if _ID_NAME.fullmatch(name):
-        return column.distinct > min(20, rows / 2)
+        return column.distinct > (rows / 2 if names_classes(column) else min(20, rows / 2))
     serial = _SERIAL_NAME.fullmatch(name)
     if len(column.words) or rows < 5 or (not leading and not serial and not _COUNTER_NAME.fullmatch(name)):
         return False

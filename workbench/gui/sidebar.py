@@ -1,4 +1,4 @@
-"""The data in brief, the method and its settings."""
+"""The data in brief, its target, the method and its settings."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QScrollArea
 
+from workbench.data.dataset import Dataset
 from workbench.data.source import Source
 from workbench.errors import DataError
 from workbench.experiment.fitting import MAX_SEED, Recipe
@@ -29,6 +30,11 @@ class Sidebar(QScrollArea):
         super().__init__()
         self.state = state
         self.name, self.summary = Text(look="bold"), Text(look="faint")
+        self.target_title, self.target = Text("Target", "bold"), Choice()
+        self.target.setAccessibleName("Target")
+        self.target.setPlaceholderText("Choose the column to predict")
+        self.target.setToolTip(tip("The column to predict."))
+        self.target.activated.connect(state.choose_target)
         self._methods = [*METHODS.values(), *BASELINES.values()]
         self.method, self.preset = Choice(), Choice()
         self.method.setAccessibleName("Method")
@@ -57,7 +63,8 @@ class Sidebar(QScrollArea):
         add_row(general, Text("Seed"), self.seed)
         method = (Text("Method", "bold"), self.method, self.about, self.problem, general, self.form)
         scoring = (Text("Scoring", "bold"), self.holdout_note, self.holdout)
-        self.setWidget(panel(column(self.name, self.summary, *method, *scoring, None, margin=8)))
+        about_data = (self.name, self.summary, self.target_title, self.target)
+        self.setWidget(panel(column(*about_data, *method, *scoring, None, margin=8)))
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 32))
@@ -71,6 +78,7 @@ class Sidebar(QScrollArea):
         data = self.state.data
         self.name.setText("No data" if data is None else data.name)
         self.summary.setText("Open a table or a folder of pictures." if data is None else summarise(data))
+        self._show_target(data)
         items = self.method.model()
         assert isinstance(items, QStandardItemModel)
         for index, method in enumerate(self._methods):
@@ -79,6 +87,18 @@ class Sidebar(QScrollArea):
             items.item(index).setText(reason or kind + method.name)  # a reason starts with the name
             items.item(index).setEnabled(not reason)
             items.item(index).setToolTip(tip(reason or method.summary))
+
+    def _show_target(self, data: Source | None) -> None:
+        for widget in (self.target_title, self.target):
+            widget.setVisible(isinstance(data, Dataset))
+        self.target.clear()
+        if isinstance(data, Dataset):
+            self.target.addItems(data.table.names)
+            self.target.setCurrentIndex(next(iter(data.having("target")), -1))
+            items = self.target.model()
+            assert isinstance(items, QStandardItemModel)
+            for index, each in enumerate(data.table.columns):
+                items.item(index).setEnabled(each.missing < len(each))
 
     def _show_recipe(self) -> None:
         data, project = self.state.data, self.state.project
@@ -91,7 +111,8 @@ class Sidebar(QScrollArea):
         self.problem.say("" if data is None else obstacle(recipe.method, data) or "\n".join(cautions))
         self.form.show_settings(recipe.settings)
         self.holdout.show_settings(project.holdout)
-        stops = self.method, self.preset, self.seed, *self.form.tab_stops, *self.holdout.tab_stops
+        choices = self.target, self.method, self.preset, self.seed
+        stops = *choices, *self.form.tab_stops, *self.holdout.tab_stops
         for first, second in pairwise(stops):
             self.setTabOrder(first, second)
         self.seed.blockSignals(True)

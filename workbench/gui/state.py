@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from workbench.arrays import Array
+from workbench.data.dataset import Dataset
 from workbench.data.source import Source
 from workbench.errors import WorkbenchError
 from workbench.experiment.control import Control
@@ -69,6 +70,11 @@ class State(QObject):
         self.project.edit(data)
         self._data_replaced()
         self.recipe_changed.emit()
+
+    def choose_target(self, index: int) -> None:
+        if isinstance(self.data, Dataset) and self.data.roles[index] != "target":
+            self.edit(self.data.with_roles({index: "target"}))
+            self.say("")
 
     def undo(self) -> None:
         self.project.undo()

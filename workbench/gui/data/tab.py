@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
 from workbench.data.concerns import concerns
 from workbench.data.dataset import Dataset
-from workbench.errors import DataError
 from workbench.experiment.summary import reading_notes
 from workbench.gui.data.columns import ColumnsView
 from workbench.gui.data.rows import RowsView
@@ -53,15 +52,11 @@ class TableTab(View):
         self.question.hide()
         if data.candidates:
             names = {j: data.table.names[j] for j in data.candidates[:_MOST_CANDIDATES]}
-            answers = {f"{j + 1}: {name}": partial(self._choose, data, j) for j, name in names.items()}
-            self.question.ask("Which column is to be predicted? The table does not make it clear.", answers)
+            answers = {f"{j + 1}: {name}": partial(self.state.choose_target, j) for j, name in names.items()}
+            self.question.ask(
+                f"{data.doubt} Choose the target here, or any column on the left.".lstrip(), answers
+            )
         self._job.start("", lambda p: [*concerns(data, p), *reading_notes(data)], self._show_cautions)
-
-    def _choose(self, data: Dataset, index: int) -> None:
-        try:
-            self.state.edit(data.with_roles({index: "target"}))
-        except DataError as error:
-            self.state.complain(str(error))
 
     def _show_cautions(self, texts: list[str]) -> None:
         self.cautions.setPlainText("\n".join(f"• {without_flags(text)}" for text in texts))
