@@ -44,12 +44,13 @@ def explained(columns: Sequence[Column]) -> Array:
 
 
 def explained_by_groups(groups: Array, values: Array) -> float:
-    """R² of giving each row the mean of the other rows of its group, or the mean of all if it is alone."""
-    values = values - values.mean()
+    """R² of giving each row the mean of the other rows of its group; 0 if most rows are alone in theirs."""
     _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    means = (np.bincount(places, values)[places] - values) / np.maximum(sizes[places] - 1, 1)
-    total = values @ values
-    return float(1 - np.sum((values - means) ** 2) / total) if total else 0
+    joined = sizes[places] > 1
+    if 2 * joined.sum() <= len(values) or not values[joined].var():
+        return 0
+    means = (np.bincount(places, values)[places] - values)[joined] / (sizes[places][joined] - 1)
+    return float(1 - np.mean((values[joined] - means) ** 2) / values[joined].var())
 
 
 def explained_by_one(column: Column, inputs: Sequence[Column]) -> float:

@@ -28,7 +28,7 @@ def leak(x: Array, y: Array, categorical: bool, classes: bool) -> str:
         return "since it follows the target closely"
     if _cuts(known, y_known):
         return "since each of its values has its own range of the target"
-    fixes = grouped and any(explained_by_groups(known, each) >= _FIXED for each in (y_known, ranks(y_known)))
+    fixes = grouped and explained_by_groups(known, y_known) >= _FIXED
     return "since it all but fixes the target" * fixes
 
 
