@@ -9,13 +9,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from workbench import scripting
 from workbench.arrays import Array
-from workbench.data.arrays import numeric_input
-from workbench.data.column import Column, natural_key
-from workbench.data.roles import guess_kind
+from workbench.data.column import natural_key
+from workbench.data.frames import check_cells, describe_input, frame_columns, is_frame, target_cells
 from workbench.data.source import Samples
 from workbench.data.table import generated_name
 from workbench.errors import DataError
@@ -24,10 +23,7 @@ from workbench.experiment.monitor import Monitor
 from workbench.files.atomic import PathLike
 from workbench.methods.contract import Method
 from workbench.methods.registry import METHODS
-from workbench.model.arithmetic import read_column
-from workbench.model.schema import Input, Label, Schema, Target
-
-_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}  # text and gaps are allowed
+from workbench.model.schema import Label, Schema, Target
 
 _DOC = """{summary}
 
@@ -110,15 +106,36 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def _samples(self, X: Any, y: Any) -> Samples:
         self.__dict__.pop("model_", None)  # after a failed fit, the old model would not match the new columns
-        cells, targets = validate_data(self, X, y, ensure_min_samples=2, **_CELLS)
-        names = getattr(self, "feature_names_in_", [generated_name(j) for j in range(cells.shape[1])])
-        declared = [str(dtype) == "category" for dtype in getattr(X, "dtypes", [""] * len(names))]
-        inputs = tuple(map(_input, names, cells.T, declared))
+        # First, since checking only y makes scikit-learn forget the names of the columns.
+        targets = validate_data(self, y=target_cells(y))
+        columns = self._columns(X, fitting=True)
+        cells = {name: cells for name, (cells, _) in columns.items()}
+        check_consistent_length(*cells.values(), targets)
+        inputs = tuple(describe_input(name, *column) for name, column in columns.items())
         outcomes, classes = self._outcomes(targets)
         name = getattr(y, "name", None)
-        target = Target(name if isinstance(name, str) else "target", classes)
-        schema = Schema(inputs, target, tuple(names), named=hasattr(self, "feature_names_in_"))
+        target = Target(name if name and isinstance(name, str) else "target", classes)
+        schema = Schema(inputs, target, tuple(columns), named=hasattr(self, "feature_names_in_"))
         return Samples(schema, schema.matrix(cells), outcomes)
+
+    def _columns(self, X: Any, fitting: bool) -> dict[str, tuple[Array, bool]]:
+        """By name: the cells, and whether their type says that they are categories."""
+        fewest = 2 if fitting else 1
+        if is_frame(X):  # scikit-learn would force one type on all of its columns
+            validate_data(self, X, reset=fitting, skip_check_array=True)
+            check_array(np.broadcast_to(0, X.shape), ensure_min_samples=fewest, estimator=self)
+            columns = frame_columns(X)
+        else:
+            if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
+                X = np.array(X, object)  # so that numbers beside text stay numbers
+            rows = validate_data(
+                self, X, reset=fitting, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest
+            )
+            columns = [(cells, False) for cells in rows.T]
+        names = getattr(self, "feature_names_in_", [generated_name(j) for j in range(len(columns))])
+        for name, (cells, _) in zip(names, columns, strict=True):
+            check_cells(name, cells)
+        return dict(zip(names, columns, strict=True))
 
     def _train(self, samples: Samples) -> Self:
         settings, seed = self._method.settings, self.random_state
@@ -132,7 +149,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.model_.scores(self.model_.schema.matrix(validate_data(self, X, reset=False, **_CELLS)))
+        cells = {name: cells for name, (cells, _) in self._columns(X, fitting=False).items()}
+        return self.model_.scores(self.model_.schema.matrix(cells))
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -203,15 +221,3 @@ class HardSoftRegressor(_Regressor, method="hard-soft"):
                 raise DataError(f"hard must be true or false (1 or 0) for each of the {len(samples.y)} rows.")
             samples = replace(samples, hard=marks.astype(bool))
         return self._train(samples)
-
-
-def _input(name: str, cells: Array, categorical: bool) -> Input:
-    """Numbers or categories, by the rule that a table's column is judged by."""
-    if cells.dtype.kind in "fiub" and not categorical:
-        return numeric_input(name, cells)
-    # Against no categories, `read_column` tells just the gaps from the rest.
-    present = cells[~np.isnan(read_column(name, cells, ()))]
-    column = Column.from_texts(name, (str(cell).strip() for cell in present.tolist()))
-    if categorical or guess_kind(column, "input") == "categorical":
-        return Input(name, "categorical", column.categories[0])
-    return numeric_input(name, column.numbers)
