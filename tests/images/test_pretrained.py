@@ -1,7 +1,13 @@
+import hashlib
 import json
+import os
 import runpy
 import shutil
+import subprocess
+import sys
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
 import numpy as np
@@ -59,8 +65,12 @@ def folder(tmp_path, weights):
 def downloads(monkeypatch, folder):
     """The hub is never reached: asking it gives the tiny model, and is recorded."""
     asked = []
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *names: None)
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda name, **_: asked.append(name) or folder)
+
+    def download(name, file, revision):
+        asked.append((name, revision))
+        return str(folder / file)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     return asked
 
 
@@ -125,7 +135,7 @@ def test_only_training_downloads_and_every_export_then_stands_alone(few, folder,
     ):
         np.testing.assert_allclose(scores, model.predict_proba(pixels), atol=1e-4)
     assert np.mean(model.scores(held.x).argmax(axis=1) == held.y) > 0.7
-    assert downloads == [PRETRAINED]
+    assert downloads == [(PRETRAINED, pretrained.REVISION)] * 2
 
 
 @pytest.mark.parametrize(
@@ -149,12 +159,85 @@ def test_each_obstacle_is_named(downloads, monkeypatch):
         pretrained_step("someone/else", silent)
     assert not downloads
 
-    def offline(name, **_):
+    def offline(*names, **_):
         raise OSError("no network")
 
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", offline)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
     with pytest.raises(SettingError, match="could not be downloaded: no network"):
         pretrained_step(PRETRAINED, silent)
     monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
     with pytest.raises(SettingError, match="extra named pretrained"):
         pretrained_step(PRETRAINED, silent)
+
+
+@pytest.fixture
+def hub(folder, tmp_path):
+    """A local server with the tiny model. It holds the weights back unless it is `flowing`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            place, _, name = self.path.rpartition("/")
+            if place != f"/{PRETRAINED}/resolve/{pretrained.REVISION}":
+                self.send_error(404)
+                return b""
+            server.asked.append(name)
+            content = (folder / name).read_bytes()
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", pretrained.REVISION)
+            self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            self.send_header("Content-Length", len(content))
+            self.end_headers()
+            return content
+
+        def do_GET(self):
+            content = self.do_HEAD()
+            if self.path.endswith(".safetensors") and not server.flowing:
+                (tmp_path / "stalled").touch()
+                ended.wait()
+            else:
+                self.wfile.write(content)
+
+    def run(script):
+        environment = os.environ | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path / "hub"),
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_HUB_DOWNLOAD_TIMEOUT": "600",
+            "no_proxy": "127.0.0.1",
+        }
+        imports = "from workbench.features.pretrained import PRETRAINED, pretrained_step\n"
+        command = [sys.executable, "-c", imports + script]
+        return subprocess.run(command, env=environment, cwd=tmp_path, timeout=60).returncode
+
+    server, ended = ThreadingHTTPServer(("127.0.0.1", 0), Handler), threading.Event()
+    server.asked, server.flowing, server.run = [], True, run
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    yield server
+    ended.set()
+    server.shutdown()
+    server.server_close()
+
+
+def test_the_program_ends_in_the_middle_of_a_download(hub):
+    hub.flowing = False
+    script = """
+import os, sys
+pretrained_step(PRETRAINED, lambda *_: os.path.exists("stalled") and sys.exit(7))
+"""
+    assert hub.run(script) == 7
+
+
+def test_a_program_without_standard_streams_downloads_and_then_needs_no_network(hub):
+    script = """
+import sys, workbench.__main__, workbench.cli.main
+workbench.cli.main.run_command = lambda _: pretrained_step(PRETRAINED, print)
+sys.stdout = sys.stderr = None
+sys.argv[1:] = ["train"]
+workbench.__main__.main()
+"""
+    assert hub.run(script) == 0
+    assert set(hub.asked) == {"config.json", "model.safetensors"}
+    hub.asked.clear()
+    assert hub.run(script) == 0
+    assert not hub.asked

@@ -6,7 +6,6 @@ from concurrent.futures import Future, wait
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from workbench.model.picture_ops import append_summary
 from workbench.model.steps import Step, apply_steps
 from workbench.progress import Progress
 
+REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"  # of PRETRAINED, so that a run can be repeated
 MAX_BYTES = 400_000_000  # so that the model file stays within its own limit
 _FILES = ("config.json", "model.safetensors")
 _PATCH = 14
@@ -43,16 +43,16 @@ def pretrained_step(name: str, progress: Progress) -> Step:
 
 
 def _download(progress: Progress) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    """Files that are in the cache are found there without the network."""
+    from huggingface_hub import hf_hub_download
 
-    cached = [try_to_load_from_cache(PRETRAINED, file) for file in _FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
-    outcome: Future[Any] = Future()
+    outcome: Future[Path] = Future()
 
     def fetch() -> None:
         try:
-            outcome.set_result(snapshot_download(PRETRAINED, allow_patterns=list(_FILES)))
+            # File by file: `snapshot_download` uses a pool of threads, which Python waits for at its exit.
+            paths = [hf_hub_download(PRETRAINED, file, revision=REVISION) for file in _FILES]
+            outcome.set_result(Path(paths[0]).parent)
         except Exception as error:
             outcome.set_exception(error)
 
@@ -62,7 +62,7 @@ def _download(progress: Progress) -> Path:
         progress(f"Downloading {PRETRAINED}")
     if failure := outcome.exception():
         raise SettingError(f"{PRETRAINED} could not be downloaded: {failure}") from failure
-    return Path(outcome.result())
+    return outcome.result()
 
 
 @lru_cache(maxsize=1)  # runs then share one copy of the weights, in memory and in a project file
