@@ -11,6 +11,7 @@ from pathlib import Path
 _BUILD_TOOLS = {"altgraph", "ensemble-workbench", "pip"}
 _LICENCE_NAME = re.compile(r"(^|/)(licen[cs]e|copying|notice)", re.IGNORECASE)
 _COMMON = Path("/usr/share/common-licenses")
+_GNU = Path(__file__).with_name("gnu")
 _PREFACE = """\
 Ensemble Workbench is under the MIT licence (LICENSE.txt). This bundle also holds the software below.
 
@@ -25,10 +26,12 @@ The example tables keep their creators' terms, which are stated in workbench/res
 def gather(binaries):
     """`binaries` are the paths from which the bundle's shared libraries were copied."""
     sections = [_python(), *_packages(), *_system_libraries(binaries)]
-    # Qt's wheels carry no licence text, and Debian's copyright files only point to these.
+    # Debian's copyright files only point to the common licences. Qt's wheels carry no text at all,
+    # and other systems have no such folder, so the GNU licences are kept beside this file.
     named = set(re.findall(rf"{_COMMON.as_posix()}/([\w.-]*\w)", "".join(text for _, text in sections)))
-    common = [_COMMON / name for name in sorted(named | {"LGPL-3", "GPL-3"})]
-    sections += [(path.name, _read(path)) for path in common if path.is_file()]
+    common = {name: _COMMON / name for name in named if (_COMMON / name).is_file()}
+    common |= {path.stem: path for path in _GNU.glob("*.txt")}
+    sections += [(name, _read(path)) for name, path in sorted(common.items())]
     return _PREFACE + "".join(f"\n{'=' * 80}\n{title}\n{'=' * 80}\n{text}\n" for title, text in sections)
 
 
