@@ -109,6 +109,13 @@ def test_an_option_given_twice_is_refused(capsys, line):
     assert "given twice" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("more", ["--hard-file=h.csv", "--ignore=a", "--stop-after=2", "--seed=0", "t.csv"])
+def test_a_stored_run_drops_no_option(command, tmp_path, more):
+    (tmp_path / "p.ewp").touch()
+    code, _, err = command("train", "p.ewp", more, "--run", 1, "--out", "m.ewm")
+    assert (code, "no other setting" in err) == (2, True)
+
+
 def test_no_command_imports_qt():
     program = (
         "import sys; from workbench.cli.main import *; build_parser(list(COMMANDS));"

@@ -68,8 +68,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _stored(args: argparse.Namespace) -> Run:
-    choices = (args.method, args.preset, args.seed, args.holdout, args.split_seed)
-    if args.number is None or args.set or args.target or any(choice is not None for choice in choices):
+    configure(parser := argparse.ArgumentParser())
+    bare = vars(parser.parse_args(["--out", "", ""])) | {"data": args.data[:1]}
+    chosen = {name for name, value in bare.items() if getattr(args, name) != value}
+    if chosen - {"out", "json"} != {"number"}:
         raise SettingError(
             "A project's run is repeated as it was stored. Give --run N, and no other setting."
         )
