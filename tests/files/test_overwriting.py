@@ -20,7 +20,7 @@ def model():
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, model):
     monkeypatch.chdir(tmp_path)
-    for name in ("d.csv", "e.csv"):
+    for name in ("d.csv", "e.csv", "~old.csv"):
         Path(name).write_text("x,y\n" + "".join(f"{i * 0.37 % 1:.2f},{i / 7:.3f}\n" for i in range(30)))
     Path("analysis.py").write_text("print('mine')\n")
     Path("notes").write_text("mine")
@@ -41,6 +41,8 @@ def contents():
         "compare d.csv --methods linear --stack e.csv --table e.csv",
         "compare d.csv --methods linear --hard-file e.csv --table e.csv",
         "train d.csv --test e.csv --out e.csv",
+        "compare ~old.csv --methods linear --table ~old.csv",
+        "train ~old.csv --out ~old.csv",
         "export m.ewm m.ewm",
     ],
 )

@@ -1,5 +1,6 @@
 """From what a user names, to data that can be trained on."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -109,7 +110,7 @@ def _located(request: Request) -> Request:
     """With absolute paths, which hold wherever the program is started next."""
 
     def locate(name: str | Path) -> str:
-        path = Path(name).expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own fails on a name such as ~data.csv
         if str(name) and not _is_shadow(path) and path.exists():
             return str(path.absolute())
         return str(name)

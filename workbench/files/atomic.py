@@ -61,16 +61,13 @@ def check_writable(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> No
 
 def check_not_input(path: PathLike, inputs: Iterable[PathLike | None]) -> None:
     """Refuse an output that is one of `inputs`, by any spelling or link. Names of no file are passed over."""
-    if os.path.isfile(path) and any(name and same_file(path, name) for name in inputs):  # noqa: PTH113
-        raise FileError(f"{path} is one of the inputs, and would be overwritten. Choose another name.")
-
-
-def same_file(one: PathLike, other: PathLike) -> bool:
-    """Also for files that have yet to be written."""
-    one, other = (os.path.realpath(os.path.expanduser(path)) for path in (one, other))  # noqa: PTH111
-    with suppress(OSError):
-        return Path(one).samefile(other)
-    return os.path.normcase(one) == os.path.normcase(other)
+    for name in filter(None, inputs):
+        read = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own fails on a name such as ~data.csv
+        with suppress(OSError):
+            if Path(path).is_file() and read.samefile(path):
+                raise FileError(
+                    f"{path} is one of the inputs, and would be overwritten. Choose another name."
+                )
 
 
 @contextmanager
