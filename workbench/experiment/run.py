@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
@@ -20,6 +20,7 @@ from workbench.experiment.scores import describe_scores, score
 from workbench.experiment.splits import Holdout, Split, hold_out
 from workbench.methods.contract import Generation
 from workbench.methods.hard_soft import PRIOR
+from workbench.model.digest import Digest
 from workbench.model.model import Model
 from workbench.progress import Cancelled
 
@@ -128,6 +129,7 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
     training, held = run.split.samples(run.data)
     fit = Fit(training, run.recipe, control)
     monitor = Monitor(fit, held)
+    digest = None if training.schema.picture else Digest.of(training.x, training.y)
     control("Training")
     began = time.monotonic()
     with suppress(Cancelled):
@@ -137,7 +139,8 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
             run.total, run.seconds = generation.total, time.monotonic() - began - control.idle_seconds
             run.records.append(record)
             if generation is fit.best:
-                run.kept, run.detail, run.model = number, generation.detail, fit.model()
+                model = replace(fit.model(), digest=digest)
+                run.kept, run.detail, run.model = number, generation.detail, model
             watch(run)
             if number == run.stop_after:
                 control.stop()

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.errors import FileError
 from workbench.files import container
 from workbench.files.atomic import PathLike
+from workbench.model.digest import Digest
 from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
 from workbench.model.model import Model
 from workbench.model.schema import Input, Kind, Label, Schema, Target
@@ -39,6 +40,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "centre": model.centre,
         "scale": model.scale,
         "origin": dict(model.origin),
+        "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
     }
 
 
@@ -64,9 +66,20 @@ def model_from(content: dict[str, Any]) -> Model:
     )
     steps, ensemble = _steps_from(content["steps"]), ensemble_from(content["ensemble"])
     centre, scale = float(content["centre"]), float(content["scale"])
-    model = Model(schema, steps, ensemble, centre, scale, dict(content["origin"]))
+    model = Model(
+        schema, steps, ensemble, centre, scale, dict(content["origin"]), _digest_from(content.get("digest"))
+    )
     _check_model(model)
     return model
+
+
+def _digest_from(content: dict[str, Any] | None) -> Digest | None:
+    if content is None:
+        return None
+    bits = content["bits"]
+    if bits.dtype != np.uint8 or bits.ndim != 1 or not bits.size:
+        raise ValueError("its digest of the training rows is not a row of bytes")
+    return Digest(bits, bool(content["with_target"]))
 
 
 def ensemble_content(ensemble: Ensemble) -> dict[str, Any]:

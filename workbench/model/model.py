@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError
+from workbench.model.digest import Digest
 from workbench.model.ensemble import Ensemble
 from workbench.model.schema import Schema
 from workbench.model.steps import Step, apply_steps
@@ -26,6 +27,7 @@ class Model:
     centre: float = 0.0  # a predicted value is centre + scale · output
     scale: float = 1.0
     origin: Mapping[str, Any] = field(default_factory=dict)  # method, settings and seed, as JSON values
+    digest: Digest | None = None  # to tell when many rows are training rows
 
     @property
     def classes_(self) -> Array:

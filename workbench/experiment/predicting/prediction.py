@@ -44,6 +44,7 @@ class Prediction:
     remarks: list[str] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)  # those of `score`, where the target is there
     scored: int = 0  # rows
+    trained: int = 0  # about how many of the scored rows, or without a score of all, the model trained on
 
     @property
     def notes(self) -> list[str]:
@@ -51,9 +52,16 @@ class Prediction:
 
     @property
     def verdict(self) -> str:
+        """The score, and whether it is one on training rows."""
+        rows = self.scored or len(self.table)
+        share = "All" if self.trained == rows else f"About {self.trained:,}"
         if not self.figures:
-            return ""
-        return f"On {counted(self.scored, 'row')} with a known target: {describe_scores(self.figures)}."
+            return f"{share} of these {rows:,} rows match rows that the model trained on." * bool(
+                self.trained
+            )
+        scores = f"On {counted(rows, 'row')} with a known target: {describe_scores(self.figures)}."
+        seen = f" {share} of them match rows that the model trained on, so expect a worse score on new rows."
+        return scores + seen * bool(self.trained)
 
     @cached_property
     def flagged(self) -> Array:
@@ -103,10 +111,13 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
     if target.classes and model.ensemble.rule == "vote" and (split := spread >= 0.5).any():
         note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
         flags.append(Flag(split, "no majority", [note]))
-    if matching.target is None:
-        return Prediction(model, table, scores, spread, flags)
-    truth = read_values(table, matching.target, as_input(target))
-    return Prediction(model, table, scores, spread, flags, *_judged(scores, truth))
+    result, truth = Prediction(model, table, scores, spread, flags), None
+    if matching.target is not None:
+        truth = read_values(table, matching.target, as_input(target))
+        result = Prediction(model, table, scores, spread, flags, *_judged(scores, truth))
+        if result.scored:
+            raw, truth = raw[np.isfinite(truth)], truth[np.isfinite(truth)]
+    return replace(result, trained=model.digest.count(raw, truth) if model.digest else 0)
 
 
 def answers(model: Model, raw: Array, progress: Progress = silent) -> tuple[Array, Array]:
