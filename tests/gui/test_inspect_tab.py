@@ -150,3 +150,8 @@ def test_a_comparisons_report_has_every_table_and_citation(report):
     assert contenders[1].recipe().method.citation in text
     assert "Pedregosa" in text
     assert len(figures(html)) == 6
+
+
+def test_a_report_carries_the_datas_warnings(trained, report):
+    trained(pasted="a,copy,y\n" + "\n".join(f"{i % 7},{2 * i}.5,{i}.25" for i in range(40)))
+    assert "'copy' alone gives the answer away" in Tags(report(saving.save_run_report)).text

@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from workbench.experiment.opening import Request, open_data
 from workbench.experiment.project import default_recipe
@@ -104,3 +104,17 @@ def test_a_typed_row_needs_every_input(tab, qtbot):
     page.answer_row()
     assert "'one' is not a number" in page.notes.text()
     assert not page.save.isEnabled()
+
+
+def test_training_rows_are_named_beside_the_score(give):
+    assert "the model trained on" in give(TRAINING).notes.toPlainText().splitlines()[0]
+
+
+def test_the_predictions_do_not_replace_their_file(give, state, settle, tmp_path, monkeypatch):
+    page, asked = give(TRAINING), []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "new"), ""))
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: asked.append(box.text()))
+    page.save.click()
+    settle(state)
+    assert "one of the inputs" in asked[0]
+    assert (tmp_path / "new.csv").read_text() == TRAINING

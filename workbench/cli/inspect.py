@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.cli.data_options import add_data_options, all_concerns, open_from
+from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json
 from workbench.data.dataset import Dataset
 from workbench.data.source import Source
 from workbench.data.table import listed
 from workbench.errors import DataError
-from workbench.experiment.summary import reading_notes
+from workbench.experiment.summary import data_warnings, reading_notes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     progress = ConsoleProgress()
     data = open_from(args, progress, quiet=True)
-    report = _describe(data) | {"notes": reading_notes(data), "concerns": all_concerns(data, progress)}
+    report = _describe(data) | {"notes": reading_notes(data), "concerns": data_warnings(data, progress)}
     if args.json:
         print_json(report)
     else:

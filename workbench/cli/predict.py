@@ -19,6 +19,7 @@ from workbench.experiment.opening import Request, open_data
 from workbench.experiment.predicting.matching import Matching, find_columns, match_columns
 from workbench.experiment.predicting.new_rows import read_new_rows
 from workbench.experiment.predicting.prediction import predict
+from workbench.files.atomic import check_not_input
 from workbench.files.cells import inert
 from workbench.files.model_file import load_model
 from workbench.files.prediction_file import check_destination, columns_of, save_columns, write_csv
@@ -49,6 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
+        check_not_input(args.out, [args.model, args.data])
         check_destination(args.out)
     model, progress = load_model(args.model), ConsoleProgress()
     columns, notes, scores = (_pictures if model.schema.picture else _rows)(model, args, progress)

@@ -1,8 +1,12 @@
-"""Data in a few words."""
+"""Data in a few words, and the warnings about it."""
 
+from workbench.data.concerns import concerns
 from workbench.data.dataset import Dataset
 from workbench.data.images import ImageSet
 from workbench.data.source import Source
+from workbench.experiment.mark_checks import mark_concerns
+from workbench.experiment.run import Run
+from workbench.progress import Progress, silent
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -21,6 +25,15 @@ def summarise(data: Source) -> str:
     classes = len(data.target.classes)
     kind = f"{classes:,}\u00a0classes" if classes else "a\u00a0value"
     return f"{size} Target: {data.target.name} ({kind})."
+
+
+def data_warnings(data: Source, progress: Progress = silent) -> list[str]:
+    return concerns(data, progress) + mark_concerns(data)
+
+
+def run_warnings(run: Run) -> list[str]:
+    """All that bears on how far a run's result can be trusted. Whatever reports on the run carries them."""
+    return data_warnings(run.data)
 
 
 def reading_notes(data: Source) -> list[str]:

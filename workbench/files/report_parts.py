@@ -13,7 +13,7 @@ from workbench.experiment.comparison.record import Comparison
 from workbench.experiment.comparison.sheets import Cell, Sheet, number
 from workbench.experiment.run import Run
 from workbench.experiment.scores import SCORE_LABELS
-from workbench.experiment.summary import counted, summarise
+from workbench.experiment.summary import counted, reading_notes, run_warnings, summarise
 from workbench.files.report_page import Part, Section
 from workbench.methods.registry import BASELINES, METHODS
 from workbench.params import Settings
@@ -55,6 +55,7 @@ def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
         settings.append(_settings("Picture features", run.data.features))
     return [
         Section("Result", result),
+        Section("Warnings", run_warnings(run)),
         Section("Data", _data(run.data)),
         Section("Method and settings", settings),
         *figures,
@@ -108,13 +109,14 @@ def _data(data: Source) -> list[Part]:
     if isinstance(data, Dataset):
         rows = [_column(data, index) for index in range(min(len(data.roles), _MOST_LINES))]
         more = f"And {len(data.roles) - len(rows):,} more columns." * (len(data.roles) > len(rows))
-        parts += [Sheet("", ("column", "role", "kind", "missing", "values"), rows, more), *data.table.notes]
+        parts += [
+            Sheet("", ("column", "role", "kind", "missing", "values"), rows, more),
+            *reading_notes(data),
+        ]
         if classes := data.target.classes:
             sizes = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(classes))
             counts = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
             parts.append(f"Rows by class: {listed(counts, 30)}.")
-    elif isinstance(data, ImageSet):
-        parts += data.notes
     return parts
 
 

@@ -169,4 +169,5 @@ class FilePage(QWidget):
             self._take(matching.chosen(matching.inputs, matching.target))
 
     def _save(self) -> None:
-        save_prediction(self, self.state, self.prediction)
+        files = [source for source in self._sources if isinstance(source, Path)]
+        save_prediction(self, self.state, self.prediction, files)

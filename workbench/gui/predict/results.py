@@ -1,5 +1,6 @@
 """What the two ways of predicting share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -10,12 +11,13 @@ from workbench.gui.state import State
 from workbench.gui.widgets import ask_save
 
 
-def save_prediction(parent: QWidget, state: State, prediction: Prediction | None) -> None:
+def save_prediction(
+    parent: QWidget, state: State, prediction: Prediction | None, inputs: Sequence[Path] = ()
+) -> None:
     if prediction is None:
         return
-    if path := ask_save(
-        parent, "Save the predictions", f"{Path(prediction.table.name).stem}-predicted", KINDS
-    ):
+    stem = f"{Path(prediction.table.name).stem}-predicted"
+    if path := ask_save(parent, "Save the predictions", stem, KINDS, inputs):
         state.jobs.start(
             "Saving the predictions",
             lambda progress: save_columns(prediction.columns, path, progress),
