@@ -1,8 +1,12 @@
 """What cells mean: numbers, gaps and labels."""
 
+import io
+
 import pytest
+import xlsxwriter
 
 from workbench.errors import DataError
+from workbench.experiment.opening import Request, open_data
 
 
 def table(cells):
@@ -18,14 +22,58 @@ def table(cells):
         (["1,234.5", "2,000", "7"], [1234.5, 2000, 7]),
         (["1\xa0234,5", "2 000", "7"], [1234.5, 2000, 7]),
         (["$1.50", "$1,200.00", "($3)"], [1.5, 1200, -3]),
-        (["5%", "7.5%", "10 %"], [5, 7.5, 10]),
+        (["5%", "7.5%", "10 %"], [0.05, 0.075, 0.1]),
         (["5 kg", "7.5 kg", "10 kg"], [5, 7.5, 10]),
         (["−1.5", "2.5-", "１２"], [-1.5, -2.5, 12]),
         (["1E5", "1D-3", ".5"], [1e5, 1e-3, 0.5]),
+        ([" $-   ", "$(1,637.50)", "$ 89.10", "-$2"], [0, -1637.5, 89.1, -2]),
+        (["- €", "(1.637,50) €", "89,10 €"], [0, -1637.5, 89.1]),
+        (["USD 1.50", "USD 1,200.00", "3"], [1.5, 1200, 3]),
+        (["(5%)", "7.3%", "0"], [-0.05, 0.073, 0]),
+        (["<0.5", "4.25", "2.5", "< 0.1", "1", ">100"], [0.25, 4.25, 2.5, 0.05, 1, 100]),
+        (["<0,5 mg", "<0,5 mg", "≤1 mg", "4,25 mg", "2,5 mg", "7 mg"], [0.25, 0.25, 0.5, 4.25, 2.5, 7]),
     ],
 )
-def test_numbers_as_people_write_them(read, values, cells, numbers):
-    assert values(read(table(cells)))["v"] == numbers
+@pytest.mark.parametrize("source", ["file", "clipboard", "workbook"])
+def test_numbers_as_people_write_them(read, values, cells, numbers, source):
+    text, out = table(cells), io.BytesIO()
+    if source == "workbook":
+        with xlsxwriter.Workbook(out) as book:
+            sheet = book.add_worksheet()
+            for line, row in enumerate(text.splitlines()):
+                sheet.write_row(line, 0, row.split(";"))
+    pasted = Request(pasted=text.replace(";", "\t"))
+    data = open_data(pasted) if source == "clipboard" else read(out.getvalue() or text)
+    assert values(data)["v"] == numbers
+
+
+def test_detection_limits_are_noted(read):
+    assert "'<0.5' as 0.25 (2×)" in read(table(["<0.5", "1.5", "2", "<0.5", "3"])).table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "labels", [("<=50K", ">50K"), ("<18", "18-65", ">65"), ("1", "2", "3", ">3"), ("<5", ">5")]
+)
+def test_bands_are_no_detection_limits(read, values, labels):
+    assert values(read(table(labels * 3)))["v"] == list(labels * 3)
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t", " "])
+def test_single_quotes_are_quotes(read, values, separator):
+    rows = [["'x'", "'k'"], ["'1'", "'a, b'"], ["2", "'it''s'"], ["3", "'O'Neil'"]]
+    assert values(read("\n".join(map(separator.join, rows)))) == {
+        "x": [1, 2, 3],
+        "k": ["a, b", "it's", "O'Neil"],
+    }
+
+
+def test_commas_that_pad_a_line_are_no_cells(read, values):
+    assert values(read("a;y,,\n0,5;1,5\n2;2,5,\n3;4,,\n")) == {"a": [0.5, 2, 3], "y": [1.5, 2.5, 4]}
+
+
+def test_a_terminals_colour_codes_are_named_by_their_line(read):
+    with pytest.raises(DataError, match="Line 3 holds a terminal's control codes"):
+        read(table(["a", "\x1b[32mb\x1b[0m"]))
 
 
 def test_a_comma_that_could_be_either_mark_is_asked_about(read, values):
@@ -37,7 +85,23 @@ def test_a_comma_that_could_be_either_mark_is_asked_about(read, values):
 
 
 @pytest.mark.parametrize(
-    "mark", ["?", "NA", "n/a", "NaN", "null", "None", "-", ".", "#DIV/0!", "inf", "1e999"]
+    "mark",
+    [
+        "?",
+        "NA",
+        "n/a",
+        "NaN",
+        "null",
+        "None",
+        "-",
+        ".",
+        "#DIV/0!",
+        "inf",
+        "1e999",
+        "-1.#IND",
+        "1.#INF00",
+        "-nan(ind)",
+    ],
 )
 def test_a_gap_among_numbers_is_noted(read, values, mark):
     data = read(table(["1.5", mark, "3"]))

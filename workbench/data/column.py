@@ -56,6 +56,8 @@ class Column:
     declared_role: str | None = None
     nameless: bool = False  # whether its name was generated; only the first guess at its role asks
     unit: str = ""  # that was taken off its numbers
+    mark: str = "."  # the decimal mark of its cells
+    typed: Array | None = None  # each cell's own text, in rows that are to be written out again
 
     @classmethod
     def from_numbers(cls, name: str, numbers: Any) -> "Column":
@@ -78,7 +80,10 @@ class Column:
             return first
         if len(units := sorted({part.unit for part in parts} - {""})) > 1:
             raise DataError(f"Column {first.name!r} is in {' and in '.join(units)}. Convert it to one unit.")
-        first = replace(first, unit="".join(units))
+        typed = [part.typed for part in parts if part.typed is not None]
+        first = replace(
+            first, unit="".join(units), typed=np.concatenate(typed) if len(typed) == len(parts) else None
+        )
         gaps = frozenset[str]().union(*(part.gaps for part in parts))
         if any(part.values is None for part in parts) and not any(len(part.words) for part in parts):
             cells = np.concatenate([part.numbers for part in parts])
@@ -96,18 +101,25 @@ class Column:
         return len(self.cells)
 
     def text(self, row: int) -> str:
+        if self.typed is not None:
+            return str(self.typed[row])
         return spell(self.cells[row]) if self.values is None else self.labels[self.cells[row]]
 
     def texts(self) -> list[str]:
+        if self.typed is not None:
+            return list(self.typed.tolist())
         column = self.labelled()
         return [column.labels[code] for code in column.cells.tolist()]
 
     def take(self, rows: Array) -> "Column":
+        typed = None if self.typed is None else self.typed[rows]
         if self.values is None:
-            return replace(self, cells=self.cells[rows])
+            return replace(self, cells=self.cells[rows], typed=typed)
         used, cells = np.unique(self.cells[rows], return_inverse=True)
         labels = tuple(self.labels[code] for code in used)
-        return replace(self, cells=cells.astype(np.int32), labels=labels, values=self.values[used])
+        return replace(
+            self, cells=cells.astype(np.int32), labels=labels, values=self.values[used], typed=typed
+        )
 
     def labelled(self) -> "Column":
         """The same column with a label for every cell."""

@@ -7,6 +7,7 @@ MAX_COLUMNS = 10_000
 MAX_CELLS = 100_000_000
 MAX_CATEGORIES = 1_000  # of one input, or classes of the target
 MAX_TEXTS = 10_000_000  # different texts in a table, each of which costs far more than a number
+MAX_EMPTY_CELLS = 1_000_000  # in the empty rows and columns between a sheet's table and a far cell
 MAX_LINE_CHARACTERS = 2_000_000
 MAX_TEXT_BYTES = 2_500_000_000
 MAX_LOADED_BYTES = 400_000_000  # of a workbook, unpacked: its reader holds it whole

@@ -1,7 +1,7 @@
 """What to open and how, and what a dataset remembers of that."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -49,4 +49,7 @@ class Origin:
         found: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in values["found"].items()
         }
-        return cls(Request.from_json(values["request"]), Findings(**found), tuple(values["guessed"]))
+        request = Request.from_json(values["request"])
+        if found["used"] and "rules" not in values["request"]["options"]:  # a file that release 0.1 read
+            request = replace(request, options=replace(request.options, rules="0.1"))
+        return cls(request, Findings(**found), tuple(values["guessed"]))

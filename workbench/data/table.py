@@ -22,6 +22,11 @@ def listed(items: Sequence[object], most: int = 8) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
+def _bare(name: str) -> str:
+    """A # before the first name may belong to it, or make a comment of the header."""
+    return name.lstrip("# ").casefold()
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -29,6 +34,7 @@ class Table:
     named: bool = True  # whether the names came from a header, rather than being generated
     notes: tuple[str, ...] = ()  # whatever reading skipped, merged or took for a gap
     marks: str = ""  # the user's own missing marks, which new rows for its model will have too
+    rules: str = "current"  # of reading, by which such rows will be read too
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -44,7 +50,7 @@ class Table:
         if key in self.names:
             return self.names.index(key)
         key = key.strip()
-        alike = [index for index, name in enumerate(self.names) if name.casefold() == key.casefold()]
+        alike = [index for index, name in enumerate(self.names) if _bare(name) == _bare(key)]
         if len(alike) == 1:
             return alike[0]
         if key.isdecimal() and 1 <= int(key) <= len(self.columns):
@@ -64,7 +70,7 @@ class Table:
         parts = zip(*(table._in_order_of(model) for table in tables), strict=True)
         columns = (replace(Column.stack(p), name=name) for p, name in zip(parts, model.names, strict=True))
         notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))
-        return Table(self.name, tuple(columns), model.named, notes, self.marks)
+        return Table(self.name, tuple(columns), model.named, notes, self.marks, self.rules)
 
     def _in_order_of(self, model: "Table") -> tuple[Column, ...]:
         if self.named and model.named:
@@ -99,6 +105,7 @@ class Table:
             "named": self.named,
             "notes": list(self.notes),
             "marks": self.marks,
+            "rules": self.rules,
             "columns": columns,
         }, arrays
 
@@ -117,4 +124,5 @@ class Table:
             )
             for j, item in enumerate(values["columns"])
         )
-        return cls(values["name"], columns, values["named"], tuple(values["notes"]), values["marks"])
+        notes, rules = tuple(values["notes"]), values.get("rules", "0.1")
+        return cls(values["name"], columns, values["named"], notes, values["marks"], rules)

@@ -35,6 +35,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "named": schema.named,
         "picture": schema.picture,
         "marks": schema.marks,
+        "rules": schema.rules,
         "steps": _steps_content(model.steps),
         "ensemble": ensemble_content(model.ensemble),
         "centre": model.centre,
@@ -63,6 +64,7 @@ def model_from(content: dict[str, Any]) -> Model:
         bool(content["named"]),
         tuple(map(int, content["picture"])),
         str(content["marks"]),
+        _known(content.get("rules", "0.1"), ("current", "0.1"), "rules of reading"),
     )
     steps, ensemble = _steps_from(content["steps"]), ensemble_from(content["ensemble"])
     centre, scale = float(content["centre"]), float(content["scale"])

@@ -53,6 +53,7 @@ class Schema:
     named: bool = True  # whether the names came from a header, rather than being generated
     picture: tuple[int, ...] = ()
     marks: str = ""  # what else meant a missing value in the training file, with commas between
+    rules: str = "current"  # by which the training file was read, and so new rows must be
 
     @property
     def gaps(self) -> tuple[str, ...]:

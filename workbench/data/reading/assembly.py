@@ -1,19 +1,21 @@
 """From rows of cells to a table. A line is left out only if it is no row, and then it is noted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from workbench.data.kinds import mostly_numbers
 from workbench.data.limits import check_size, check_texts
 from workbench.data.reading import orange
-from workbench.data.reading.cells import BLANKS, guess_styles, sort_of, tidy
+from workbench.data.reading.body import excerpt, filled, is_remark, ragged
+from workbench.data.reading.cells import BLANKS, guess_styles, is_limit, sort_of, tidy
 from workbench.data.reading.columns import GrowingColumn
 from workbench.data.reading.dialect import Row
-from workbench.data.reading.layout import excerpt, filled, find_layout, is_remark, ragged
+from workbench.data.reading.layout import find_layout
+from workbench.data.reading.names import Spans, unique_names
 from workbench.data.reading.options import Findings, ReadOptions
-from workbench.data.table import Column, Table, generated_name, listed
+from workbench.data.table import Column, Table, listed
 from workbench.errors import DataError
 from workbench.progress import Progress
 
@@ -25,43 +27,64 @@ class Assembly:
     """Made from a file's first rows. Those, and all later ones, are then given to `add`."""
 
     def __init__(
-        self, head: Sequence[Row], options: ReadOptions, found: Findings, separator: str = ""
+        self,
+        head: Sequence[Row],
+        options: ReadOptions,
+        found: Findings,
+        separator: str = "",
+        merged: Mapping[int, Spans] | None = None,
     ) -> None:
-        """`separator` is empty for a workbook."""
-        layout, self._declared = orange.find_layout(head, options) or (find_layout(head, options), [])
-        self.layout, self.rows = layout, 0
+        """Text has a `separator`, and a workbook its `merged` cells by line."""
+        layout, self._declared = orange.find_layout(head, options) or (find_layout(head, options, merged), [])
+        self.layout = layout = replace(layout, first=max(layout.first, options.row_lines[0]))
+        self.rows, self._options, self._found = 0, options, found
+        self._named = range(layout.top, layout.top + layout.name_rows) if layout.header else range(0)
+        heading = layout.heading if options.current and layout.heading else [layout.header or []]
+        # Files were joined end to end, or the table has sections. One word is more likely a label.
+        self._heading = {tuple(filled(cells)) for cells in heading if len(cells) > 1}
+        self.openings = {cells[0] for cells in heading if len(cells) > 1}  # the first cells of such rows
+        self._first_line = self.last_line = 0
+        self._chosen = options.row_lines
         found.used |= {"header": "yes" if layout.header else "no", "skip": layout.top - 1}
+        found.used["names"] = "-".join(map(str, sorted({*self._named[:1], *self._named[-1:]})))
+        found.used["rows"] = f"{layout.first}-"
         found.width = layout.width
         self._skipped: list[str] = []
         self._blank = self._blank_run = 0
-        self._names, self._notes = _unique_names(layout.header or [""] * layout.width)
+        self._names, self._notes = unique_names(layout.header or [""] * layout.width)
         sample = [cells for line, cells in head if line >= layout.first and len(cells) >= layout.needed]
         sample = sample[:: max(1, len(sample) * layout.width // 10_000)][:2000] or [[]]
         cells = [[row[j] for row in sample if j < len(row)] for j in range(layout.width)]
-        styles = guess_styles(self._names, cells, options.decimal, separator)
+        styles = guess_styles(self._names, cells, options, separator)
         self.mark = "," if 2 * sum(style.mark == "," for style in styles) > len(styles) else "."
         found.used["decimal"] = "comma" if self.mark == "," else "point"
         self.columns = [GrowingColumn(style, options) for style in styles]
 
     def add(self, rows: Sequence[Row], last: bool, progress: Progress) -> None:
-        end = self._end(rows) if last else len(rows)
+        end = self._end(rows) if last and not self._options.row_lines[1] else len(rows)
         width = self.layout.width
         kept: list[list[str]] = []
         for index, (line, cells) in enumerate(rows):
             if not "".join(cells).strip(BLANKS):
                 self._blank_run += bool(kept or self.rows)
-            elif line < self.layout.first or index >= end or self._is_no_row(cells):
-                if not (self.layout.header and (line == self.layout.top or self._declared)):
+            elif line < self.layout.first or index >= end or self._is_no_row(rows, index):
+                if line not in self._named and not (self._declared and line < self.layout.top + 3):
                     self._skipped.append(f"line {line} ({excerpt(cells)})")
             elif len(cells) < self.layout.needed or (len(cells) > width and filled(cells[width:])):
                 raise ragged((line, cells), width)
             else:
                 kept.append(cells if len(cells) == width else (cells + [""] * width)[:width])
+                self._first_line, self.last_line = self._first_line or line, line
                 self._blank, self._blank_run = self._blank + self._blank_run, 0
         for column, texts in zip(self.columns, zip(*kept, strict=True), strict=bool(kept)):
             progress()
             column.add_texts(texts)
         self.count(len(kept))
+
+    def leave_out(self, first: int, last: int) -> None:
+        """Note the lines below the last that the user chose."""
+        if first <= last:
+            self._skipped.insert(0, f"lines {first} to {last}" if first < last else f"line {last}")
 
     def count(self, rows: int, blank: int = 0) -> None:
         """Call after adding `rows` cells to each column."""
@@ -70,13 +93,31 @@ class Assembly:
         check_size(self.rows, self.layout.width)
         check_texts(sum(column.texts for column in self.columns))
 
-    def _is_no_row(self, cells: list[str]) -> bool:
-        header = self.layout.header
-        if header and tidy(cells[0]) == header[0] and len(header) > 1 and filled(cells) == filled(header):
-            return True  # files were joined end to end
+    def _is_heading(self, cells: list[str]) -> bool:
+        return bool(cells) and tidy(cells[0]) in self.openings and tuple(filled(cells)) in self._heading
+
+    def _is_no_row(self, rows: Sequence[Row], index: int) -> bool:
+        line, cells = rows[index]
+        if line in self._chosen:
+            return False
+        if self._is_heading(cells):
+            return True
+        if cells.count("") >= len(cells) - 1 and self._is_section_title(rows, index):
+            return True
         start = cells[0].lstrip()[:2]
         suspect = start[:1] in "#%/`=_:+" or start == "--"  # the cheap test spares most rows the full one
         return suspect and is_remark(cells, self.layout.width)
+
+    def _is_section_title(self, rows: Sequence[Row], index: int) -> bool:
+        """One cell of words between the rows: above the header again, or set apart by a blank line."""
+        cells, body = rows[index][1], self.layout.body
+        if body is None or body.width < 2 or not self._options.current or body.known(body.own(cells)):
+            return False
+        following = next((cells for _, cells in rows[index + 1 : index + 4] if filled(cells)), [])
+        if self._is_heading(following):
+            return sort_of(filled(cells)[0]) == "word"
+        apart = index > 0 and not filled(rows[index - 1][1])
+        return (apart or len(cells) >= body.needed > 2) and body.is_note(cells, apart)
 
     def _end(self, rows: Sequence[Row]) -> int:
         """Where the rows stop, and totals or footnotes start."""
@@ -100,6 +141,9 @@ class Assembly:
             return True
         if self.layout.width == 1 or sort_of(text) != "word" or text in others:
             return False
+        body, whole = self.layout.body, len(cells) >= self.layout.needed
+        if self._options.current and whole and body and body.is_note(cells, apart):
+            return True
         measured = 2 * sum(sort_of(other) in ("number", "date") for other in others) > len(others)
         if _TOTAL.fullmatch(text):
             sparse = len(filled(cells)) < min(len(filled(row)) for row in above[:10])
@@ -114,6 +158,7 @@ class Assembly:
             raise DataError(
                 "There are no rows of data" + (" below the header." if self.layout.header else ".")
             )
+        self._found.used["rows"] = f"{self._first_line}-{self.last_line}"
         notes, columns, empty, dressed = self._notes, [], [], []
         header = self.layout.header or [""] * self.layout.width
         for index, growing in enumerate(self.columns):
@@ -128,11 +173,13 @@ class Assembly:
                 column = replace(column, declared_kind=kind, declared_role=role)
             if not len(column.words):
                 column = _with_points(column, growing.style.mark)
-            if growing.dressed and mostly_numbers(column):
+            if growing.dressed and (mostly_numbers(column) or _has_limits(column)):
                 column = replace(column, unit=growing.style.unit)
                 number = growing.style.number(growing.dressed)
                 dressed.append(f"{growing.dressed!r} as {number:.15g} in {column.name!r}")
             columns.append(column)
+        if self.layout.name_rows > 1:
+            notes.append(f"The names are joined from lines {self._found.used['names']}.")
         for items, text in (
             (self._skipped, "Skipped"),
             (empty, "Empty columns, left out"),
@@ -144,23 +191,11 @@ class Assembly:
         return Table(name, tuple(columns), self.layout.header is not None, tuple(notes))
 
 
+def _has_limits(column: Column) -> bool:
+    return all(is_limit(column.labels[code]) for code in column.words)
+
+
 def _with_points(column: Column, mark: str) -> Column:
     """Classes such as 0,5 get the labels that they have in a file with decimal points."""
     labels = tuple(x.replace(",", ".") if "." not in x and x not in column.gaps else x for x in column.labels)
     return replace(column, labels=labels) if mark == "," and len(set(labels)) == len(labels) else column
-
-
-def _unique_names(header: list[str]) -> tuple[list[str], list[str]]:
-    """The names, and a note of any that had to change."""
-    names: dict[str, None] = {}
-    given, renamed = set(header), []
-    for index, own in enumerate(header):
-        name = stem = own or generated_name(index)
-        copy = 1
-        while name in names or (name != own and name in given):
-            copy += 1
-            name = f"{stem} ({copy})"
-        names[name] = None
-        if own and name != own:
-            renamed.append(repr(name))
-    return list(names), [f"Repeated column names are numbered: {listed(renamed)}."] if renamed else []

@@ -1,6 +1,7 @@
 """A column grows block by block, and is settled once all of its cells are known."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,14 +10,25 @@ from itertools import islice
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.data.column import Column, likeness, plain_number
+from workbench.data.column import Column, plain_number
 from workbench.data.kinds import mostly_numbers
 from workbench.data.limits import MAX_CATEGORIES
-from workbench.data.reading.cells import BLANKS, GAP_MARKS, INFINITY, Style, is_gap_among_numbers, tidy
+from workbench.data.reading.cells import (
+    BLANKS,
+    GAP_MARKS,
+    INFINITY,
+    Stored,
+    Style,
+    is_gap_among_numbers,
+    is_limit,
+    tidy,
+)
+from workbench.data.reading.labels import merged
 from workbench.data.reading.options import ReadOptions
 from workbench.data.table import Table, listed
 
 _SPELLINGS = 200
+_FRACTION = re.compile(r"[.,]\d")
 _FREE_TEXT = 4 * MAX_CATEGORIES  # so many different words are no labels, in any spelling
 
 
@@ -31,6 +43,8 @@ class GrowingColumn:
         self._values: list[float] = []
         self._verbatim = False  # there are words, or digits that a float would lose
         self._words = 0
+        self._typed: list[Array] | None = [] if options.keeps_typed else None
+        self._respelt = style.mark == "," and not style.stored
         self.gaps: set[str] = set()
         self.dressed = ""  # a number written with more than a decimal mark, as an example
 
@@ -42,7 +56,14 @@ class GrowingColumn:
     def numeric(self) -> bool:
         return not self._verbatim and len(self._codes) > _SPELLINGS
 
+    def keep_typed(self, texts: Sequence[str]) -> None:
+        if self._typed is not None:
+            self._typed.append(np.array([text.strip(BLANKS) for text in texts], np.dtypes.StringDType()))
+
     def add_texts(self, texts: Sequence[str]) -> None:
+        self.keep_typed(texts)
+        if self._respelt:  # as the spreadsheet would save its own numbers beside these texts
+            texts = [text.replace(".", ",") if isinstance(text, Stored) else text for text in texts]
         if self.numeric and self._add_plain(texts):
             return
         seen: dict[str, int] = {}
@@ -51,7 +72,7 @@ class GrowingColumn:
 
     def _add_plain(self, texts: Sequence[str]) -> bool:
         """False, with nothing added, unless every cell is a plain number or a gap that is known already."""
-        if self.style.mark != "." or self.style.unit == "%" or "_" in "".join(texts):
+        if self.style.mark != "." or self.style.percent or "_" in "".join(texts):
             return False
         known = np.array([text not in self.gaps for text in texts], bool)
         numbers = np.full(len(texts), np.nan)
@@ -112,6 +133,10 @@ class GrowingColumn:
         return value
 
     def finish(self, name: str) -> Column:
+        typed, self._typed = np.concatenate(self._typed) if self._typed else None, None
+        return replace(self._joined(name), mark=self.style.mark, typed=typed)
+
+    def _joined(self, name: str) -> Column:
         parts, self._parts = self._parts, []
         values, gaps = np.array(self._values), frozenset(self.gaps | {""})
         if self.numeric:
@@ -127,26 +152,56 @@ class GrowingColumn:
 
 def settle(table: Table, options: ReadOptions) -> tuple[Table, tuple[str, ...]]:
     """Decide which marks are gaps and which labels are one. Also gives the marks that were taken for gaps."""
-    columns, merges = [], []
+    columns, changes = [], []
     gaps: dict[str, list[str]] = defaultdict(list)
     for column in table.columns:
-        column = _with_gaps(column, options.marks)
+        if options.current and is_measured(column):
+            column, notes = with_limits(column)
+            changes += notes
+        columns.append(column := _with_gaps(column, options.marks))
         for mark in sorted(column.gaps - {""}):
             gaps[mark].append(column.name)
-        if options.merge_labels and len(column.words) and column.declared_kind is None:
-            column, merged = _merged(column)
-            if merged:
-                merges.append(
-                    f"Merged in {column.name!r}: {listed(merged, 50)}. "
-                    "Turn merging off to keep them apart (--no-merge-labels)."
-                )
-        columns.append(column)
+    for index, column in enumerate(columns):
+        if options.merge_labels and 0 < len(column.words) <= _FREE_TEXT and column.declared_kind is None:
+            others = columns[:index] + columns[index + 1 :]
+            columns[index], notes = merged(column, others if options.current else None)
+            changes += notes
     notes = [
         f"{'Infinity' if INFINITY.fullmatch(mark) else repr(mark)} is read as missing in {listed(names)}."
         for mark, names in gaps.items()
     ]
-    notes = list(dict.fromkeys([*table.notes, *notes, *merges]))
-    return replace(table, columns=tuple(columns), notes=tuple(notes), marks=options.missing), tuple(gaps)
+    notes = list(dict.fromkeys([*table.notes, *notes, *changes]))
+    table = replace(table, columns=tuple(columns), notes=tuple(notes))
+    return replace(table, marks=options.missing, rules=options.rules), tuple(gaps)
+
+
+def is_measured(column: Column) -> bool:
+    """Whether its limits, such as <0.5, stand among measurements. Beside 1, 2 and 3, >3 is a label."""
+    if column.values is None or column.declared_kind == "categorical" or len(column.words) > _FREE_TEXT:
+        return False
+    limits = [code for code in column.words if is_limit(column.labels[code])]
+    numbers = column.values[column.filled & ~np.isnan(column.values)]
+    if not limits or len(column.words) - len(limits) > len(numbers) / 4:
+        return False
+    fractional = np.any(numbers % 1 > 0) or any(_FRACTION.search(column.labels[code]) for code in limits)
+    # Counts that are cut off, such as 1 to 4 and >4, leave no number out.
+    return len(numbers) > 12 or (len(numbers) > 2 and bool(fractional or np.ptp(numbers) > 2 * len(numbers)))
+
+
+def with_limits(column: Column) -> tuple[Column, list[str]]:
+    """With a number for each detection limit, and a note of them."""
+    if column.values is None:
+        return column, []
+    style, values, read = Style(column.mark, column.unit), column.values.copy(), []
+    for code in column.words:
+        values[code] = style.limit(column.labels[code])
+        if not math.isnan(values[code]):
+            read.append(f"{column.labels[code]!r} as {values[code]:.15g} ({column.counts[code]:,}×)")
+    note = (
+        f"Detection limits in {column.name!r} are read as half of a lower limit, or as an upper one: "
+        f"{listed(read)}."
+    )
+    return (replace(column, values=values), [note]) if read else (column, [])
 
 
 def _with_gaps(column: Column, marks: frozenset[str]) -> Column:
@@ -166,21 +221,3 @@ def _with_gaps(column: Column, marks: frozenset[str]) -> Column:
     if column.declared_kind == "categorical" or coded or only_marks or not mostly_numbers(column):
         gaps = frozenset(g for g in gaps if g in GAP_MARKS or g in marks or not g or g not in column.gaps)
     return column if gaps == column.gaps else replace(column, gaps=gaps)
-
-
-def _merged(column: Column) -> tuple[Column, list[str]]:
-    """Labels that look alike take the commonest spelling, or one without a full stop."""
-    if len(column.words) > _FREE_TEXT:
-        return column, []
-    labels = column.labels
-    groups: dict[str, list[int]] = defaultdict(list)
-    for code in column.words:
-        groups[likeness(labels[code])].append(code)
-    places, merged = np.arange(len(labels), dtype=np.int32), []
-    for codes in groups.values():
-        kept = min(codes, key=lambda code: (labels[code].endswith("."), -column.counts[code]))
-        places[codes] = kept
-        merged += [f"{labels[code]!r} into {labels[kept]!r}" for code in codes if code != kept]
-    if not merged:
-        return column, []
-    return replace(column, cells=places[column.cells]).take(np.arange(len(column))), merged

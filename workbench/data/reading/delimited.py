@@ -1,7 +1,12 @@
-"""Delimited text. Its start and end are read row by row; Arrow reads the plain blocks between them."""
+"""Delimited text, cut into cells for an `Assembly`.
+
+Lines are cut one by one, with their numbers, wherever they might be anything but ordinary rows: at either
+end, and in a block with an odd line. Arrow cuts the plain blocks, many times faster.
+"""
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, TextIO
 
 import numpy as np
@@ -9,8 +14,8 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.data.limits import MAX_CELLS, MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_ROWS, check_size
 from workbench.data.reading.assembly import Assembly
-from workbench.data.reading.dialect import DELIMITERS, delimit, guess_separator, split_rows
-from workbench.data.reading.options import Findings, ReadOptions
+from workbench.data.reading.dialect import DELIMITERS, Quirks, delimit, guess_separator, split_rows
+from workbench.data.reading.options import SHOWN_LINES, Findings, ReadOptions
 from workbench.data.table import Table
 from workbench.errors import DataError
 from workbench.progress import Progress
@@ -23,33 +28,79 @@ def read_delimited(
     name: str, stream: TextIO, size: int, options: ReadOptions, found: Findings, progress: Progress
 ) -> Table:
     """`size` is in bytes."""
-    head = _read_lines(stream, _EDGE, max(options.skip, 0) + 30)
+    skipped, (first, last) = options.lines_above, options.row_lines
+    head = _read_lines(stream, _EDGE, max(skipped, first, options.name_lines.stop) + 30)
+    _note_end(found, head, 1)
+    above = head.split("\n", skipped)[:-1]  # set aside unparsed: a title may hold a lone quote
+    text = _up_to(head[sum(map(len, above)) + len(above) :], len(above) + 1, last)
     separator = options.separator
     if separator == "auto":
         hint = re.match(r'"?sep=(.)"?\n', head)  # as Excel reads it
         named = [key for key, delimiter in DELIMITERS.items() if hint and hint[1] == delimiter]
-        separator = named[0] if named else guess_separator(head.split("\n", max(options.skip, 0))[-1] or head)
+        separator = named[0] if named else guess_separator(_chosen_lines(head, options) or text or head)
     found.used["separator"] = separator
-    above = head.split("\n", max(options.skip, 0))[:-1]  # set aside unparsed: a title may hold a lone quote
-    rows = [(line, [text]) for line, text in enumerate(above, 1)]
-    rows += split_rows(head[sum(map(len, above)) + len(above) :], separator, len(above) + 1)
-    assembly = Assembly(rows, options, found, separator)
-    line = head.count("\n") + 1
-    expected = len(rows) * size / len(head.encode())
-    if len(rows) == line - 1 and (expected > MAX_ROWS or expected * assembly.layout.width > MAX_CELLS):
-        _count_ahead(stream, assembly.layout.width, progress)
+    quirks = Quirks.of(text, separator) if options.current else Quirks()
 
-    blocks = _blocks(stream, size, max(_BLOCK, 8000 * assembly.layout.width))
+    def mended(text: str, line: int) -> str:
+        if options.current:
+            _check_escapes(text, line)
+        return quirks.undone(text, separator)
+
+    rows = [(line, [text]) for line, text in enumerate(above, 1)]
+    rows += split_rows(mended(text, len(above) + 1), separator, len(above) + 1)
+    assembly = Assembly(rows, options, found, separator)
+    line, width = head.count("\n") + 1, assembly.layout.width
+    expected = min(len(rows) * size / len(head.encode()), last or MAX_CELLS)
+    if expected > 0.8 * min(MAX_ROWS, MAX_CELLS / width):
+        _count_ahead(stream, assembly, len(rows) / line, last, progress)
+
+    blocks = _blocks(stream, size, max(_BLOCK, 8000 * width))
     block = next(blocks, "")
     assembly.add(rows, not block, progress)
     while block:
         progress(f"Reading {name}", stream.buffer.tell() / size)
-        following = next(blocks, "")
-        lines = block.count("\n")
-        if not following or not _add_quickly(assembly, block, lines, separator):
-            assembly.add(split_rows(block, separator, line), not following, progress)
+        following, lines = next(blocks, ""), block.count("\n")
+        if not following:
+            _note_end(found, block, line)
+        if text := mended(_up_to(block, line, last), line):
+            plain = following and not 0 < last < line + lines
+            if not plain or not _add_quickly(assembly, text, line, separator, options.keeps_typed):
+                assembly.add(split_rows(text, separator, line), not following, progress)
         block, line = following, line + lines
+    if last:
+        assembly.leave_out(last + 1, found.length)
     return assembly.finish(name, progress)
+
+
+def _check_escapes(text: str, line: int) -> None:
+    """`line` is the number of the text's first line."""
+    if (place := text.find("\x1b")) >= 0:
+        shown = text[text.rfind("\n", 0, place) + 1 :][:70].split("\n")[0]
+        line += text.count("\n", 0, place)
+        raise DataError(
+            f"Line {line} holds a terminal's control codes, as for colour: {shown!r}. Remove them."
+        )
+
+
+def _note_end(found: Findings, text: str, line: int) -> None:
+    text = text.rstrip()
+    if text:
+        found.note_end(text.rsplit("\n", SHOWN_LINES)[-SHOWN_LINES:], line + text.count("\n"))
+
+
+def _up_to(text: str, line: int, last: int) -> str:
+    """Without the lines after `last`, if that is given. The text starts at `line`."""
+    if not last or line + text.count("\n") <= last:
+        return text
+    return "".join(f"{each}\n" for each in text.split("\n")[: max(last - line + 1, 0)])
+
+
+def _chosen_lines(head: str, options: ReadOptions) -> str:
+    """The names and the rows, where the user has said which lines the rows start in."""
+    first, last = options.row_lines
+    lines = head.split("\n") if first else []
+    names = lines[options.name_lines.stop - 2 : options.name_lines.stop - 1] if options.names else []
+    return "\n".join(names + lines[first - 1 : last or None]).strip("\n")
 
 
 def _read_lines(stream: TextIO, characters: int, lines: int = 0) -> str:
@@ -80,41 +131,55 @@ def _blocks(stream: TextIO, size: int, characters: int) -> Iterator[str]:
         yield block
 
 
-def _count_ahead(stream: TextIO, width: int, progress: Progress) -> None:
-    """Refuse a file that is too long, without the time and memory that parsing it would take."""
+def _count_ahead(stream: TextIO, assembly: Assembly, share: float, last: int, progress: Progress) -> None:
+    """Refuse a file that is too long, without the time and memory that parsing it would take.
+
+    `share` is how many rows there are to a line, since a cell may hold line breaks.
+    """
     place, lines = stream.tell(), 0
-    while text := stream.read(_BLOCK):
+    while (text := stream.read(_BLOCK)) and not 0 < last < lines:
         progress("Counting rows")
-        lines += text.count("\n") - text.count("\n\n")
-        check_size(lines, width)
+        ends = np.frombuffer(text.encode(), np.uint8) == ord("\n")
+        lines += int(np.count_nonzero(ends[1:] > ends[:-1]))  # those of blank lines do not count
+        check_size(int(min(lines, last or lines) * share), assembly.layout.width)
     stream.seek(place)
 
 
-def _add_quickly(assembly: Assembly, block: str, lines: int, separator: str) -> bool:
-    """False, with nothing added, unless every line is an ordinary row."""
+def _add_quickly(assembly: Assembly, block: str, line: int, separator: str, keeps_typed: bool) -> bool:
+    """False, with nothing added, unless every line is an ordinary row. The block starts at `line`."""
     import pyarrow as pa
     from pyarrow import csv
 
     block, delimiter = delimit(block, separator)
-    blank = 0
+    lines, blank = block.count("\n"), 0
     if "\n\n" in block or block.startswith("\n"):  # some programs leave one after every row
         block = re.sub("\n\n+", "\n", block).lstrip("\n")
         blank = lines - block.count("\n")
-    columns, header = assembly.columns, assembly.layout.header
-    suspects = rf'[#%`]|//|[-=_]{{3}}|[{delimiter}" ]*\n'
-    if header and header[0]:
-        suspects += rf'|"?{re.escape(header[0])}"? *[{delimiter}]'
-    if re.search(rf"\n(?:{suspects})", "\n" + block) or ('"' in block and f'{delimiter} "' in block):
+    columns = assembly.columns
+    suspects = [rf'[#%`]|//|[-=_]{{3}}|[{delimiter}" ]*\n']
+    suspects += [rf'"?{re.escape(cell)}"? *[{delimiter}]' for cell in assembly.openings if cell]
+    if re.search("\n(?:" + "|".join(suspects) + ")", "\n" + block) or (
+        '"' in block and f'{delimiter} "' in block
+    ):
         return False
-    numeric = [c.numeric and not c.dressed and c.style.mark == assembly.mark for c in columns]
+    headings = (delimiter.join(cells) for cells in assembly.layout.heading if not cells[0])
+    titled = len(columns) > 2 and delimiter * (len(columns) - 1) + "\n" in block
+    if titled or any(text in block.replace('"', "") for text in headings):
+        return False
+    numeric = [
+        c.numeric and not (c.dressed or c.style.percent) and c.style.mark == assembly.mark for c in columns
+    ]
     types = [pa.float64() if plain else pa.dictionary(pa.int32(), pa.string()) for plain in numeric]
     names = [str(index) for index in range(len(columns))]
     data = block.encode()
+    read = partial(
+        csv.read_csv,
+        pa.py_buffer(data),
+        csv.ReadOptions(column_names=names, block_size=max(_EDGE, len(data) // 2 + 1)),
+        csv.ParseOptions(delimiter=delimiter, newlines_in_values='"' in block),
+    )
     try:
-        table = csv.read_csv(
-            pa.py_buffer(data),
-            csv.ReadOptions(column_names=names, block_size=max(_EDGE, len(data) // 2 + 1)),
-            csv.ParseOptions(delimiter=delimiter, newlines_in_values='"' in block),
+        table = read(
             # A mark that is new fails the block, and so is read row by row and noted.
             csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)),
@@ -132,6 +197,11 @@ def _add_quickly(assembly: Assembly, block: str, lines: int, separator: str) -> 
                 column.add_numbers(_numbers(chunk))
             else:
                 column.add_coded(chunk.dictionary.to_pylist(), np.from_dlpack(chunk.indices))
+    if keeps_typed:
+        texts = read(csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())))
+        for column, cells in zip(columns, texts.columns, strict=True):
+            column.keep_typed(cells.to_pylist())
+    assembly.last_line = line + lines - 1
     assembly.count(lines - blank, blank)
     return True
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -26,6 +27,41 @@ _CELLS = {
 _UNSPLIT = re.compile(r"""[\t|]|[;,](?! [^\W\d])|^"|^[^"]*"$|[\d"] "|  |^[-+.\d]+ [-+.\d]+( |$)""")
 
 csv.field_size_limit(2**30)
+
+
+@dataclass(frozen=True)
+class Quirks:
+    """What some programs do to a file's lines, and is undone before they are cut."""
+
+    single_quotes: bool = False  # stand where double ones should
+    padding: bool = False  # commas, with which a spreadsheet has filled lines that it cut at the wrong mark
+
+    @classmethod
+    def of(cls, text: str, separator: str) -> "Quirks":
+        lines = [line for line in text[:50_000].split("\n") if line.strip()][:300]
+        quoted = sum(bool(_single_quoted(separator).search(line)) for line in lines if "'" in line)
+        padded = sum(line.endswith(",") for line in lines) if separator in ("semicolon", "tab") else 0
+        opened = re.search(rf'(?m)(^|[{_between(separator)}]) *"', text[:50_000])
+        return cls(quoted > 0 and not opened, 4 * padded > len(lines))
+
+    def undone(self, text: str, separator: str) -> str:
+        if self.single_quotes:
+            text = _single_quoted(separator).sub(_double_quoted, text)
+        return re.sub(r"(?m)(?<!,),++$", "", text) if self.padding else text
+
+
+def _between(separator: str) -> str:
+    return DELIMITERS.get(separator, {"wide-comma": "，", "tabs": "\t", "none": "\t"}.get(separator, " \t"))
+
+
+def _single_quoted(separator: str) -> re.Pattern[str]:
+    """A whole cell in single quotes. An apostrophe within it may be doubled, escaped or bare."""
+    marks = _between(separator)
+    return re.compile(rf"(?m)(?:^|(?<=[{marks}])) ?'((?:''|\\'|'(?=\w)|[^'\n])*+)'(?= *(?:[{marks}]|$))")
+
+
+def _double_quoted(cell: re.Match[str]) -> str:
+    return '"' + re.sub(r"['\\]'", "'", cell[1]).replace('"', '""') + '"'
 
 
 def delimit(text: str, separator: str) -> tuple[str, str]:
@@ -69,7 +105,7 @@ def guess_separator(text: str) -> str:
 
 
 def _score(text: str, separator: str) -> float:
-    rows = split_rows(text, separator, check=False)
+    rows = split_rows(Quirks.of(text, separator).undone(text, separator), separator, check=False)
     width = usual_width(rows)
     if (width < 2) != (separator == "none"):
         return 0

@@ -1,262 +1,200 @@
-"""Where the table is among a file's first rows, and what its columns are called."""
+"""Where the table is among a file's first rows, and which of them name its columns."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
+from itertools import pairwise, takewhile
 
-from workbench.data.column import plain_number
 from workbench.data.limits import check_size
+from workbench.data.reading.body import DECORATION, Body, filled, is_foreign, is_remark
 from workbench.data.reading.cells import BLANKS, sort_of, tidy
 from workbench.data.reading.dialect import Row, usual_width
+from workbench.data.reading.names import Spans, is_group_row, is_sentence, joined, names_rather, repeats
 from workbench.data.reading.options import ReadOptions
 from workbench.errors import DataError
-
-_DECORATION = re.compile(r"```\w*|[-=+:|_ ]*[-=_]{3}[-=+:|_ ]*")
-_COMMENT = re.compile(r"#(?![\w/]+[!?]$|N/A$)|%|//")
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|\S{0,3}|\S{1,6}[/^·*%°²³]\S{0,6}"
-    r"|(in )?(units?|years|days|hours|minutes|seconds|percent|count)|mmHg"
-    r"|deg ?[CF]|kcal|mmol|mbar|ohms?|inch(es)?",
-    re.IGNORECASE,
-)
-_TYPE = re.compile(r"(float|int)\d*|integer|real|double|num(eric|ber)|str(ing)?|text|bool(ean)?|date|factor")
-_HEADING = re.compile(r"class|label|target|species|type|name|id|y", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Layout:
     width: int
     header: list[str] | None  # a name, or nothing, for each column
-    top: int  # the line of the header, or else of the first row
+    top: int  # the first line of the names, or else of the rows
     first: int  # data starts at this line or below
     needed: int  # how many cells a row must have; the columns after those are empty
+    name_rows: int = 1  # how many lines the names are joined from
+    heading: tuple[list[str], ...] = ()  # the rows of the header, which may come again further down
+    body: Body | None = None
 
 
-def filled(cells: Sequence[str]) -> list[str]:
-    return [cell for cell in map(tidy, cells) if cell]
-
-
-def is_remark(cells: Sequence[str], width: int) -> bool:
-    """A comment, a code fence or a ruled line. A whole row that starts with # is data."""
-    texts = filled(cells)
-    if all(_DECORATION.fullmatch(text) for text in texts):
-        return True
-    return bool(_COMMENT.match(texts[0])) and (len(cells) != width or len(texts) == 1 < width)
-
-
-def excerpt(cells: Sequence[str]) -> str:
-    text = " | ".join(filled(cells))
-    return repr(text if len(text) <= 70 else text[:69] + "…")
-
-
-def ragged(row: Row, width: int) -> DataError:
-    line, cells = row
-    return DataError(
-        f"Line {line} has {len(cells)} {'cell' if len(cells) == 1 else 'cells'}, but the table has {width} "
-        f"columns. It reads {excerpt(cells)}. "
-        "Mend that line, or choose the separator (--separator) or the lines to skip (--skip)."
-    )
-
-
-def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
-    rows = [(line, cells) for line, cells in rows if line > options.skip and "".join(cells).strip(BLANKS)]
-    width = usual_width([row for row in rows if not is_remark(row[1], -1)] or rows)
+def find_layout(rows: Sequence[Row], options: ReadOptions, merged: Mapping[int, Spans] | None) -> Layout:
+    """`merged` has a workbook's merged cells by line, and is None for text."""
+    given, first = options.name_lines, options.row_lines[0]
+    above = options.lines_above
+    rows = [(line, cells) for line, cells in rows if line > above and "".join(cells).strip(BLANKS)]
+    start = first or (given.stop if given and rows and rows[-1][0] >= given.stop else 0)
+    lower = [row for row in rows if row[0] >= start]
+    width = usual_width([row for row in lower if not is_remark(row[1], -1)] or lower)
     check_size(0, width)
-    rows = [(line, list(map(tidy, cells))) for line, cells in rows[: max(12, 50_000 // max(width, 1))]]
+    most = max(12, 50_000 // max(width, 1))
+    upper = [row for row in rows if row[0] < start]
+    upper = upper[:most] + upper[most:][-most:]
+    rows = [(line, list(map(tidy, cells))) for line, cells in upper + lower[:most]]
+    body = _body(rows[len(upper) :], rows[: len(upper)] if given else [], width, options)
+    finder = _Header(rows, body, options, merged)
+    return finder.given() if given else finder.guessed()
+
+
+def _body(rows: list[Row], named: list[Row], width: int, options: ReadOptions) -> Body:
     whole = [cells for _, cells in rows if len(cells) == width and not is_remark(cells, width)]
     if not whole:
-        raise DataError(
-            "There is no table in it." if options.skip < 1 else "No rows follow the skipped lines."
-        )
-    needed = max(max(j for j, cell in enumerate(cells) if cell) for cells in whole) + 1
+        chosen = options.skip > 0 or options.rows or options.names
+        raise DataError("No rows are in the lines that are left." if chosen else "There is no table in it.")
+    fitting = whole + [cells for _, cells in named if len(cells) == width]
+    needed = max(max(j for j, cell in enumerate(cells) if cell) for cells in fitting) + 1
     inside = [cells for cells in whole[min((len(whole) + 1) // 3, 30) :] if cells != whole[0]]
-    if len(rows) == 1 < width and options.header != "no" and {*map(sort_of, filled(whole[0]))} == {"word"}:
+    lone = len(rows) == 1 < width and options.header != "no" and not (named or options.row_lines[0])
+    if lone and {*map(sort_of, filled(whole[0]))} == {"word"}:
         raise DataError("There are no rows of data below the header.")
-    body = _Body(inside if 2 * len(inside) >= min(len(whole), 4) else whole[len(whole) // 2 :], width, needed)
-    if not body.measured and _is_foreign(whole[0], whole[1:]):
+    body = Body(inside if 2 * len(inside) >= min(len(whole), 4) else whole[len(whole) // 2 :], width, needed)
+    if not body.measured and is_foreign(whole[0], whole[1:]):
         body.foreign = whole[0]
-    if options.skip >= 0:
-        top = rows[0]
-        header = options.header == "yes" or (options.header == "auto" and body.is_header(top[1]))
-    else:
-        top, header = _find_top(rows, body, options.header)
-    if not header:
-        return Layout(width, None, top[0], top[0], needed)
-    below = [row for row in rows if row[0] > top[0]]
-    units = len(below) > 1 and options.header == "auto" and body.is_units(below[0][1])
-    names = body.names(top)
-    for line, cells in rows:  # in a header of two rows, a name that spans both stands in the upper one
-        if line == top[0] - 1 and body.fits(cells) and len(filled(cells)) > 1 and not _is_sentence(cells):
-            names = [name or upper for name, upper in zip(names, body.names((line, cells)), strict=True)]
-    return Layout(width, names, top[0], (below[0][0] if units else top[0]) + 1, needed)
+    return body
 
 
-def _find_top(rows: list[Row], body: "_Body", wanted: str) -> tuple[Row, bool]:
-    """The header or else the first row, and which of the two it is."""
-    rows = [row for row in rows if not all(_DECORATION.fullmatch(text) for text in filled(row[1]))]
-    stop = next((i for i, (_, cells) in enumerate(rows) if body.is_full_data(cells)), len(rows))
-    above = [(line, body.uncommented(cells)) for line, cells in rows[:stop]]
-    lines = {line for line, _ in rows}
-    headers = [row for row in above if body.fits(row[1]) and body.is_header(row[1])]
-    headers = [row for row in headers if row[0] + 1 in lines or not _is_sentence(row[1])]
-    if len(headers) > 1 and headers[-1][0] == headers[-2][0] + 1 and body.is_units(headers[-1][1]):
-        upper, lower = headers[-2][1], headers[-1][1]
-        completes = any(name and not over for over, name in zip(upper, lower, strict=False))
-        headers = headers if completes or _is_sentence(upper) else headers[:-1]
-    if headers:
-        most = max(len(filled(cells)) for _, cells in headers)
-        headers = [row for row in headers if len(filled(row[1])) >= most - (most > 2)]
-        # With only words in the table, a later row of new words is data, unless a blank line sets it apart.
-        apart = [row for before, row in pairwise(headers) if row[0] > before[0] + 1]
-        return headers[-1] if body.measured else (apart or headers)[0], wanted != "no"
-    if above and wanted != "no" and body.is_misfit_header(rows[stop - 1][1]):
-        adjacent = stop == len(rows) or rows[stop][0] == above[-1][0] + 1
-        if adjacent or body.lacks_first_name(above[-1][1]):
-            return above[-1], True
-    damaged = (row for row in rows[:stop] if not body.is_title(row[1], row[0] + 1 in lines))
-    return next(damaged, rows[min(stop, len(rows) - 1)]), wanted == "yes"
+class _Header:
+    """Finds the rows of the header, and makes the layout that follows from them."""
 
+    def __init__(
+        self, rows: list[Row], body: Body, options: ReadOptions, merged: Mapping[int, Spans] | None
+    ) -> None:
+        self.rows, self.body, self.options, self.merged = rows, body, options, merged
+        self.lines = dict(rows)
 
-def _is_foreign(cells: list[str], others: list[list[str]]) -> bool:
-    """Whether a third of a row's words occur nowhere else, in columns whose labels all recur."""
-    seen = [Counter(column) for column in zip(*others, strict=True)]
-    lone = sum(
-        sort_of(cell) == "word" and not counts[cell] and min(counts.values()) >= 3
-        for cell, counts in zip(cells, seen, strict=False)
-    )
-    return len(others) >= 15 and 3 * lone >= len(cells) == len(set(cells))
+    def given(self) -> Layout:
+        lines = [line for line in self.options.name_lines if line in self.lines]
+        if not lines:
+            raise DataError(f"There are no names in line {self.options.names}.")
+        names = self._names(lines[-1])
+        for line in reversed(lines[:-1]):
+            names = joined(self.body.padded(self.lines[line]), names, self._spans(line))
+        return self._layout(names, lines[0], lines[-1], lines[-1])
 
+    def guessed(self) -> Layout:
+        options, body, first = self.options, self.body, self.options.row_lines[0]
+        if options.skip >= 0:
+            line, cells = self.rows[0]
+            header = options.header == "yes" or (options.header == "auto" and body.is_header(cells))
+            if options.current and options.header == "auto" and self._is_grouped(line + 1):
+                line, header = line + 1, True
+        else:
+            line, header = self._top()
+        if not header or 0 < first <= line:
+            return Layout(body.width, None, first or line, first or line, body.needed, body=body)
+        end = line
+        if options.current and options.skip < 0 and body.measured:
+            line = self._first_of_header(line)
+        names, top = self._names(line), line
+        while options.current and self._heads(top - 1, names):
+            top -= 1
+            names = joined(body.padded(self.lines[top]), names, self._spans(top))
+        upper = self.lines.get(line - 1, [])
+        if top == line and body.fits(upper) and len(filled(upper)) > 1 and not is_sentence(upper):
+            # In a header of two rows, a name that spans both stands in the upper one.
+            names = [name or over for name, over in zip(names, self._names(line - 1), strict=True)]
+        return self._layout(names, top, line, end)
 
-def _is_sentence(cells: list[str]) -> bool:
-    """Prose whose commas happen to cut it into as many cells as the table has."""
-    names = filled(cells)
-    words = sum(len(name.split()) for name in names) / len(names)
-    return words >= (1.5 if names[-1][-1] in ".:!" else 4) or bool({"of", "the", "for"} & set(names))
+    def _layout(self, names: list[str], top: int, bottom: int, end: int) -> Layout:
+        """The names are in lines `top` to `bottom`, and the header goes on at least to `end`."""
+        options, body = self.options, self.body
+        below = [row for row in self.rows[:-1] if row[0] > end]
+        if options.current and (options.header == "auto" or options.skip < 0 or options.names):
+            below = list(takewhile(lambda row: body.is_subheading(row[1]), below))
+        else:
+            below = [row for row in below[:1] if options.header == "auto" and body.is_units(row[1])]
+        end = below[-1][0] if below else end
+        first = options.row_lines[0] or end + 1
+        heading = tuple(cells for line, cells in self.rows if top <= line <= min(end, first - 1))
+        return Layout(body.width, names, top, first, body.needed, bottom - top + 1, heading, body)
 
+    def _names(self, line: int) -> list[str]:
+        """A # is a comment's below other comments, or as NumPy writes it. In "# parts" it is the name's."""
+        body = self.body
+        bare, typed = (body.names((line, self.lines[line]), commented) for commented in (True, False))
+        scientific = all(re.search(r"\d{6}e[-+]\d", cell) for cell in body.rows[0])
+        commented = scientific or self.lines.get(line - 1, [""])[0].startswith("#")
+        commented = commented and self.merged is None and repeats(bare) == repeats(typed)
+        return bare if commented or not self.options.current else typed
 
-class _Body:
-    """What the rows well inside the table are like, to judge those at its top."""
+    def _spans(self, line: int) -> Spans:
+        return (self.merged or {}).get(line, ())
 
-    def __init__(self, rows: list[list[str]], width: int, needed: int) -> None:
-        self.rows, self.width, self.needed = rows[:200], width, needed
-        self.foreign: list[str] | None = None  # a header, though some of its names are labels too
-        self.fill = median(len(filled(cells)) for cells in self.rows)
-        self.columns = [list(cells) for cells in zip(*self.rows, strict=True)]
-        self.sorts = []
-        for cells in self.columns:
-            sorts = Counter(sort for sort in map(sort_of, cells[:40]) if sort != "gap")
-            self.sorts.append(max(sorts, key=lambda sort: (sorts[sort], sort != "word"), default="gap"))
-        self.measured = [j for j, sort in enumerate(self.sorts) if sort in ("number", "date")]
-        self.labels = {j: Counter(self.columns[j]) for j, sort in enumerate(self.sorts) if sort == "word"}
+    def _heads(self, line: int, names: list[str]) -> bool:
+        """Whether `line` is a row of groups for `names`."""
+        cells, body = self.lines.get(line), self.body
+        if cells is None or is_remark(cells, body.width) or any(cells[body.width :]):
+            return False
+        placed = len(cells) >= body.needed or "" in cells  # words with only blanks between have no columns
+        return placed and is_group_row(body.padded(cells), names, self._spans(line))
 
-    def fits(self, cells: list[str]) -> bool:
-        return len(cells) >= self.needed and not any(cells[self.width :])
+    def _is_grouped(self, line: int) -> bool:
+        """Whether `line` holds names, below their groups."""
+        cells, body = self.lines.get(line), self.body
+        if cells is None or not body.fits(cells) or not body.is_header(cells):
+            return False
+        upper, names = body.padded(self.lines.get(line - 1, [])), body.padded(cells)
+        lacking = repeats(upper) or any(name and not over for over, name in zip(upper, names, strict=True))
+        return bool(lacking) and self._heads(line - 1, names)
 
-    def uncommented(self, cells: list[str]) -> list[str]:
-        """Without the # that NumPy and gnuplot put before a header."""
-        if cells[0] in ("#", "%") and len(cells) == self.width + 1:
-            return cells[1:]
-        return [re.sub(r"^#+ *(?=\w)(?!of\b)", "", cells[0]), *cells[1:]]
+    def _first_of_header(self, last: int) -> int:
+        """The line of the names, in a header that goes on to line `last`."""
+        body, top = self.body, last
+        while (cells := self.lines.get(top - 1)) and body.fits(cells) and not body.is_full_data(cells):
+            top -= 1
+        for line in range(top, last):
+            cells = self.lines[line]
+            if cells[0][:1] != "#" and body.is_header(cells) and names_rather(cells, self.lines[line + 1]):
+                return line
+        return last
 
-    def known(self, cells: list[str]) -> int:
-        """How many of the labels in a row occur in other rows of their columns."""
-        own = any(cells is row for row in self.rows)
-        return sum(
-            j < len(cells) and bool(cells[j]) and seen[cells[j]] > own for j, seen in self.labels.items()
+    def _top(self) -> tuple[int, bool]:
+        """The last line that may hold the names or else the first row, and which of the two it is."""
+        rows = [row for row in self.rows if not all(DECORATION.fullmatch(text) for text in filled(row[1]))]
+        if first := self.options.row_lines[0]:  # a header right above the rows is theirs
+            upper = [row for row in rows if row[0] < first]
+            near = list(takewhile(lambda row: not self.body.is_full_data(row[1]), reversed(upper)))
+            if near and (found := self._top_among(near[::-1], len(near)))[1]:
+                return found
+        data = (
+            i for i, (line, cells) in enumerate(rows) if 0 < first <= line or self.body.is_full_data(cells)
         )
+        return self._top_among(rows, next(data, len(rows)))
 
-    def is_header(self, cells: list[str]) -> bool:
-        names = filled(cells)
-        if len(names) < max(min(2, self.fill), self.fill / 2):
-            return False
-        if cells == self.foreign:
-            return True
-        if not self.measured:
-            return self.known(cells) < len(self.labels) / 3 and len(set(names)) > len(names) / 2
-        sorts = [sort_of(cells[j]) for j in self.measured if j < len(cells)]
-        words, values = sorts.count("word"), sorts.count("number") + sorts.count("date")
-        if words and not values:
-            # A name may be one of its column's labels, as `hard` is. A row's own gap marks would be alike.
-            different = {cells[j] for j in self.measured if j < len(cells) and sort_of(cells[j]) == "word"}
-            return words >= 3 or len(different) >= 2 or self.known(cells) <= len(self.labels) / 2
-        if self.known(cells):
-            return False
-        headed = any(j < len(cells) and _HEADING.fullmatch(cells[j]) for j in self.labels)
-        return words > values or self._is_scale(cells, bool(words) or headed)
-
-    def _is_scale(self, cells: list[str], worded: bool) -> bool:
-        """Whether the row's numbers name their columns: years, wavelengths, or 0, 1, 2 …"""
-        places = [j for j in self.measured if j < len(cells) and re.fullmatch(r"\d+(\.\d+)?", cells[j])]
-        numbers = [float(cells[j]) for j in places]
-        steps = [b - a for a, b in pairwise(numbers)]
-        if len(places) < (1 if worded else 3) or (steps and min(steps) <= 0 <= max(steps)):
-            return False
-        odd = 0
-        for j, number in zip(places, numbers, strict=True):
-            below = [x for cell in self.columns[j] if (x := plain_number(cell.replace(",", "."))) == x] or [0]
-            fractions = cells[j].isdigit() and not any(cell.isdigit() for cell in self.columns[j])
-            odd += (fractions and bool(steps)) or abs(number - median(below)) > 3 * (max(below) - min(below))
-        counting = set(steps) == {1} and numbers[0] in ((0, 1) if worded else (0,))
-        if counting and (worded or len(places) >= 8):
-            return worded or odd > 0 or numbers[-1] > max(below)
-        enough = worded or len(self.rows) >= (4 if counting else 5)
-        return enough and (odd == len(places) or (counting and 2 * odd >= len(places)))
-
-    def is_full_data(self, cells: list[str]) -> bool:
-        if not self.fits(cells) or len(filled(cells)) < 0.75 * self.fill or is_remark(cells, self.width):
-            return False
-        worded = not self.known(cells) and any(sort_of(cells[j]) == "word" for j in self.measured)
-        return not worded and not self.is_header(self.uncommented(cells)) and not self.is_units(cells)
-
-    def is_units(self, cells: list[str]) -> bool:
-        """Or the columns' types."""
-        if not self.fits(cells) or self.known(cells):
-            return False
-        if self.measured and all(map(_TYPE.fullmatch, filled(cells))):
-            return True
-        if not all(map(_UNIT.fullmatch, cells)):
-            return False
-        sorts = {sort_of(cells[j]) for j in self.measured}
-        marked = any(not cell.isalnum() for cell in cells) or not self.labels
-        return sorts <= {"word", "gap"} and ("word" in sorts or set(filled(cells)) == {"-"}) and marked
-
-    def is_title(self, cells: list[str], adjoining: bool) -> bool:
-        """Whether a line above the first whole row is no damaged row. `adjoining`: no blank line follows."""
-        if is_remark(cells, self.width):
-            return True
-        sorts = [sort_of(cell) for cell in cells]
-        if len(filled(cells)) == 1:
-            return "word" in sorts and not self.known(cells)
-        if self.known(cells):
-            return False
-        values = sorts.count("number") + sorts.count("date")
-        if not values or cells[0].endswith(":"):
-            return True
-        whole = adjoining and self.fits(cells) and len(filled(cells)) >= self.fill
-        return sorts[0] == "word" and 0 in self.measured and values < 3 and not whole
-
-    def is_misfit_header(self, cells: list[str]) -> bool:
-        """A row of names, though not one for each column."""
-        names = filled(cells)
-        plain = not is_remark(cells, self.width) and not self.known(cells) and names[-1][-1] not in ".:"
-        words = all(sort_of(name) in ("word", "gap") and name.count(" ") < 3 for name in names)
-        return plain and words and len(names) >= 2 and abs(len(cells) - self.needed) == 1
-
-    def lacks_first_name(self, cells: list[str]) -> bool:
-        """As R writes a table: the first column labels the rows, and has no name."""
-        first = self.columns[0]
-        numbered = all(map(str.isdigit, first)) and len(set(first)) == len(first)
-        only_text = list(self.labels) == [0]
-        named = 0 in self.labels and len(set(first)) == len(first)
-        return len(cells) == self.needed - 1 and (numbered or only_text or named)
-
-    def names(self, row: Row) -> list[str]:
-        cells = self.uncommented(row[1])
-        if not self.fits(cells):
-            if not self.lacks_first_name(cells):
-                raise ragged(row, self.width)
-            cells = ["", *cells]
-        return [" ".join(cell.split()) for cell in (cells + [""] * self.width)[: self.width]]
+    def _top_among(self, rows: list[Row], stop: int) -> tuple[int, bool]:
+        """`stop` is the index of the first row that is plainly data."""
+        body, wanted = self.body, self.options.header
+        above = [(line, body.uncommented(cells)) for line, cells in rows[:stop]]
+        lines = {line for line, _ in rows} | {self.options.row_lines[0]}
+        headers = [row for row in above if body.fits(row[1]) and body.is_header(row[1])]
+        headers = [row for row in headers if row[0] + 1 in lines or not is_sentence(row[1])]
+        grouped = [row for row in headers[-4:] if self.options.current and self._is_grouped(row[0])]
+        for line, cells in reversed(grouped):
+            rest = (cells for below, cells in above if below > line)
+            named = line == grouped[0][0] or (body.measured and not body.is_units(cells))
+            if named and (not body.measured or all(map(body.is_subheading, rest))):
+                return line, wanted != "no"
+        if len(headers) > 1 and headers[-1][0] == headers[-2][0] + 1 and body.is_units(headers[-1][1]):
+            upper, lower = headers[-2][1], headers[-1][1]
+            completes = any(name and not over for over, name in zip(upper, lower, strict=False))
+            headers = headers if completes or is_sentence(upper) else headers[:-1]
+        if headers:
+            most = max(len(filled(cells)) for _, cells in headers)
+            headers = [row for row in headers if len(filled(row[1])) >= most - (most > 2)]
+            # Among only words, a later row of new words is data, unless a blank line sets it apart.
+            apart = [row for before, row in pairwise(headers) if row[0] > before[0] + 1]
+            return (headers[-1] if body.measured else (apart or headers)[0])[0], wanted != "no"
+        if above and wanted != "no" and body.is_misfit_header(rows[stop - 1][1]):
+            adjacent = stop == len(rows) or rows[stop][0] == above[-1][0] + 1
+            if adjacent or body.lacks_first_name(above[-1][1]):
+                return above[-1][0], True
+        damaged = (row for row in rows[:stop] if not body.is_title(row[1], row[0] + 1 in lines))
+        return next(damaged, rows[min(stop, len(rows) - 1)])[0], wanted == "yes"

@@ -23,7 +23,7 @@ _FLAGGED = re.compile(r"([cmi][CDST]?|[CDST][cmi]?)#(.+)")
 def find_layout(head: Sequence[Row], options: ReadOptions) -> tuple[Layout, list[Declared]] | None:
     """Three rows (names, types, roles), or one of names with flags, as in "cD#species"."""
     start = max(options.skip, 0)
-    if options.header == "no" or len(head) < start + 2:
+    if options.header == "no" or options.names or len(head) < start + 2:
         return None
     line, names = head[start][0], list(map(tidy, head[start][1]))
     width = len(names)

@@ -14,7 +14,7 @@ from workbench.data.reading.binary import read_binary
 from workbench.data.reading.cells import BLANKS
 from workbench.data.reading.columns import settle
 from workbench.data.reading.delimited import read_delimited
-from workbench.data.reading.options import Findings, ReadOptions
+from workbench.data.reading.options import SHOWN_LINES, Findings, ReadOptions
 from workbench.data.table import Table
 from workbench.errors import DataError, explain
 from workbench.progress import Progress, silent
@@ -79,7 +79,9 @@ def _unwrapped(table: Table, options: ReadOptions, found: Findings, progress: Pr
     if not len(column.words) or not any(all(mark in row for row in rows) for mark in ",;\t"):
         return table
     text = "\n".join([column.name] * table.named + column.texts())
-    inner = _read(Pasted(text, table.name), replace(options, skip=-1), again := Findings(), progress)
+    inner = _read(
+        Pasted(text, table.name), replace(options, skip=-1, names="", rows=""), again := Findings(), progress
+    )
     found.width = again.width
     found.used |= {name: again.used[name] for name in ("decimal", "header")}
     return replace(
@@ -120,7 +122,7 @@ def _read_text(name: str, file: BinaryIO, options: ReadOptions, found: Findings,
     try:
         start = stream.read(200_000).lstrip("\ufeff")
         stream.seek(0)
-        found.lines = tuple(line[:300] for line in start.rstrip().split("\n", 40)[:40])
+        found.lines = tuple(line[:300] for line in start.rstrip().split("\n", SHOWN_LINES)[:SHOWN_LINES])
         if not start.strip(BLANKS + ",;"):
             raise DataError("It is empty.")
         if _MARKUP.match(start):
@@ -139,11 +141,10 @@ def _read_text(name: str, file: BinaryIO, options: ReadOptions, found: Findings,
 def _detect_encoding(start: bytes) -> str:
     from chardet import detect
 
-    start = start.removesuffix(b"\x1a")  # the end mark of DOS programs
+    if b"\0" not in start:  # its models are of prose, so it gets each word once, and no numbers
+        words = dict.fromkeys(() if start.isascii() else re.split(rb"[\0-/;]+", start))
+        start = b" ".join(word for word in words if not word.isascii())
     guess = detect(start, max_bytes=_SNIFFED_BYTES, include_encodings=_ENCODINGS, compat_names=False)
-    if guess["encoding"] in _CODE_PAGES:  # its models are of prose, and a label on every row misleads them
-        words = dict.fromkeys(word for word in re.split(rb"[\0-/;]+", start) if not word.isascii())
-        guess = detect(b" ".join(words), include_encodings=_CODE_PAGES, compat_names=False)
     if guess["encoding"] is None:
         raise DataError(f"It is a binary file ({guess['mime_type']}), not a table.")
     return guess["encoding"].replace("ascii", "utf-8")  # which fails aloud, if other bytes come later

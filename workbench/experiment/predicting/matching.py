@@ -63,14 +63,23 @@ class Matching:
 
     @property
     def titled(self) -> Table:
-        """A headerless table takes the model's names: its own x1, x2 … may mean other columns there."""
+        """The table as it is given back, with the columns that the model took for numbers declared so.
+
+        A headerless one takes the model's names: its own x1, x2 … may mean other columns there.
+        """
+        items = (*self.schema.inputs, as_input(self.schema.target))
+        numeric = {
+            at for at, i in zip((*self.inputs, self.target), items, strict=True) if i.kind == "numeric"
+        }
+        columns = [
+            replace(column, declared_kind="numeric") if at in numeric else column
+            for at, column in enumerate(self.table.columns)
+        ]
         if self.table.named:
-            return self.table
+            return replace(self.table, columns=tuple(columns))
         given = [item.name for item in self.schema.inputs] + [self.schema.target.name]
         names = dict(zip((*self.inputs, self.target), given, strict=True))
-        columns = (
-            replace(c, name=names.get(at, f"(column {at + 1})")) for at, c in enumerate(self.table.columns)
-        )
+        columns = [replace(c, name=names.get(at, f"(column {at + 1})")) for at, c in enumerate(columns)]
         notes = (re.sub(r"\bx(\d+)\b(?=[,.']| and )", r"column \1", note) for note in self.table.notes)
         return replace(self.table, columns=tuple(columns), notes=tuple(notes))
 
@@ -118,7 +127,7 @@ def find_columns(table: Table, text: str) -> list[int]:
 
 def name_key(name: str) -> str:
     """The same for "Sepal Length", "sepal_length" and "sepal.length"."""
-    return re.sub(r"(?<!\d)\.|\.(?!\d)|[\s_]|(?<=[^\W\d])-(?=[^\W\d])|^'", "", likeness(name))
+    return re.sub(r"(?<!\d)\.|\.(?!\d)|[\s_]|(?<=[^\W\d])-(?=[^\W\d])|^['#]", "", likeness(name))
 
 
 def _by_name(table: Table, schema: Schema) -> Matching:

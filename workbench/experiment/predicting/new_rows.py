@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from workbench.data.column import Column, likeness, plain_number
-from workbench.data.reading.cells import readings, tidy
-from workbench.data.reading.columns import settle
-from workbench.data.reading.options import Findings, ReadOptions
+from workbench.data.reading.cells import FRACTIONS, Style, is_limit, readings, shifted, tidy
+from workbench.data.reading.columns import settle, with_limits
+from workbench.data.reading.options import Findings, PassingOptions, ReadOptions
 from workbench.data.reading.reader import Pasted, read_tables
 from workbench.data.table import Table, generated_name
 from workbench.errors import DataError
 from workbench.experiment.predicting.matching import Matching, match_columns, name_key, placements
 from workbench.experiment.predicting.values import as_input, misfits
-from workbench.model.schema import Schema
+from workbench.model.schema import Input, Schema
 from workbench.progress import Progress, silent
 
 
@@ -32,14 +32,17 @@ def read_new_rows(
     options = options or ReadOptions()
     marks = ",".join(filter(None, (schema.marks, options.missing)))
     # The model's categories decide which labels are one; the output keeps them as typed.
-    options = replace(options, missing=marks, merge_labels=False)
+    rules = schema.rules if options.current else options.rules
+    options = PassingOptions().changed(
+        options.values() | {"missing": marks, "merge_labels": False, "rules": rules}
+    )
 
     def read(changed: ReadOptions, found: Findings) -> Matching:
         table = read_tables(sources, changed, progress, found)[0]
         matching = match_columns(table if table.named else _with_empty_columns(table, found.width), schema)
         if changed.decimal == "auto" and not found.sheets:
             _check_thousands(matching)
-        return matching
+        return _in_models_terms(matching)
 
     found = Findings()
     first: Matching | DataError
@@ -51,10 +54,11 @@ def read_new_rows(
         if name_key(schema.inputs[0].name) in (name_key(line.strip('"')) for line in found.lines):
             return read_new_rows(sources, schema, replace(options, separator="none"), progress)
         _check_lone_commas(found.lines, schema)
-    if options.header == "auto" and not (isinstance(first, Matching) and _is_named(first)):
+    guessing = options.header == "auto" and not options.names and not options.row_lines[0]
+    if guessing and not (isinstance(first, Matching) and _is_named(first)):
         line = _header_line(found.lines, schema, options.skip)
         if line is not None:
-            return read(replace(options, header="yes", skip=line), Findings())
+            return read(replace(options, names=str(line + 1)), Findings())
         for skip in _doubtful_lines(found, options.skip):
             with suppress(DataError):
                 other = read(replace(options, header="no", skip=skip), Findings())
@@ -71,14 +75,42 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
     for item, text in zip(schema.inputs, map(tidy, texts), strict=True):
         number = plain_number(text)
         if math.isnan(number) and item.kind == "numeric":
-            numbers, unit = readings(text)
+            numbers, unit = readings(text.lstrip("<>=≤≥ ") if is_limit(text) else text)
             if len(set(numbers.values())) > 1:
                 raise DataError(f"{item.name}: the comma of {text!r} could mark decimals or thousands.")
-            number = next(iter(numbers.values()), number) if not unit else number
+            style = Style(next(iter(numbers), "."), item.unit if unit else "")
+            number = style.limit(text) if is_limit(text) else style.number(text)
         gaps = frozenset({""} | (options.marks & {text}))
         columns.append(Column(item.name, np.zeros(1, np.int32), (text,), np.array([number]), gaps))
     table = replace(settle(Table("The typed row", tuple(columns)), options)[0], notes=())
     return Matching(table, schema, tuple(range(len(columns))))
+
+
+def _in_models_terms(matching: Matching) -> Matching:
+    """What only the model can settle: that <0.5 is a number, and which scale percentages were on."""
+    columns, notes = list(matching.table.columns), list(matching.table.notes)
+    items = (*matching.schema.inputs, as_input(matching.schema.target))
+    for at, item in zip((*matching.inputs, matching.target), items, strict=True):
+        if at is not None and item.kind == "numeric":
+            column, limits = with_limits(columns[at])
+            columns[at], notes = _rescaled(column, item), notes + limits
+            if column.unit == FRACTIONS and columns[at].unit == "%":
+                notes = [note for note in notes if not note.startswith("Numbers are read like")]
+    return replace(matching, table=replace(matching.table, columns=tuple(columns), notes=tuple(notes)))
+
+
+def _rescaled(column: Column, item: Input) -> Column:
+    """68% is 0.68, unless the model learnt from numbers such as 68."""
+    if column.unit != FRACTIONS or item.unit not in ("", "%") or column.missing == len(column):
+        return column
+    largest = np.nanmax(np.abs(column.numbers), initial=0)
+    reach = max(item.high, -item.low)
+    if not item.unit and (reach <= 2 or 100 * largest > 2 * reach):
+        return replace(column, unit="")
+    numbers = column.cells if column.values is None else column.values
+    points = np.array([shifted(number, 2) for number in numbers.tolist()])
+    column = replace(column, cells=points) if column.values is None else replace(column, values=points)
+    return replace(column, unit="%")
 
 
 def _check_lone_commas(lines: Sequence[str], schema: Schema) -> None:
