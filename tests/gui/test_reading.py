@@ -4,10 +4,11 @@ import json
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from workbench.data import uci
-from workbench.experiment.opening import Request, open_data
+from workbench.experiment.opening import Request, arguments_for, open_data
 from workbench.gui.reading import panel as panel_module
 from workbench.gui.reading.dialogs import ReadDialog, UciDialog
 from workbench.gui.reading.panel import ReadingPanel
@@ -40,6 +41,29 @@ def test_the_guesses_and_the_skipped_lines_show(panel):
     assert (shown["separator"], panel.form.skip.text()) == ("semicolon (guessed)", "2 (guessed)")
     assert "<b>Trial</b>" in panel.notes.toPlainText()
     assert panel.lines.toPlainText().startswith(" 1× <b>Trial</b>")
+
+
+def test_the_names_and_the_rows_can_be_pointed_at(qtbot, panel, state, settle, tmp_path):
+    (tmp_path / "b.csv").write_text("age,mass,k\nAlter,Masse,Art\n1,2,a\n3,4,b\n5,7,a\n8,9,b\n9,9,b\n")
+    state.open_data(open_data(Request([tmp_path / "b.csv"])))
+    panel.details.setCurrentWidget(panel.picker)
+    panel.resize(400, 700)
+
+    def point(line, button):
+        place = panel.lines.cursorRect(QTextCursor(panel.lines.document().findBlockByNumber(line - 1)))
+        qtbot.mouseClick(panel.lines.viewport(), Qt.MouseButton.LeftButton, pos=place.center())
+        button.click()
+        settle(state)
+
+    for line, button in ((2, panel.picker.names), (4, panel.picker.first), (6, panel.picker.last)):
+        point(line, button)
+    assert state.data.table.names == ("Alter", "Masse", "Art")
+    assert state.data.table.columns[0].numbers.tolist() == [3, 5, 8]
+    assert "".join(line[2] for line in panel.lines.toPlainText().split("\n")) == "×N×   ×"
+    assert arguments_for(state.data)[-4:] == ["--names", "2", "--rows", "4-6"]
+    point(1, panel.picker.first)
+    assert "cannot start in line 1" in panel.form.refusal.text()
+    assert len(state.data) == 3
 
 
 def test_notes_name_no_option_of_the_command_line(panel, state):

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QPalette, QTextCursor, QTextFormat
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QTextEdit, QWidget
 
 from workbench.data.reading.options import Findings, ReadOptions
+from workbench.errors import SettingError
 from workbench.gui.forms import Choice
 from workbench.gui.widgets import Text, tip
 from workbench.params import Value
@@ -65,24 +66,35 @@ class ReadForm(QWidget):
         self.options = ReadOptions()
         self.choices = {name: Choice(12) for name in ("sheet", *_CHOICES)}
         for name, choice in self.choices.items():
-            choice.activated.connect(lambda _, name=name: self._set(name, self.choices[name].currentData()))
+            choice.activated.connect(lambda _, name=name: self.choose(name, self.choices[name].currentData()))
         self.skip = _SkipBox()
         self.skip.setRange(-1, int(ReadOptions.params()["skip"].high))
         self.skip.setKeyboardTracking(False)
-        self.skip.valueChanged.connect(lambda value: self._set("skip", value))
+        self.skip.valueChanged.connect(lambda value: self.choose("skip", value))
+        self.lines = {"names": QLineEdit(), "rows": QLineEdit()}
+        for name, field in self.lines.items():
+            field.editingFinished.connect(
+                lambda name=name: self.choose(name, self.lines[name].text().strip())
+            )
+        self.refusal = Text(look="problem")
         self.missing = QLineEdit()
         self.missing.setPlaceholderText("such as -200, unknown")
-        self.missing.editingFinished.connect(lambda: self._set("missing", self.missing.text().strip()))
+        self.missing.editingFinished.connect(lambda: self.choose("missing", self.missing.text().strip()))
         self.switches = {
             "usual_missing": QCheckBox("?, N/A, NaN and the like are missing"),
             "merge_labels": QCheckBox("Merge labels such as Yes and yes"),
         }
         for name, switch in self.switches.items():
-            switch.clicked.connect(lambda on, name=name: self._set(name, on))
+            switch.clicked.connect(lambda on, name=name: self.choose(name, on))
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(3)
-        self._editors: dict[str, QWidget] = {**self.choices, "skip": self.skip, "missing": self.missing}
+        self._editors: dict[str, QWidget] = {
+            **self.choices,
+            "skip": self.skip,
+            **self.lines,
+            "missing": self.missing,
+        }
         for name, editor in (self._editors | self.switches).items():
             spec = ReadOptions.params()[name]
             editor.setToolTip(tip(spec.help))
@@ -93,6 +105,8 @@ class ReadForm(QWidget):
                 label = Text(_LABELS.get(name, spec.label))
                 label.setWordWrap(False)
                 self._form.addRow(label, editor)
+        self._form.addRow(self.refusal)
+        self._refuse("")
 
     def show_options(self, options: ReadOptions, found: Findings, failed: bool = False) -> None:
         """Options that this kind of file lacks are hidden. After a failure, those not reached are kept."""
@@ -104,6 +118,10 @@ class ReadForm(QWidget):
         self.skip.setSpecialValueText(_guessed(found.used.get("skip") if options.skip < 0 else None))
         self.skip.setValue(options.skip)
         self.skip.blockSignals(False)
+        for name, field in self.lines.items():
+            field.setText(getattr(options, name))
+            field.setPlaceholderText(_guessed(None if field.text() else found.used.get(name) or None))
+        self._refuse("")
         self.missing.setText(options.missing)
         for name, switch in self.switches.items():
             switch.setChecked(getattr(options, name))
@@ -122,10 +140,25 @@ class ReadForm(QWidget):
                 choice.addItem(title, value)
         choice.setCurrentIndex(choice.findData(given))
 
-    def _set(self, name: str, value: Value) -> None:
-        if value != getattr(self.options, name):
-            self.options = self.options.changed({name: value})
-            self.changed.emit(self.options)
+    def choose(self, name: str, value: Value) -> None:
+        """The line of the names replaces the header and the lines to skip, and the reverse."""
+        if value == getattr(self.options, name):
+            return
+        lapsed: dict[str, Value] = {"names": ""} if name in ("skip", "header") else {}
+        lapsed |= {"skip": -1, "header": "auto"} if name == "names" else {}
+        try:
+            self.options = self.options.changed(lapsed | {name: value})
+        except SettingError as error:
+            self._refuse(str(error))
+            return
+        self._refuse("")
+        if name in self.lines:
+            self.lines[name].setText(str(value))
+        self.changed.emit(self.options)
+
+    def _refuse(self, message: str) -> None:
+        self.refusal.say(message[:1].upper() + message[1:])
+        self._form.setRowVisible(self.refusal, bool(message))
 
 
 def _guessed(value: object) -> str:
@@ -133,19 +166,59 @@ def _guessed(value: object) -> str:
 
 
 class FirstLines(QPlainTextEdit):
-    """How the file begins, with line numbers and a cross at each skipped line."""
+    """How the file begins and ends, with line numbers. A click selects a whole line."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setReadOnly(True)
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
         self.setTabChangesFocus(True)
-        self.setAccessibleName("The first lines of the file")
+        self.setAccessibleName("The first and last lines of the file")
+        self.setToolTip("N marks the names, and × the lines above and below the data.")
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.setPlaceholderText("There are no lines to show.")
+        self._numbers: list[int] = []  # of each line that is shown; 0 for the dots between the two ends
+        self.cursorPositionChanged.connect(self._highlight)
+
+    @property
+    def selected(self) -> list[int]:
+        return [number for block in self._blocks() for number in self._numbers[block : block + 1] if number]
 
     def show_lines(self, found: Findings) -> None:
-        skipped = int(found.used.get("skip", 0))
-        lines = enumerate(found.lines, 1)
-        marks = dict.fromkeys(range(1, skipped + 1), "×")
-        self.setPlainText("\n".join(f"{n:>2}{marks.get(n, ' ')} {text}" for n, text in lines))
+        names = ReadOptions(names=str(found.used.get("names", ""))).name_lines
+        first, _, last = str(found.used.get("rows", f"{int(found.used.get('skip', 0)) + 1}-")).partition("-")
+        lines, digits = found.numbered_lines, max(2, len(str(found.length)))
+        if found.length > len(lines):
+            lines.insert(len(found.lines), (0, ""))
+
+        def shown(number: int, text: str) -> str:
+            data = int(first) <= number <= int(last or number)
+            mark = "N" if number in names else " " if data else "×"
+            return f"{number:>{digits}}{mark} {' '.join(text.splitlines())}" if number else "…"
+
+        block, scrolled = self.textCursor().blockNumber(), self.verticalScrollBar().value()
+        self._numbers = [number for number, _ in lines]
+        self.setPlainText("\n".join(shown(*line) for line in lines))
+        self.setTextCursor(QTextCursor(self.document().findBlockByNumber(min(block, self.blockCount() - 1))))
+        self.verticalScrollBar().setValue(scrolled)
+        self._highlight()
+
+    def _blocks(self) -> range:
+        cursor, find = self.textCursor(), self.document().findBlock
+        return range(
+            find(cursor.selectionStart()).blockNumber(), find(cursor.selectionEnd()).blockNumber() + 1
+        )
+
+    def _highlight(self) -> None:
+        marks = []
+        for block in self._blocks() if self._numbers else ():
+            mark = QTextEdit.ExtraSelection()
+            mark.cursor = QTextCursor(self.document().findBlockByNumber(block))
+            colour = self.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)
+            colour.setAlpha(90)
+            mark.format.setBackground(colour)
+            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            marks.append(mark)
+        self.setExtraSelections(marks)

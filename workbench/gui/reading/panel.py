@@ -11,7 +11,8 @@ from workbench.data.examples import find_example
 from workbench.data.request import Request
 from workbench.experiment.opening import reopen, request_for
 from workbench.gui.jobs import Latest
-from workbench.gui.reading.form import FirstLines, ReadForm
+from workbench.gui.reading.form import ReadForm
+from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_open, button, column, row, without_flags
 
@@ -30,10 +31,11 @@ class ReadingPanel(View):
         self.notes.setReadOnly(True)
         self.notes.setTabChangesFocus(True)
         self.notes.setAccessibleName("What was skipped, merged or taken for missing")
-        self.lines = FirstLines()
+        self.picker = LinePicker(self.form)
+        self.lines = self.picker.lines
         self.details = QTabWidget()
         self.details.addTab(self.notes, "Notes")
-        self.details.addTab(self.lines, "First lines")
+        self.details.addTab(self.picker, "Lines")
         buttons = row(self.stack, self.test)
         self.setLayout(column(self.summary, self.form, self.problem, buttons, (self.details, 1), margin=4))
         self._job = Latest(state.jobs)

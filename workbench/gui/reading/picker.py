@@ -1,0 +1,34 @@
+"""Pointing at a file's names, and at its first and last row of data."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.data.reading.options import Findings
+from workbench.gui.reading.form import FirstLines, ReadForm
+from workbench.gui.widgets import Text, button, column, row
+
+
+class LinePicker(QWidget):
+    """The lines, and buttons that tell `form` what the selected ones are."""
+
+    def __init__(self, form: ReadForm) -> None:
+        super().__init__()
+        self.form, self.lines = form, FirstLines()
+        self.names = button("Names", self._names, "The line names the columns. Select several to join them.")
+        self.first = button("First row", lambda: self._rows(0), "The data starts in this line.")
+        self.last = button("Last row", lambda: self._rows(-1), "The data ends in this line.")
+        prompt = Text("This line is:", "faint")
+        prompt.setWordWrap(False)
+        self.setLayout(column((self.lines, 1), row(prompt, self.names, self.first, self.last, None)))
+
+    def show_lines(self, found: Findings) -> None:
+        self.lines.show_lines(found)
+
+    def _names(self) -> None:
+        if lines := self.lines.selected:
+            self.form.choose("names", f"{lines[0]}-{lines[-1]}" if len(lines) > 1 else str(lines[0]))
+
+    def _rows(self, end: int) -> None:
+        if lines := self.lines.selected:
+            ends = list(self.form.options.row_lines)
+            ends[end] = lines[end]
+            self.form.choose("rows", "-".join(str(line or "") for line in ends))
