@@ -1,8 +1,11 @@
 import json
 import shutil
+import struct
+import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageFile
 
 from workbench.data import image_folder
@@ -29,6 +32,98 @@ def test_a_deep_picture_equals_its_8_bit_twin(save, ears, suffix, factor):
 def test_a_dark_16_bit_picture_is_not_taken_for_a_12_bit_one(save, ears):
     pixels = ears.pictures[0].pixels // 20
     assert np.array_equal(read_picture(save("a.png", pixels.astype(np.uint16) * 257)), pixels)
+
+
+def deep(pixels, peak):
+    """As a camera would give them, with every level in use."""
+    noise = np.random.default_rng(0).uniform(size=pixels.shape) * (pixels < 255)
+    return ((pixels + noise) * (peak / 255.5)).astype(np.uint16)
+
+
+@pytest.fixture
+def bright(ears):
+    pixels = ears.pictures[0].pixels
+    return (pixels * (255 / pixels.max())).round().astype(np.uint8)
+
+
+def assert_alike(path, twin):
+    assert np.abs(read_picture(path).astype(int) - twin).max() <= 2
+
+
+@pytest.mark.parametrize("peak", [260, 1023, 4090, 4100, 4500, 16383, 65535])
+def test_a_camera_picture_is_like_its_8_bit_twin(save, bright, peak):
+    assert_alike(save("a.png", deep(bright, peak)), bright)
+
+
+def test_a_dark_picture_that_states_its_depth_stays_dark(tmp_path, bright):
+    samples = deep(bright // 5, 4095).astype(">u2")
+    (tmp_path / "a.pgm").write_bytes(b"P5 %d %d 4095\n" % bright.shape[::-1] + samples.tobytes())
+    assert_alike(tmp_path / "a.pgm", bright // 5)
+
+
+def test_no_small_change_of_the_peak_changes_the_brightness_much(save, bright):
+    small = bright[::4, ::4]
+    means = [read_picture(save("a.tif", deep(small, peak))).mean() for peak in np.geomspace(200, 65535, 200)]
+    assert np.abs(np.diff(np.log(means))).max() < 0.15
+
+
+@pytest.mark.parametrize("peak", [1, 1.01, 255])
+def test_floats_are_like_their_8_bit_twin(save, bright, peak):
+    assert_alike(save("a.tif", (bright * (peak / 255)).astype(np.float32)), bright)
+
+
+@pytest.mark.parametrize("peak", [4095, 65535])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {},
+        {"byteorder": ">"},
+        {"compression": "zlib"},
+        {"compression": "zlib", "byteorder": ">"},
+        {"tile": (32, 32)},
+    ],
+)
+def test_a_deep_colour_tiff_is_like_its_8_bit_twin(tmp_path, bright, peak, layout):
+    twin = np.dstack([bright, bright // 2, bright[::-1]])
+    turned = [(0x0112, "H", 1, 6)]
+    tifffile.imwrite(tmp_path / "a.tif", np.rot90(deep(twin, peak)), extratags=turned, **layout)
+    assert_alike(tmp_path / "a.tif", twin)
+
+
+def test_12_bits_of_colour_in_png_and_ppm(tmp_path, bright):
+    def chunk(content):
+        return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+
+    twin = np.dstack([bright, bright // 2, bright[::-1]])
+    samples, size = deep(twin, 4095).astype(">u2"), bright.shape[::-1]
+    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in samples))
+    chunks = b"IHDR" + struct.pack(">II5B", *size, 16, 2, 0, 0, 0), b"IDAT" + rows, b"IEND"
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks)))
+    (tmp_path / "a.ppm").write_bytes(b"P6 %d %d 65535\n" % size + samples.tobytes())
+    assert_alike(tmp_path / "a.png", twin)
+    assert_alike(tmp_path / "a.ppm", twin)
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("byteorder", "<>")
+@pytest.mark.parametrize(("step", "dtype"), [(1, np.uint8), (16, np.uint16), (257, np.uint16)])
+def test_white_is_zero(tmp_path, bright, step, dtype, byteorder, compression):
+    samples = (255 - bright).astype(dtype) * step
+    choices = {"photometric": "miniswhite", "byteorder": byteorder, "compression": compression}
+    tifffile.imwrite(tmp_path / "a.tif", samples, **choices)
+    assert np.array_equal(read_picture(tmp_path / "a.tif"), bright)
+
+
+def test_pictures_are_told_by_content(save, ears, tmp_path):
+    for person in ("p01", "p02"):
+        save("a.gif").rename(tmp_path / f"{person}.smile")
+        save("a.webp", lossless=True).rename(tmp_path / f"{person}.dark")
+    (tmp_path / "weights.csv").write_text("BMI,age\n20,30\n" * 9)
+    (tmp_path / "notes").write_text("P1 P2 P3\n1 2 3\n")
+    images = load_images(tmp_path)
+    assert images.people == {"p01": [0, 1], "p02": [2, 3]}
+    assert len(np.unique(images.matrix((96, 64), range(4)), axis=0)) == 1
+    assert all(reason.startswith("not a picture file") for _, reason in images.skipped)
 
 
 def test_grey_saved_as_colour_gives_the_same_row(save, ears, tmp_path):
@@ -75,7 +170,7 @@ def test_good_pictures_load_and_each_other_file_has_its_reason(save, tmp_path):
     }
 
 
-@pytest.mark.parametrize("suffix", ["pgm", "bmp", "png", "jpg", "tif"])
+@pytest.mark.parametrize("suffix", ["pgm", "bmp", "png", "jpg", "tif", "gif", "webp"])
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(save, suffix):
     path, rng, refused = save(f"a.{suffix}"), np.random.default_rng(0), 0
     whole = np.frombuffer(path.read_bytes(), np.uint8)
@@ -137,6 +232,15 @@ def test_corrections_survive_a_move_and_the_loss_of_a_file(save, ears, tmp_path)
     assert np.array_equal(again.pictures[0].pixels, ears.pictures[0].pixels[:72, 47::-1])
     assert again.people == {"a": [0], "c": [1]}
     assert [path for path, _ in again.skipped] == ["b_2.png"]
+
+
+@pytest.mark.parametrize("old", [r"C:\Users\me\study\set", r"\\server\share\study\set", "/gone/study/set"])
+@pytest.mark.parametrize("project", ["study", ".", "study/set"])
+def test_a_folder_from_another_system_is_found_by_its_project(save, tmp_path, old, project):
+    save("study/set/ann/1.png")
+    values = images_to_json(load_images(tmp_path / "study/set")) | {"folder": old}
+    again = images_from_json(values, beside=tmp_path / project)
+    assert (again.folder, again.skipped) == (tmp_path / "study/set", ())
 
 
 def test_several_paths_and_a_link_back_give_each_picture_once(save, tmp_path):

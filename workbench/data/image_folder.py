@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
 from workbench.arrays import Array
 from workbench.data.grouping import guess_grouping
 from workbench.data.images import SYNTHETIC_EARS, ImageSet, Picture, Skipped
 from workbench.data.picture_settings import PictureSettings
-from workbench.data.pictures import SUFFIXES, Box, is_picture, read_picture
+from workbench.data.pictures import FORMAT_NAMES, Box, is_picture, read_picture
 from workbench.errors import DataError
 from workbench.progress import Progress, silent
 
@@ -88,13 +88,22 @@ def images_from_json(
     Calls that share `cuts` read and hold each picture once.
     """
     folder = Path(values["folder"] or SYNTHETIC_EARS)
-    if beside and not folder.is_dir() and (beside / folder.name).is_dir():
-        folder = beside / folder.name
+    if beside and not folder.is_dir():
+        folder = _moved(folder, beside)
     listed = [Picture(**(item | {"cut": None, "crop": tuple(item["crop"])})) for item in values["pictures"]]
     pictures, unreadable = _read(folder, listed, progress, {} if cuts is None else cuts)
     skipped = sorted([Skipped(*item) for item in values["skipped"]] + unreadable)
     features = PictureSettings().changed(values["features"])
     return ImageSet(folder, tuple(pictures), tuple(skipped), values["grouping"], values["first"], features)
+
+
+def _moved(folder: Path, beside: Path) -> Path:
+    """The folder under `beside` whose path ends as the old one did, which may be from another system."""
+    parts = PureWindowsPath(folder).parts[1:]  # which splits at either slash
+    places = [beside.joinpath(*parts[start:]) for start in reversed(range(len(parts)))]
+    if parts[-1:] == (beside.name,):  # the project was saved among its pictures
+        places.append(beside)
+    return next(filter(Path.is_dir, places), folder)
 
 
 def _files(paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, str]]:
@@ -122,7 +131,7 @@ def _files(paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, st
 def _objection(file: Path) -> str:
     if is_picture(file) and file.is_file():
         return ""
-    return f"not a picture file ({', '.join(SUFFIXES)})" if file.exists() else "not found"
+    return f"not a picture file ({FORMAT_NAMES})" if file.exists() else "not found"
 
 
 def _read(

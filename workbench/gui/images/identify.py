@@ -198,7 +198,7 @@ class IdentifyView(View):
 
     def _open_files(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in SUFFIXES)
-        if paths := ask_open(self, "Pictures to identify", f"Pictures ({patterns})"):
+        if paths := ask_open(self, "Pictures to identify", f"Pictures ({patterns});;All files (*)"):
             self.open_paths(paths)
 
     def _open_folder(self) -> None:
