@@ -1,18 +1,23 @@
-"""Sets from the UCI repository. Its official client finds them; the download and the reading are our own."""
+"""Sets from the UCI repository. One request describes a set, and a second fetches its table."""
 
 import http.client
 import json
+import os
+import re
+import ssl
 import tempfile
 import threading
 import time
+import urllib.error
+import urllib.parse
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
+import certifi
 from platformdirs import user_cache_path
 
 from workbench.data.limits import MAX_TEXT_BYTES, check_bytes
@@ -20,13 +25,15 @@ from workbench.data.reading.options import Findings, ReadOptions
 from workbench.data.reading.reader import read_table
 from workbench.data.table import Column, Table
 from workbench.errors import DataError
+from workbench.model.schema import Kind
 from workbench.progress import Progress
 
 PREFIX = "uci:"
+API = "https://archive.ics.uci.edu/api/dataset"
 TIMEOUT = 20.0  # seconds without a word from the repository
 
-_ROLES = {"Feature": "input", "Target": "target", "ID": "ignored", "Other": "ignored"}
-_ONE_CALL = threading.Lock()
+_ROLES = {"Target": "target", "ID": "ignored", "Other": "ignored"}
+_MAX_DESCRIPTION_BYTES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -74,91 +81,118 @@ def _folder() -> Path:
 
 def _declared(column: Column, role: str, type_: str) -> Column:
     """An input is left to the usual guesses, since the repository lists dates and names as features too."""
-    labels = type_ in ("Categorical", "Binary") and column.distinct <= 100
-    return replace(
-        column,
-        declared_role=None if role == "Feature" else _ROLES[role],
-        declared_kind="categorical" if labels else None,
-    )
+    kind: Kind | None = "numeric" if type_ == "Continuous" and role == "Target" else None
+    if type_ in ("Categorical", "Binary") and column.distinct <= 100:
+        kind = "categorical"
+    return replace(column, declared_role=_ROLES.get(role), declared_kind=kind)
 
 
 def _fetch(key: str, progress: Progress) -> Entry:
-    from ucimlrepo.fetch import DatasetNotFoundError
-
     try:
-        about, variables = _look_up(key, progress)
+        about = _look_up(key, progress)
         number, name = int(about["uci_id"]), str(about["name"])
+        if not about["data_url"]:
+            raise DataError(
+                f"The UCI repository has no table for {name} ({number}), only its creators' own files. "
+                "Download them from its page, and open them here."
+            )
         creators = ", ".join(about.get("creators") or ())
         doi = f" DOI {about['dataset_doi']}." if about.get("dataset_doi") else ""
         credit = (
             f"UCI set {number}{f', by {creators}' if creators else ''}.{doi} It keeps its creators' terms."
         )
-        roles = {str(item["name"]): [item["role"], str(item.get("type"))] for item in variables}
+        roles = {str(item["name"]): [item["role"], str(item.get("type"))] for item in about["variables"]}
         entry = Entry(number, name, credit, roles, [key, str(number), name.casefold()])
         _download(str(about["data_url"]), entry, progress)
-    except DatasetNotFoundError as error:
-        raise DataError(f"The UCI repository has no table for {key!r}: {error}") from error
-    except TimeoutError as error:
-        raise DataError(
-            f"The UCI repository did not answer within {TIMEOUT:g} s. Try again later."
-        ) from error
-    except (ConnectionError, urllib.error.URLError, http.client.HTTPException) as error:
-        raise DataError(
-            f"The UCI repository cannot be reached ({error}). Check the connection; "
-            "sets that were opened before, and the examples, need none."
-        ) from error
+    except DataError:
+        raise
+    except (
+        urllib.error.URLError,
+        http.client.HTTPException,
+        ConnectionError,
+        TimeoutError,
+        ssl.SSLError,
+    ) as error:
+        raise DataError(_network_fault(error)) from error
     except (ValueError, KeyError, TypeError) as error:
-        if isinstance(error, DataError):
-            raise
         raise DataError(f"The UCI repository's answer makes no sense ({error}). Try again later.") from error
     entry.path.with_suffix(".json").write_text(json.dumps(vars(entry)))
     return entry
 
 
-class _Unread(dict[str, Any]):
-    """Stands in for the client's data frame."""
+def _network_fault(error: Exception) -> str:
+    if isinstance(error, urllib.error.HTTPError):
+        return _status_fault(error.code)
+    cause = error.reason if isinstance(error, urllib.error.URLError) else error
+    if isinstance(cause, TimeoutError):
+        return f"The UCI repository did not answer within {TIMEOUT:g} s. Try again later."
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        if re.search("expired|not yet valid", cause.verify_message):
+            remedy = "If this computer's date is right, the fault is the repository's: try again later."
+        else:
+            remedy = "If your network has certificates of its own, name their file in SSL_CERT_FILE."
+        return f"The UCI repository's certificate was refused ({cause.verify_message.rstrip('.')}). {remedy}"
+    if isinstance(cause, ssl.SSLError):
+        return f"No secure connection to the UCI repository could be made ({cause.reason}). Try again later."
+    if isinstance(cause, http.client.IncompleteRead):
+        return "The download from the UCI repository broke off. Try again."
+    return (
+        f"The UCI repository cannot be reached ({cause}). Check the connection; "
+        "sets that were opened before, and the examples, need none."
+    )
 
-    empty, columns = False, ()
 
-    def __getitem__(self, key: object) -> None:
-        return None
+def _status_fault(status: int) -> str:
+    if status in (404, 410):
+        return f"The UCI repository lists the set, but its file is not there (status {status}). Try its page."
+    if status >= 500 or status == 429:
+        return f"The UCI repository is out of order or busy (status {status}). Try again later."
+    return f"The UCI repository, or a proxy on the way to it, refused the request (status {status})."
 
 
-def _look_up(key: str, progress: Progress) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    from unittest.mock import patch
-
-    from ucimlrepo import fetch
-
-    # The client would load the whole file with pandas, with no limit, and turn NA and 01 into other things.
-    no_pandas = SimpleNamespace(read_csv=lambda url: _Unread(), DataFrame=SimpleNamespace(from_records=list))
-    asked = {"id": int(key)} if key.isdecimal() else {"name": key}
+def _look_up(key: str, progress: Progress) -> dict[str, Any]:
+    """The repository gives a status in its answer, besides that of HTTP."""
     progress("Asking the UCI repository")
-    with _ONE_CALL, patch.object(fetch, "pd", no_pandas):
-        result = _watched(lambda: fetch.fetch_ucirepo(**asked), progress)
-    return result["metadata"], result["variables"]
+    url = f"{API}?{'id' if key.isdecimal() else 'name'}={urllib.parse.quote(key)}"
+    try:
+        answer = json.loads(b"".join(block for block, _ in _get(url, _MAX_DESCRIPTION_BYTES, progress)))
+    except urllib.error.HTTPError as error:
+        answer = {"status": error.code}
+    if (status := int(answer["status"])) == 404:
+        raise DataError(f"The UCI repository has no set {key!r} (status 404). Check its name or number.")
+    if status != 200:
+        said = f" It says: {str(answer['message'])[:200]}" if answer.get("message") else ""
+        raise DataError(_status_fault(status) + said)
+    return dict(answer["data"])
 
 
 def _download(url: str, entry: Entry, progress: Progress) -> None:
-    import ssl
-
-    import certifi
-
     if not url.startswith(("https://", "http://")):
         raise ValueError(f"the address {url!r}")
-    context = ssl.create_default_context(cafile=certifi.where())  # the certificates that the client trusts
     _folder().mkdir(parents=True, exist_ok=True)
-    response = _watched(lambda: urllib.request.urlopen(url, timeout=TIMEOUT, context=context), progress)
     with tempfile.TemporaryDirectory(dir=_folder()) as scratch:
-        part, size = Path(scratch, "part"), response.length or 0
+        part = Path(scratch, "part")
         with part.open("wb") as file:
-            while block := _watched(lambda: response.read1(1 << 20), progress):
-                check_bytes(max(size, file.tell()), MAX_TEXT_BYTES)
+            for block, share in _get(url, MAX_TEXT_BYTES, progress):
                 file.write(block)
-                progress(f"Downloading {entry.name}", file.tell() / size if size else None)
-        response.close()
-        if part.stat().st_size < size:
-            raise ConnectionError("the download broke off")
+                progress(f"Downloading {entry.name}", share)
         part.replace(entry.path)
+
+
+def _get(url: str, limit: int, progress: Progress) -> Iterator[tuple[bytes, float | None]]:
+    """The answer in blocks, each with the share that has come so far, if its length is stated."""
+    context = ssl.create_default_context()
+    if not os.environ.get("SSL_CERT_FILE"):  # on macOS, and in a bundle, Python may find none of the system's
+        context.load_verify_locations(certifi.where())
+    response = _watched(lambda: urllib.request.urlopen(url, timeout=TIMEOUT, context=context), progress)
+    size, done = response.length or 0, 0
+    while block := _watched(lambda: response.read1(1 << 20), progress):
+        done += len(block)
+        check_bytes(max(size, done), limit)
+        yield block, done / size if size else None
+    response.close()  # not after a failure: closing would wait for the read that was left behind
+    if done < size:
+        raise http.client.IncompleteRead(b"", size - done)
 
 
 def _watched(call: Callable[[], Any], progress: Progress) -> Any:
