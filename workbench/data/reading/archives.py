@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 from typing import IO, BinaryIO
 
@@ -16,8 +16,11 @@ from workbench.data.table import listed
 from workbench.errors import DataError
 from workbench.progress import Progress
 
+_BEST_RATIO = 1032  # that deflate can reach
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _OTHER_ZIPS = {
+    "workbench-model.json": "a model",
+    "workbench-project.json": "a project",
     "word/document.xml": "a Word document",
     "ppt/presentation.xml": "a PowerPoint presentation",
     "Index/Document.iwa": "a Numbers, Pages or Keynote document",
@@ -33,33 +36,41 @@ _PAPERWORK = re.compile(
 @contextmanager
 def unpacked(file: BinaryIO, progress: Progress) -> Iterator[tuple[BinaryIO, tuple[str, ...]]]:
     """What an archive holds, with notes on what was passed over. Any other file is given back as it is."""
-    file.seek(0)
-    start = file.read(4)
-    if not start.startswith(b"\x1f\x8b\x08") and not (start[:2] == b"PK" and _is_archive(file)):
-        file.seek(0)
+    if not _is_packed(file):
         yield file, ()
         return
     with tempfile.TemporaryFile() as copy:
         try:
-            notes = (_unzip if start[:2] == b"PK" else _gunzip)(file, copy, progress)
+            notes = (_unzip if file.read(2) == b"PK" else _gunzip)(file, copy, progress)
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise DataError(f"The archive is damaged or cut off ({error}).") from error
         except NotImplementedError as error:
             raise DataError("Its way of packing is not supported. Unpack it first.") from error
-        copy.seek(0)
+        if _is_packed(copy):
+            raise DataError("It holds an archive inside an archive. Unpack it first.")
         yield copy, notes
 
 
-def _is_archive(file: BinaryIO) -> bool:
-    """A workbook is a zip too."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return _WORKBOOK_PARTS.isdisjoint(archive.namelist())
-    except zipfile.BadZipFile:
-        return False
+def _is_packed(file: BinaryIO) -> bool:
+    """A workbook is a zip too, but no archive. The file is left at its start."""
+    file.seek(0)
+    start = file.read(3)
+    packed = start == b"\x1f\x8b\x08"
+    if start.startswith(b"PK"):
+        try:
+            with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+                packed = _WORKBOOK_PARTS.isdisjoint(archive.namelist())
+        except (NotImplementedError, UnicodeError) as error:
+            raise DataError(f"The archive is damaged ({error}).") from error
+    file.seek(0)
+    return packed
 
 
 def _gunzip(file: BinaryIO, copy: BinaryIO, progress: Progress) -> tuple[str, ...]:
+    end = file.seek(-4, io.SEEK_END)
+    stated = int.from_bytes(file.read(4), "little")  # of the last part, and modulo 4 GB
+    if stated < _BEST_RATIO * end:  # or else the file is cut off, and these are just any bytes
+        _check_size(stated, ", unless it is cut off")
     file.seek(0)
     with gzip.GzipFile(fileobj=file, mode="rb") as packed:
         _copy(packed, copy, progress)
@@ -83,9 +94,7 @@ def _only_table(names: list[str]) -> str:
     if kind := next((kind for part, kind in _OTHER_ZIPS.items() if part in names), ""):
         raise DataError(f"It is {kind}, not a table.")
     if any(name.endswith(".npy") for name in names):
-        raise DataError(
-            "It holds NumPy arrays, as a model, a project or an .npz file does. It is not a table."
-        )
+        raise DataError("It is an archive of NumPy arrays. Save the table in it as CSV.")
     if not names:
         raise DataError("The archive is empty.")
     tables = [name for name in names if not _PAPERWORK.fullmatch(PurePosixPath(name).name)] or names
@@ -104,7 +113,9 @@ def _copy(packed: io.BufferedIOBase | IO[bytes], copy: BinaryIO, progress: Progr
         copy.write(block)
 
 
-def _check_size(size: int) -> None:
+def _check_size(size: int, proviso: str = "") -> None:
     if size > MAX_LOADED_BYTES:
         limit = f"{MAX_LOADED_BYTES / 1e6:,.0f} MB"
-        raise DataError(f"What it holds passes the limit of {limit} for an archive. Unpack it first.")
+        raise DataError(
+            f"What it holds passes the limit of {limit} for an archive{proviso}. Unpack it first."
+        )
