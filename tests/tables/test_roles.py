@@ -92,7 +92,9 @@ def test_repeated_remarks_at_the_end_are_not_taken_for_the_target(made):
 def test_one_of_two_targets_does_not_predict_the_other(made):
     data = made(X1=A, Y1=B, Y2=C)
     assert data.candidates == (1, 2)
-    assert data.with_roles({"Y1": "target"}).roles == ("input", "target", "ignored")
+    first = data.with_roles({"Y1": "target"})
+    assert first.roles == ("input", "target", "ignored")
+    assert first.with_roles({"Y2": "target"}).roles == ("input", "ignored", "target")
 
 
 def test_classes_in_the_first_column_are_the_target_only_where_the_rest_tell_them_apart(made):

@@ -51,6 +51,7 @@ def test_an_answer_in_the_last_column_needs_no_question(columns):
         ({"default": FLAG, "balance": A, "salary": B}, "default"),
         ({"growth": A, "light": B, "Batch (no.)": CODES}, "growth"),
         ({"area": A, "rooms": B, "price": A + B, "age": C, "floor": D, "garden": E}, "price"),
+        ({"pay": A + B, "years": A, "rank": B, "hours": C, "staff": D, "years2": A**2}, "pay"),
         ({"purity": A + B, "step1": A, "step2": B, "step3": C, "step4": D, "kiln": FLAG}, "purity"),
     ],
 )

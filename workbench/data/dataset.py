@@ -14,7 +14,7 @@ from workbench.data.request import Origin
 from workbench.data.roles import HARD_WORDS, KINDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in
 from workbench.data.source import Samples
 from workbench.data.table import Column, Table, listed
-from workbench.data.targets import UNCLEAR, choose_target
+from workbench.data.targets import UNCLEAR, choose_target, numbered_targets
 from workbench.errors import DataError
 from workbench.model.schema import Input, Kind, Schema, Target
 from workbench.progress import Progress, silent
@@ -74,6 +74,9 @@ class Dataset:
                 raise DataError(f"Only one column can have the role {single}.")
             if single in wanted:
                 roles = ["input" if role == single else role for role in roles]
+        for index in self.having("target"):
+            if "target" in wanted and index in numbered_targets(self.table):
+                roles[index] = "ignored"  # Y1 must not serve to predict Y2
         roles = [asked.get(index, role) for index, role in enumerate(roles)]
         candidates, doubt = ((), "") if "target" in wanted else self._offered(asked)
         if candidates and not doubt:

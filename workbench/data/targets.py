@@ -1,7 +1,7 @@
 """Which column is to be predicted: the last, unless names or content say otherwise or leave it in doubt."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,13 +24,13 @@ _EVENT = re.compile(
     r"|admit(ted)?|purchased?|bought|clicked|converted|defect(ive)?|disease|ergebnis|résultat|resultado|结果"
 )
 _AMOUNT = re.compile(
-    r"\b(price|cost|sales|revenue|profit|charges|salary|wages?|tip|yield|strength|quality|score|rating|risk"
+    r"\b(price|cost|sales|revenue|profit|charges|salary|earnings|wages?|tip|yield|strength|quality|score|rating|risk"
     r"|demand|efficiency|consumption|economy|mpg|loss|total|preis|prix|precio|价格)\b"
 )
 _CIRCUMSTANCE = re.compile(
     r"(.* )?(site|region|city|country|county|district|location|origin|station|lat|latitude|lon|longitude"
     r"|sex|gender|year|month|day|weekday|hour|season|batch|lot|block|plot|replicate|rep|run|trial|fold"
-    r"|subject|operator|machine|treatment|dose|diet)"
+    r"|subject|operator|machine|treatment|dose|diet|ethnicity)|day of .*"
 )
 _UNIT = re.compile(r"[(\[].*[)\]]")
 _COMPARED_COLUMNS = 60
@@ -122,16 +122,19 @@ def _rivals(table: Table, usable: list[int]) -> list[int]:
         return rivals
     alone = like_classes(end) and not any(like_classes(columns[index]) for index in others)
     alone = alone and len(others) > 1 and (bool(len(end.words)) or end.distinct == 2)
-    if _CIRCUMSTANCE.fullmatch(_UNIT.sub("", end.name).strip().lower().replace("_", " ")):
+    if _CIRCUMSTANCE.fullmatch(name_words(replace(end, name=_UNIT.sub("", end.name)))):
         return [] if alone and shares[last] > 0.4 and not amounts else rivals
     if len(others) == 1 or (alone and shares[last] > 0.05):
         return []
     if shares[best] < max(0.1, 4 * np.sqrt(2 * len(compared)) / len(table)):
         return []  # as much as chance gives: the others are unrelated, like the settings of an experiment
     # A column that is worked out from others tends to be better explained than they are.
-    own = max(shares[last], explained_by_one(end, [columns[index] for index in compared[:-1]]))
+    by_one = explained_by_one(end, [columns[index] for index in compared[:-1]])
+    own = max(shares[last], by_one)
     if len(usable) <= _FEW_COLUMNS:
         plain = own > shares[first] - (0.05 if first in amounts else 0.4)
+    elif by_one > 0.95:
+        plain = False  # one column's logarithm or square, added at the end
     elif amounts:
         plain = first not in amounts and own > shares[best] + 0.01
     else:

@@ -34,6 +34,7 @@ class Sidebar(QScrollArea):
         self.target.setAccessibleName("Target")
         self.target.setPlaceholderText("Choose the column to predict")
         self.target.setToolTip(tip("The column to predict."))
+        self.target_problem = Text(look="problem")
         self.target.activated.connect(state.choose_target)
         self._methods = [*METHODS.values(), *BASELINES.values()]
         self.method, self.preset = Choice(), Choice()
@@ -63,7 +64,7 @@ class Sidebar(QScrollArea):
         add_row(general, Text("Seed"), self.seed)
         method = (Text("Method", "bold"), self.method, self.about, self.problem, general, self.form)
         scoring = (Text("Scoring", "bold"), self.holdout_note, self.holdout)
-        about_data = (self.name, self.summary, self.target_title, self.target)
+        about_data = (self.name, self.summary, self.target_title, self.target, self.target_problem)
         self.setWidget(panel(column(*about_data, *method, *scoring, None, margin=8)))
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -92,6 +93,7 @@ class Sidebar(QScrollArea):
         for widget in (self.target_title, self.target):
             widget.setVisible(isinstance(data, Dataset))
         self.target.clear()
+        self.target_problem.say(data.problem if isinstance(data, Dataset) else "")
         if isinstance(data, Dataset):
             self.target.addItems(data.table.names)
             self.target.setCurrentIndex(next(iter(data.having("target")), -1))
@@ -108,7 +110,8 @@ class Sidebar(QScrollArea):
         self.preset.setCurrentIndex(-1 if changes else PRESETS.index(preset))
         self.about.setText(recipe.method.summary)
         cautions = mark_concerns(data) if data is not None and recipe.method.needs_marks else []
-        self.problem.say("" if data is None else obstacle(recipe.method, data) or "\n".join(cautions))
+        told = isinstance(data, Dataset) and data.problem  # under the target
+        self.problem.say("" if data is None or told else obstacle(recipe.method, data) or "\n".join(cautions))
         self.form.show_settings(recipe.settings)
         self.holdout.show_settings(project.holdout)
         choices = self.target, self.method, self.preset, self.seed
