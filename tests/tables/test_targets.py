@@ -88,10 +88,12 @@ def test_the_target_does_not_move_unasked_from_an_empty_column(columns):
     assert Dataset.unpack(json.loads(json.dumps(content)), arrays).problem == data.problem
 
 
-@pytest.mark.parametrize("last", [{"Remarks": EMPTY}, {",,,": RNG.choice(["", ",", ",,"], N)}])
+@pytest.mark.parametrize(
+    "last", [{"Remarks": EMPTY}, {"note": EMPTY, "code": EMPTY}, {",,,": RNG.choice(["", ",", ",,"], N)}]
+)
 def test_empty_remarks_and_stray_separators_are_no_target(last):
     data = made(depth=A, warmth=B, clarity=C, **last)
-    assert (data.target.name, data.reasons) == ("clarity", {3: "It has no values."})
+    assert (data.target.name, data.reasons[3]) == ("clarity", "It has no values.")
 
 
 @pytest.mark.parametrize("name", ["class", "Class ID", "label", "species_id", "fault code", "soil_type"])

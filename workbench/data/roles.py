@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal, TypeAlias, cast
 
 import numpy as np
@@ -98,12 +99,12 @@ def _despite_empty_columns(table: Table, usable: list[int], choice: Choice) -> C
         return choice
     chosen = table.columns[choice.columns[0]]
     named = is_called_target(chosen) or name_words(chosen) == "y"
-    for index, column in enumerate(table.columns):
-        if not _is_empty(column):
-            continue
-        name = name_words(column)
-        last = index > usable[-1] and name and not _NOTE_NAME.fullmatch(name) and not _ID_NAME.fullmatch(name)
-        if column.declared_role == "target" or (not named and (last or is_called_target(column))):
+    after = takewhile(
+        lambda each: not _NOTE_NAME.fullmatch(name_words(each)), table.columns[usable[-1] + 1 :]
+    )
+    last = [each for each in after if name_words(each) and not _ID_NAME.fullmatch(name_words(each))]
+    for column in filter(_is_empty, table.columns):
+        if column.declared_role == "target" or (not named and (column in last or is_called_target(column))):
             return Choice(choice.columns, False, f"Column {column.name!r} has no values to predict.")
     return choice
 
