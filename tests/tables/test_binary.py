@@ -102,6 +102,18 @@ def test_blocks_of_rows_are_joined(read, values, saved, form, rows, monkeypatch)
     assert values(read(saved(form, columns))) == columns
 
 
+@pytest.mark.parametrize("form", ["dta", "parquet", "mat"])
+def test_numbers_kept_as_text_are_read_as_in_a_csv(read, values, saved, form):
+    columns = {
+        "A": ["1,5", "8.666", "n/a", "2,5"],
+        "B": ["68%", "5%", "", "7%"],
+        "K": ["2B", "3B", "2B", "4"],
+    }
+    assert values(read(saved(form, columns))) == values(
+        read(pd.DataFrame(columns).to_csv(sep=";", index=False))
+    )
+
+
 def test_no_format_needs_pandas(saved, write):
     paths = [write(saved(form, CLEAN), form) for form in FORMATS]
     paths.append(write(arrow({"t": [datetime.datetime(2024, 1, 1), None], "n": [1, None]}), "dates"))
@@ -197,11 +209,11 @@ def test_dates_are_dates(read, values, saved, form, shown, number, date):
 def test_sas_value_labels_come_from_the_catalogue_beside_the_file(read, values, saved, write, monkeypatch):
     """No library writes these two formats, so a transport file stands in for the data."""
     data = write(saved("xport", {"SEX": [1.0, 2, 1]}), "transport")
-    read_xport, labels = pyreadstat.read_xport, {"SEXF": {1.0: "male", 2.0: "female"}}
+    read_xport, labels = pyreadstat.read_xport, {"SEXF.": {1.0: "male", 2.0: "female"}}
 
     def read_data(file, **choices):
         cells, about = read_xport(data, **choices)
-        about.variable_to_label = {"SEX": "SEXF"}
+        about.variable_to_label = {"SEX": "SEXF8."}
         return cells, about
 
     monkeypatch.setattr(pyreadstat, "read_sas7bdat", read_data)

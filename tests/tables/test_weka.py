@@ -53,7 +53,10 @@ def test_a_date_is_a_date_in_any_format(read, values, declared, cell, date):
 
 
 def test_a_date_of_digits_still_suits_a_model_that_took_it_for_a_number(read):
-    data = read("@relation r\n@attribute t date yyyyMMdd\n@attribute y real\n@data\n20240131,1\n20240201,2")
+    data = read(
+        "@relation r\n@attribute t date yyyyMMdd\n@attribute y real\n@data\n20240131,1\n20240201,2",
+        rules="0.1",
+    )
     assert data.table.columns[0].numbers.tolist() == [20240131, 20240201]
 
 

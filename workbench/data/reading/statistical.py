@@ -129,6 +129,7 @@ def _catalogue(file: BinaryIO, about: Any) -> tuple[dict[str, Any], list[str]]:
         formats = pyreadstat.read_sas7bcat(path, output_format="dict")[1].value_labels
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         return {}, [f"The value labels in {path.name} cannot be read ({error}), so codes are shown."]
-    used = {own: re.sub(r"[\d.]+$", "", shown) for own, shown in about.variable_to_label.items()}
+    formats = {shown.rstrip("."): labels for shown, labels in formats.items()}
+    used = {own: re.sub(r"[\d.]+$", "", shown) for own, shown in about.variable_to_label.items()}  # no width
     labels = {own: formats[shown] for own, shown in used.items() if shown in formats}
     return labels, [f"The value labels come from {path.name}."] * bool(labels)

@@ -1,4 +1,4 @@
-"""Columns from files that say of what type each value is, so that no spelling has to be guessed."""
+"""Columns from files that say of what type each value is."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.data.kinds import mostly_numbers
 from workbench.data.limits import check_texts
-from workbench.data.reading.cells import is_gap_among_numbers, tidy
-from workbench.data.reading.options import Findings, ReadOptions
-from workbench.data.table import Column, Table
+from workbench.data.reading.cells import guess_styles, is_gap_among_numbers, tidy
+from workbench.data.reading.options import SHOWN_LINES, Findings, ReadOptions
+from workbench.data.table import Column, Table, listed
 from workbench.errors import DataError
 
-_SHOWN_LINES = 40
+_SAMPLED_TEXTS = 2_000
 
 
 def number_column(name: str, numbers: Array) -> Column:
@@ -50,10 +51,12 @@ def typed_table(
     if not columns or not len(columns[0]):
         raise DataError("There are no rows of data.")
     check_texts(sum(len(column.labels) for column in columns))
-    table = Table(name, tuple(_marked(column, options) for column in columns), notes=tuple(notes))
-    rows = (
-        [column.text(row) for column in columns[:100]] for row in range(min(len(table), _SHOWN_LINES - 1))
-    )
+    columns, read = _with_numbers([_marked(column, options) for column in columns], options)
+    if read:
+        found.used["decimal"] = "comma" if any(column.mark == "," for column in columns) else "point"
+        notes = [*notes, f"Numbers are read like: {listed(read, 20)}."]
+    table = Table(name, tuple(columns), notes=tuple(notes))
+    rows = ([column.text(row) for column in columns[:100]] for row in range(min(len(table), SHOWN_LINES - 1)))
     found.width = len(columns)
     found.lines = found.lines or tuple("\t".join(cells)[:300] for cells in (table.names, *rows))
     return table
@@ -64,3 +67,20 @@ def _marked(column: Column, options: ReadOptions) -> Column:
     usual, marks = options.usual_missing and column.declared_kind is None, options.marks
     gaps = {label for label in column.labels if label in marks or (usual and is_gap_among_numbers(label))}
     return replace(column, gaps=column.gaps | gaps)
+
+
+def _with_numbers(columns: list[Column], options: ReadOptions) -> tuple[list[Column], list[str]]:
+    """Texts such as 1,5 and 68% are numbers, as they are in a CSV. Also gives an example from each column."""
+    places = [j for j, column in enumerate(columns) if len(column.words) and column.declared_kind is None]
+    names, samples = [columns[j].name for j in places], [columns[j].labels[:_SAMPLED_TEXTS] for j in places]
+    examples = []
+    for place, style in zip(places, guess_styles(names, samples, options, "tab"), strict=True):
+        column = columns[place]
+        words = (column.labels[code] for code in column.words[:_SAMPLED_TEXTS])
+        if example := next((word for word in words if not np.isnan(style.number(word))), ""):
+            values = np.array([style.number(label) for label in column.labels])
+            column = replace(column, values=values, mark=style.mark, unit=style.unit)
+            if mostly_numbers(column):
+                columns[place] = column
+                examples.append(f"{example!r} as {style.number(example):.15g} in {column.name!r}")
+    return columns, examples

@@ -10,7 +10,6 @@ from typing import TextIO
 
 import numpy as np
 
-from workbench.data.column import plain_number
 from workbench.data.limits import MAX_LINE_CHARACTERS, check_size, check_texts
 from workbench.data.reading.options import Findings, ReadOptions
 from workbench.data.reading.typed import date_column, number_column, text_column, typed_table
@@ -76,6 +75,8 @@ def read_arff(name: str, stream: TextIO, options: ReadOptions, progress: Progres
     stream.seek(start)
     lines = _lines(stream)
     attributes, roles = _read_header(lines)
+    if not options.current:  # a model saved by 0.1 knows dates as they are typed, and 20240131 as a number
+        attributes = [replace(item, date_format="") for item in attributes]
     blocks, weighted = [], False
     while block := list(islice(lines, max(100, _BLOCK_CELLS // width))):
         progress(f"Reading {name}")
@@ -86,7 +87,7 @@ def read_arff(name: str, stream: TextIO, options: ReadOptions, progress: Progres
         progress()
         column = Column.stack(parts)
         check_texts(len(column.labels))
-        columns.append(replace(column, declared_role=roles.get(column.name, column.declared_role)))
+        columns.append(replace(column, declared_role=roles.get(column.name)))
     notes = ["The rows' weights are not used."] * weighted
     # ARFF has a missing mark of its own, so a text such as N/A is meant.
     return typed_table(name, columns, replace(options, usual_missing=False), Findings(), notes)
@@ -227,10 +228,4 @@ def _dates(name: str, cells: Sequence[str], java_format: str) -> Column:
 
     pattern = re.sub(r"'[^']*'|%|([A-Za-z])\1*", field, java_format)
     moments = {text: moment(text) for text in set(cells) - _MISSING}
-    column = date_column(name, np.array([moments.get(text) for text in cells], "datetime64[ms]"))
-    if not re.fullmatch(r"[yMdDHms]+", java_format):
-        return column
-    # A saved model may take 20240131 as a number, so each date keeps the one that it spells.
-    values = np.empty(len(column.labels))
-    values[column.cells] = list(map(plain_number, cells))
-    return replace(column, values=values, declared_kind="categorical", declared_role="ignored")
+    return date_column(name, np.array([moments.get(text) for text in cells], "datetime64[ms]"))
