@@ -160,6 +160,13 @@ def test_codes_that_share_a_label_stay_apart_and_numeric_labels_are_numbers(read
     assert data.table.columns[1].numbers.tolist() == [5, 10, 20]
 
 
+def test_text_in_another_encoding_than_stated_asks_for_it(read, values, saved):
+    content = saved("dta", {"k": ["gr_n", "rot"]}).replace(b"gr_n", "grün".encode("cp1252"))
+    with pytest.raises(DataError, match="Choose its encoding"):
+        read(content)
+    assert values(read(content, encoding="cp1252"))["k"] == ["grün", "rot"]
+
+
 def test_user_missing_values_are_missing(read, values, saved):
     data = read(saved("sav", {"x": [1.5, -1, 950, 2]}, missing_ranges={"x": [-1, {"lo": 900, "hi": 999}]}))
     assert values(data)["x"] == [1.5, None, None, 2]

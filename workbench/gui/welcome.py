@@ -15,7 +15,7 @@ class Welcome(View):
         super().__init__(state.data_changed)
         self._opener = opener
         invitation = Text("Drop a table, a folder of pictures, a model or a project here", "bold")
-        kinds = Text("CSV and other delimited text, Excel, OpenDocument, ARFF and Orange files", "faint")
+        kinds = Text("CSV, Excel, OpenDocument, SPSS, Stata, SAS, MATLAB, Parquet, ARFF and more", "faint")
         for text in (invitation, kinds):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = (button("Open a file…", opener.ask_files), button("Open pictures…", opener.ask_folder))

@@ -50,8 +50,8 @@ def read_statistical(
 ) -> Table:
     if form is SAS_TRANSPORT and file.seek(0, io.SEEK_END) % 80:  # it states no length, but has whole cards
         raise ValueError("it ends inside a record")
-    found.used["encoding"] = options.encoding
-    read = partial(_call, form, file, options.encoding)
+    found.used |= {"encoding": options.encoding} if options.encoding else {}
+    read = partial(_call, form, file, options.encoding, found)
     about = read(metadataonly=True, **{"user_missing": True} if form is SPSS else {})[1]
     width = max(1, about.number_columns)
     check_size(rows := about.number_rows or 0, width)
@@ -82,7 +82,9 @@ def read_statistical(
     return typed_table(name, columns, options, found, notes)
 
 
-def _call(form: Format, file: BinaryIO, encoding: str, **choices: Any) -> tuple[dict[str, list[Any]], Any]:
+def _call(
+    form: Format, file: BinaryIO, encoding: str, found: Findings, **choices: Any
+) -> tuple[dict[str, list[Any]], Any]:
     import pyreadstat
 
     file.seek(0)
@@ -93,6 +95,7 @@ def _call(form: Format, file: BinaryIO, encoding: str, **choices: Any) -> tuple[
             cells, about = read(file, output_format="dict", disable_datetime_conversion=True, **choices)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
+            found.used["encoding"] = encoding  # so that the window offers the choice
             raise DataError("Its text cannot be decoded. Choose its encoding (--encoding).") from error
         raise ValueError(error) from error
     return cells, about
