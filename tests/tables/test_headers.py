@@ -38,13 +38,13 @@ def either(request, read):
         ("Inlet,Inlet,Outlet,Outlet,gain\nT,p,T,p,", "Inlet T,Inlet p,Outlet T,Outlet p,gain"),
         ("Rig 4\n\nInlet,,Outlet,,\nT,p,T,p,gain\nK,Pa,K,Pa,%", "Inlet T,Inlet p,Outlet T,Outlet p,gain"),
         (",2019,,2020,\nsite,low,high,low,high", "site,2019 low,2019 high,2020 low,2020 high"),
-        ("Air,,Water,,\nwind,rain,depth,flow,yield", "Air wind,Air rain,Water depth,Water flow,yield"),
+        ("Air,,Water,,\nwind,rain,depth,flow,yield", "wind,rain,depth,flow,yield"),
         ("A,,B,,\nin,out,in,out,\nT,T,T,T,gain", "A in T,A out T,B in T,B out T,gain"),
         ("Spring trial,,,,\nT,p,U,q,gain", "T,p,U,q,gain"),
         ("Operator:,Kim,,,\nT,p,T,q,gain", "T,p,T (2),q,gain"),
     ],
 )
-def test_a_row_of_groups_is_joined_to_the_names(either, header, names):
+def test_a_row_of_groups_is_joined_to_names_that_repeat(either, header, names):
     data = either(f"{header}\n{WIDE}")
     assert (",".join(data.table.names), len(data)) == (names, 8)
 
@@ -62,6 +62,8 @@ def test_merged_cells_show_how_far_a_group_reaches(read):
         "age,sleep,shift\nAlter,Schlaf,Schicht\nyears,hours,",
         "TOA5,Station,1234\nage,sleep,shift\nyears,h,\nAvg,Avg,Smp",
         "Spring trial,north field,by Kim\nage,sleep,shift",
+        "Operator,Kim,\nSite,North,\nage,sleep,shift",
+        "Project,Alpha,Spring\nage,sleep,shift",
     ],
 )
 def test_the_first_row_of_a_header_gives_the_names(either, header):
@@ -92,6 +94,15 @@ def test_a_sections_title_is_no_row(either, between):
     data = either(f"Upper plot,,\nx,z,k\n{ROWS}{between}{ROWS}")
     assert (len(data), data.problem) == (16, "")
     assert data.table.notes[0].count("line") >= 2
+
+
+def test_a_section_with_its_columns_in_another_order_is_refused(either):
+    with pytest.raises(DataError, match="Line 10 starts a table whose columns are in another order"):
+        either(f"x,z,k\n{ROWS}z,x,k\n{ROWS}")
+
+
+def test_a_row_with_only_a_name_is_no_title(either):
+    assert len(either("who,x,z\nAnn Lee,1,2\nBo Wu,,\nCy Do,3,4\nDi Fa,5,6\nEd Go,2,2\n")) == 5
 
 
 def test_sections_are_found_far_down_too(read, monkeypatch):

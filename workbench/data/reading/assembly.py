@@ -43,6 +43,9 @@ class Assembly:
         # Files were joined end to end, or the table has sections. One word is more likely a label.
         self._heading = {tuple(filled(cells)) for cells in heading if len(cells) > 1}
         self.openings = {cells[0] for cells in heading if len(cells) > 1}  # the first cells of such rows
+        self._own_names = (
+            {name for name in layout.header or () if sort_of(name) == "word"} if layout.width > 1 else set()
+        )
         self._first_line = self.last_line = 0
         self._chosen = options.row_lines
         found.used |= {"header": "yes" if layout.header else "no", "skip": layout.top - 1}
@@ -102,6 +105,15 @@ class Assembly:
             return False
         if self._is_heading(cells):
             return True
+        if (
+            tidy(cells[0]) in self._own_names
+            and {*filled(cells)} == self._own_names
+            and self._options.current
+        ):
+            raise DataError(
+                f"Line {line} starts a table whose columns are in another order: {excerpt(cells)}. "
+                "Give each table a file of its own, or choose the lines of one (--rows)."
+            )
         if cells.count("") >= len(cells) - 1 and self._is_section_title(rows, index):
             return True
         start = cells[0].lstrip()[:2]
@@ -109,7 +121,7 @@ class Assembly:
         return suspect and is_remark(cells, self.layout.width)
 
     def _is_section_title(self, rows: Sequence[Row], index: int) -> bool:
-        """One cell of words between the rows: above the header again, or set apart by a blank line."""
+        """One cell of words: above the header again, below a blank line, or among numbers."""
         cells, body = rows[index][1], self.layout.body
         if body is None or body.width < 2 or not self._options.current or body.known(body.own(cells)):
             return False
@@ -117,7 +129,8 @@ class Assembly:
         if self._is_heading(following):
             return sort_of(filled(cells)[0]) == "word"
         apart = index > 0 and not filled(rows[index - 1][1])
-        return (apart or len(cells) >= body.needed > 2) and body.is_note(cells, apart)
+        misplaced = len(cells) >= body.needed > 2 and any(j < len(cells) and cells[j] for j in body.measured)
+        return (apart or misplaced) and body.is_note(cells, apart)
 
     def _end(self, rows: Sequence[Row]) -> int:
         """Where the rows stop, and totals or footnotes start."""

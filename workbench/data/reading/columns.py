@@ -185,7 +185,8 @@ def is_measured(column: Column) -> bool:
         return False
     fractional = np.any(numbers % 1 > 0) or any(_FRACTION.search(column.labels[code]) for code in limits)
     # Counts that are cut off, such as 1 to 4 and >4, leave no number out.
-    return len(numbers) > 12 or (len(numbers) > 2 and bool(fractional or np.ptp(numbers) > 2 * len(numbers)))
+    spread = len(numbers) > 12 or (len(numbers) > 2 and np.ptp(numbers) > 2 * len(numbers))
+    return bool(spread or (len(numbers) and fractional))
 
 
 def with_limits(column: Column) -> tuple[Column, list[str]]:

@@ -94,7 +94,7 @@ class _Header:
         if options.current and options.skip < 0 and body.measured:
             line = self._first_of_header(line)
         names, top = self._names(line), line
-        while options.current and self._heads(top - 1, names):
+        while options.current and repeats(names) and self._heads(top - 1, names):
             top -= 1
             names = joined(body.padded(self.lines[top]), names, self._spans(top))
         upper = self.lines.get(line - 1, [])
@@ -150,9 +150,10 @@ class _Header:
         body, top = self.body, last
         while (cells := self.lines.get(top - 1)) and body.fits(cells) and not body.is_full_data(cells):
             top -= 1
-        for line in range(top, last):
-            cells = self.lines[line]
-            if cells[0][:1] != "#" and body.is_header(cells) and names_rather(cells, self.lines[line + 1]):
+        for line in range(max(top, last - 10), last):
+            cells, below = self.lines[line], [self.lines[lower] for lower in range(line + 1, last + 1)]
+            rather = (names_rather(cells, lower) for lower in below)
+            if cells[0][:1] != "#" and body.is_header(cells) and all(rather):
                 return line
         return last
 

@@ -35,7 +35,9 @@ def names_rather(upper: Sequence[str], lower: Sequence[str]) -> bool:
     plain = not repeats(lower) and all(cell[0].isalpha() for cell in lower if cell)
     if len(upper) <= 2:  # as in "Operator,Kim"
         return not plain or wordiness(lower) >= 3
-    return not plain or wordiness(upper) <= wordiness(lower)
+    if plain and wordiness(upper) == wordiness(lower):  # "Project,Alpha,Spring" is a title to "mass,age,kind"
+        return not ("".join(lower).islower() and all(cell[:1].isupper() for cell in upper))
+    return not plain or wordiness(upper) < wordiness(lower)
 
 
 def is_group_row(upper: Sequence[str], names: Sequence[str], spans: Spans) -> bool:

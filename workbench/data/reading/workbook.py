@@ -123,6 +123,9 @@ def _rows(sheet: "CalamineSheet", merged: list[Any], void: set[tuple[int, int]])
     running: dict[int, tuple[str, int]] = {}
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for index, row in enumerate(rows):
+        if not running and index not in spans and row.count("") == len(row):
+            yield index + 1, []  # there may be very many
+            continue
         cells = list(map(_text, row))
         if void:
             cells = ["" if (index + 1, place) in void else text for place, text in enumerate(cells)]
