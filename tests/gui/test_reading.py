@@ -46,7 +46,7 @@ def test_the_guesses_and_the_skipped_lines_show(panel):
 def test_the_names_and_the_rows_can_be_pointed_at(qtbot, panel, state, settle, tmp_path):
     (tmp_path / "b.csv").write_text("age,mass,k\nAlter,Masse,Art\n1,2,a\n3,4,b\n5,7,a\n8,9,b\n9,9,b\n")
     state.open_data(open_data(Request([tmp_path / "b.csv"])))
-    panel.details.setCurrentWidget(panel.picker)
+    panel.pages.setCurrentWidget(panel.picker)
     panel.resize(400, 700)
 
     def point(line, button):

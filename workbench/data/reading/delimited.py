@@ -64,7 +64,9 @@ def read_delimited(
             _note_end(found, block, line)
         if text := mended(_up_to(block, line, last), line):
             plain = following and not 0 < last < line + lines
-            if not plain or not _add_quickly(assembly, text, line, separator, options.keeps_typed):
+            if not plain or not _add_quickly(
+                assembly, text, range(line, line + lines), separator, options.keeps_typed
+            ):
                 assembly.add(split_rows(text, separator, line), not following, progress)
         block, line = following, line + lines
     if last:
@@ -145,13 +147,13 @@ def _count_ahead(stream: TextIO, assembly: Assembly, share: float, last: int, pr
     stream.seek(place)
 
 
-def _add_quickly(assembly: Assembly, block: str, line: int, separator: str, keeps_typed: bool) -> bool:
-    """False, with nothing added, unless every line is an ordinary row. The block starts at `line`."""
+def _add_quickly(assembly: Assembly, block: str, numbers: range, separator: str, keeps_typed: bool) -> bool:
+    """False, with nothing added, unless every line is an ordinary row. `numbers` are those of its lines."""
     import pyarrow as pa
     from pyarrow import csv
 
     block, delimiter = delimit(block, separator)
-    lines, blank = block.count("\n"), 0
+    lines, blank = len(numbers), 0
     if "\n\n" in block or block.startswith("\n"):  # some programs leave one after every row
         block = re.sub("\n\n+", "\n", block).lstrip("\n")
         blank = lines - block.count("\n")
@@ -201,7 +203,7 @@ def _add_quickly(assembly: Assembly, block: str, line: int, separator: str, keep
         texts = read(csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())))
         for column, cells in zip(columns, texts.columns, strict=True):
             column.keep_typed(cells.to_pylist())
-    assembly.last_line = line + lines - 1
+    assembly.last_line = numbers[-1]
     assembly.count(lines - blank, blank)
     return True
 

@@ -43,7 +43,7 @@ _CHOICES = {
     "decimal": {"point": "point, 1.5", "comma": "comma, 1,5"},
     "header": {"yes": "names the columns", "no": "is data"},
 }
-_LABELS = {"header": "First row", "missing": "Also missing"}
+_LABELS = {"header": "Top row", "missing": "Also missing"}
 
 
 class _SkipBox(QSpinBox):
@@ -60,6 +60,7 @@ class _SkipBox(QSpinBox):
 
 class ReadForm(QWidget):
     changed = Signal(object)  # the new ReadOptions
+    refused = Signal(str)  # why a choice was not taken, or nothing
 
     def __init__(self) -> None:
         super().__init__()
@@ -159,6 +160,7 @@ class ReadForm(QWidget):
     def _refuse(self, message: str) -> None:
         self.refusal.say(message[:1].upper() + message[1:])
         self._form.setRowVisible(self.refusal, bool(message))
+        self.refused.emit(self.refusal.text())
 
 
 def _guessed(value: object) -> str:
@@ -175,7 +177,6 @@ class FirstLines(QPlainTextEdit):
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
         self.setTabChangesFocus(True)
         self.setAccessibleName("The first and last lines of the file")
-        self.setToolTip("N marks the names, and × the lines above and below the data.")
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.setPlaceholderText("There are no lines to show.")

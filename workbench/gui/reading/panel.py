@@ -14,7 +14,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_open, button, column, row, without_flags
+from workbench.gui.widgets import Text, View, ask_open, button, column, panel, row, without_flags
 
 
 class ReadingPanel(View):
@@ -33,11 +33,11 @@ class ReadingPanel(View):
         self.notes.setAccessibleName("What was skipped, merged or taken for missing")
         self.picker = LinePicker(self.form)
         self.lines = self.picker.lines
-        self.details = QTabWidget()
-        self.details.addTab(self.notes, "Notes")
-        self.details.addTab(self.picker, "Lines")
-        buttons = row(self.stack, self.test)
-        self.setLayout(column(self.summary, self.form, self.problem, buttons, (self.details, 1), margin=4))
+        self.pages = QTabWidget(documentMode=True)
+        options = column(self.form, row(self.stack, self.test), (self.notes, 1), margin=2)
+        self.pages.addTab(panel(options), "Options")
+        self.pages.addTab(self.picker, "Lines")
+        self.setLayout(column(self.summary, self.problem, (self.pages, 1), margin=4))
         self._job = Latest(state.jobs)
         state.data_changed.connect(self._job.cancel)  # a late result must not replace other data
 
@@ -57,7 +57,8 @@ class ReadingPanel(View):
             notes = [example.description, example.credit]
         read = origin is not None and bool(origin.found.used)
         self.form.setVisible(read)
-        self.details.setTabVisible(1, read)
+        self.pages.setTabVisible(1, read)
+        self.pages.tabBar().setVisible(read)
         for each in (self.stack, self.test):
             each.setVisible(read and all(Path(path).is_absolute() for path in paths))
         if origin is not None and read:

@@ -16,9 +16,13 @@ class LinePicker(QWidget):
         self.names = button("Names", self._names, "The line names the columns. Select several to join them.")
         self.first = button("First row", lambda: self._rows(0), "The data starts in this line.")
         self.last = button("Last row", lambda: self._rows(-1), "The data ends in this line.")
-        prompt = Text("This line is:", "faint")
-        prompt.setWordWrap(False)
-        self.setLayout(column((self.lines, 1), row(prompt, self.names, self.first, self.last, None)))
+        guess = button("Guess", self._guess, "Guess the names and the rows again.")
+        prompt = Text("Click a line, and say what it is. N marks the names, and × what is left out.", "faint")
+        refusal = Text(look="problem")
+        refusal.say("")
+        form.refused.connect(refusal.say)
+        buttons = row(self.names, self.first, self.last, guess)
+        self.setLayout(column(prompt, (self.lines, 1), refusal, buttons, margin=2))
 
     def show_lines(self, found: Findings) -> None:
         self.lines.show_lines(found)
@@ -26,6 +30,10 @@ class LinePicker(QWidget):
     def _names(self) -> None:
         if lines := self.lines.selected:
             self.form.choose("names", f"{lines[0]}-{lines[-1]}" if len(lines) > 1 else str(lines[0]))
+
+    def _guess(self) -> None:
+        for name in ("names", "rows"):
+            self.form.choose(name, "")
 
     def _rows(self, end: int) -> None:
         if lines := self.lines.selected:
