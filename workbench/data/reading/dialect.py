@@ -107,7 +107,7 @@ def guess_separator(text: str) -> str:
 def _score(text: str, separator: str) -> float:
     rows = split_rows(Quirks.of(text, separator).undone(text, separator), separator, check=False)
     width = usual_width(rows)
-    if (width < 2) != (separator == "none"):
+    if not rows or (width < 2) != (separator == "none"):
         return 0
     fitting = [cells[:20] + cells[20:][-20:] for _, cells in rows if len(cells) == width]
     scores = [_wholeness(cell[:200]) for cells in fitting[:2] + fitting[2:][-40:] for cell in cells]

@@ -40,7 +40,7 @@ def read_new_rows(
     def read(changed: ReadOptions, found: Findings) -> Matching:
         table = read_tables(sources, changed, progress, found)[0]
         matching = match_columns(table if table.named else _with_empty_columns(table, found.width), schema)
-        if changed.decimal == "auto" and not found.sheets:
+        if changed.decimal == "auto" and (changed.current or not found.sheets):
             _check_thousands(matching)
         return _in_models_terms(matching)
 
