@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
         carry_out(comparison, sources, workers, progress)
     tables = sheets(comparison)
     if args.json:
-        about = {"design": design.values(), "notes": comparison.notes}
+        about = {"design": design.values(), "notes": comparison.notes, "warnings": comparison.warnings}
         verdicts = {"verdicts": {sheet.title: sheet.caption for sheet in tables}}
         print_json(
             {"results": list(_results(comparison)), "ranking": _ranking(comparison)} | verdicts | about

@@ -4,16 +4,14 @@ import argparse
 from collections.abc import Sequence
 
 from workbench.cli.output import note
-from workbench.data.concerns import concerns
 from workbench.data.grouping import GROUPINGS
 from workbench.data.images import ImageSet
 from workbench.data.reading.options import SEPARATOR_NAMES, ReadOptions
 from workbench.data.roles import KINDS, Role
 from workbench.data.source import Source
 from workbench.errors import DataError, SettingError
-from workbench.experiment.mark_checks import mark_concerns
 from workbench.experiment.opening import Request, open_data
-from workbench.experiment.summary import reading_notes
+from workbench.experiment.summary import data_warnings, reading_notes
 from workbench.progress import Progress
 
 _DATA = "a table, an image folder, an example's name, or uci:NAME for a set of the UCI repository"
@@ -99,14 +97,10 @@ def open_each(args: argparse.Namespace, progress: Progress) -> list[Source]:
     return sources
 
 
-def all_concerns(data: Source, progress: Progress) -> list[str]:
-    return concerns(data, progress) + mark_concerns(data)
-
-
 def _tell(data: Source, prefix: str, progress: Progress) -> None:
     for text in reading_notes(data):
         note(f"note: {prefix}{text}")
-    for text in all_concerns(data, progress):
+    for text in data_warnings(data, progress):
         note(f"warning: {prefix}{text}")
 
 

@@ -13,6 +13,7 @@ from workbench.experiment.presets import with_preset, with_typed
 from workbench.experiment.project import obstacle, suggest_method
 from workbench.experiment.run import Run, train
 from workbench.experiment.splits import Holdout
+from workbench.experiment.summary import run_warnings
 from workbench.files.container import PROJECT, format_of
 from workbench.files.export import check_destination, write_model
 from workbench.files.repeat import stored_run
@@ -121,5 +122,6 @@ def _as_json(result: Run) -> dict[str, Any]:
         "error": result.honest.rmse if result.honest else result.error,
         "scores": result.scores,
         "left_out": result.honest and result.honest.as_json(),
+        "warnings": run_warnings(result),
         "seconds": round(result.seconds, 3),
     }

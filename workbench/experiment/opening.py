@@ -17,7 +17,7 @@ from workbench.data.pictures import is_picture
 from workbench.data.reading.options import Findings, ReadOptions
 from workbench.data.reading.reader import Pasted, read_tables
 from workbench.data.request import Origin, Request
-from workbench.data.roles import Role, guess_kind
+from workbench.data.roles import Role, kind_in
 from workbench.data.source import Source
 from workbench.errors import DataError
 from workbench.experiment.hard_files import hard_files
@@ -66,7 +66,11 @@ def request_for(data: Source) -> Request | None:
         target="",
         hard="",
         roles={column.name: role for column, role, _, guessed in own if role != guessed},
-        kinds={column.name: kind for column, role, kind, _ in own if kind != guess_kind(column, role)},
+        kinds={
+            column.name: kind
+            for index, (column, role, kind, _) in enumerate(own)
+            if kind != kind_in(data.table, index, role)
+        },
     )
 
 

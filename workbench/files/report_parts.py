@@ -81,6 +81,7 @@ def comparison_sections(comparison: Comparison, results: Sequence[Section]) -> l
     ]
     return [
         Section("Data and design", plan),
+        Section("Warnings", comparison.warnings),
         *results,
         Section("Settings", [Sheet("", ("method", "settings"), methods)]),
         Section("Citations", _citations(each.key for each in comparison.contenders)),

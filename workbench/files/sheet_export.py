@@ -21,12 +21,15 @@ _LATEX |= {"–": "--", "λ": r"$\lambda$", "×": r"$\times$"}
 def as_csv(sheets: Sequence[Sheet]) -> str:
     """One rectangle for all the sheets, with numbers in full and the sheet's title in the first column."""
     header = dict.fromkeys(["table", *(name for sheet in sheets for name in sheet.header)])
+    header |= dict.fromkeys("warnings" for sheet in sheets if sheet.warnings)
     text = io.StringIO()
     writer = csv.DictWriter(text, header)
     writer.writeheader()
     for sheet in sheets:
         for record in sheet.records():
             cells = {"table": sheet.title} | record
+            if sheet.warnings:
+                cells["warnings"] = " ".join(sheet.warnings)
             writer.writerow({name: inert(v) if isinstance(v, str) else v for name, v in cells.items()})
     return text.getvalue()
 
@@ -41,6 +44,7 @@ def as_markdown(sheets: Sequence[Sheet]) -> str:
         lines = [map(plain, sheet.header), rule, *(map(plain, row) for row in sheet.rows)]
         table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         blocks += [f"### {plain(sheet.title)}", table, plain(sheet.caption)]
+        blocks += [plain(f"Warning: {text}") for text in sheet.warnings]
     return _paragraphs(blocks)
 
 
@@ -58,6 +62,7 @@ def as_latex(sheets: Sequence[Sheet]) -> str:
         lines = [r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline"]
         blocks.append("\n".join([*lines, r"\end{tabular}", r"\end{table}"]))
+        blocks += [plain(f"Warning: {text}") for text in sheet.warnings]
     return _paragraphs(blocks)
 
 

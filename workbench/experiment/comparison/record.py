@@ -35,6 +35,7 @@ class Trial:
     overlap: float  # scored rows for each training row, by which the tests correct for shared rows
     # By the index of each contender that suits the data: one entry a fold, repeat after repeat.
     outcomes: dict[int, list[Outcome | None]]
+    warnings: list[str] = field(default_factory=list)  # about the data, kept for reports made without it
 
     def finished(self, contender: int) -> list[Outcome]:
         return [each for each in self.outcomes[contender] if each and not each.failure]
@@ -59,6 +60,10 @@ class Comparison:
     trials: tuple[Trial, ...]
     notes: list[str] = field(default_factory=list)
     sweep: Sweep | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{trial.name}: {text}" for trial in self.trials for text in trial.warnings]
 
     def slots(self) -> Iterator[Outcome | None]:
         return (each for trial in self.trials for outcomes in trial.outcomes.values() for each in outcomes)

@@ -16,6 +16,7 @@ from workbench.experiment.comparison.folds import Fold
 from workbench.experiment.comparison.journal import Journal, code_stamp, data_stamp, discard_abandoned
 from workbench.experiment.comparison.pool import MAX_JOBS, available_cores, run_locally
 from workbench.experiment.comparison.record import Comparison, Outcome, Trial
+from workbench.experiment.summary import data_warnings
 from workbench.params import Settings, param
 from workbench.progress import Progress, silent
 
@@ -83,6 +84,8 @@ def carry_out(
     comparison: Comparison, sources: Mapping[str, Source], workers: Workers, progress: Progress = silent
 ) -> None:
     """Fill in a planned comparison, starting from the folds that an interrupted one left."""
+    for trial in comparison.trials:
+        trial.warnings[:] = data_warnings(sources[trial.name], progress)
     progress("Looking for finished folds")
     journals = _resume(comparison, sources, progress)
     folds = [

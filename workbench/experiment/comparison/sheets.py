@@ -31,6 +31,7 @@ class Sheet:
     header: tuple[str, ...]
     rows: list[tuple[Cell, ...]]
     caption: str = ""
+    warnings: tuple[str, ...] = ()  # about the data, for the saved table to carry
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
@@ -76,7 +77,7 @@ def trial_sheet(comparison: Comparison, trial: Trial, table: list[Standing]) -> 
     design = comparison.design
     if 1 < trial.folds < design.folds:
         design = design.changed({"folds": trial.folds})
-    return Sheet(f"{trial.name}: {design.title}", header, rows, verdict(trial, table))
+    return Sheet(f"{trial.name}: {design.title}", header, rows, verdict(trial, table), tuple(trial.warnings))
 
 
 def rank_sheet(comparison: Comparison) -> Sheet | None:
