@@ -1,5 +1,7 @@
 """Cells that are passed through stay as typed, and a model reads files by the rules it was trained under."""
 
+import json
+
 import numpy as np
 import pytest
 import xlsxwriter
@@ -43,6 +45,11 @@ def test_in_csv(model_of, command, passed):
     rows = command(model_of(TRAINING), as_text(passed)).rows
     assert {name: [row[name] for row in rows] for name in passed} == passed
     assert rows[-1]["x"] == "1.50"
+
+
+def test_in_json(model_of, command, passed):
+    rows = json.loads(command(model_of(TRAINING), as_text(passed), "--json").out)["rows"]
+    assert {name: [row[name] for row in rows] for name in passed} == passed
 
 
 def test_in_a_workbook(model_of, command, passed, tmp_path):
@@ -128,6 +135,7 @@ def test_so_does_its_project(shares):
     del values["table"]["rules"], values["origin"]["request"]["options"]["rules"]
     data = Dataset.unpack(values, arrays)
     assert reopen(data, request_for(data)).table.columns[0].numbers.tolist() == [7, 68, 100]
+    assert data.schema(np.arange(3)).rules == "0.1"
     assert inputs(data.schema(np.arange(3)), shares[0]) == ([[7], [68], [100]], [])
 
 

@@ -108,6 +108,6 @@ def _pictures(model: Model, args: argparse.Namespace, progress: Progress) -> _Ou
 
 
 def _json_cells(column: Column) -> list[Any]:
-    if column.values is None:
+    if column.values is None and column.typed is None:
         return [None if math.isnan(number) else number for number in column.cells.tolist()]
     return column.texts()

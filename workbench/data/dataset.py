@@ -197,7 +197,8 @@ class Dataset:
                 labels, codes = column.categories
                 seen = np.flatnonzero(np.bincount(codes[rows] + 1)[1:])
                 inputs.append(Input(column.name, "categorical", tuple(labels[code] for code in seen)))
-        return Schema(tuple(inputs), target, self.table.names, self.table.named, marks=self.table.marks)
+        table = self.table
+        return Schema(tuple(inputs), target, table.names, table.named, marks=table.marks, rules=table.rules)
 
     def samples(self, schema: Schema, rows: Array) -> Samples:
         y = self.outcomes[rows]

@@ -12,7 +12,8 @@ from workbench.data.request import Request
 from workbench.data.source import Source
 from workbench.experiment.opening import open_data
 from workbench.gui.jobs import Latest
-from workbench.gui.reading.form import FirstLines, ReadForm
+from workbench.gui.reading.form import ReadForm
+from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, row
 
@@ -44,7 +45,8 @@ class ReadDialog(_OpeningDialog):
         super().__init__(parent, state, "This table needs your help")
         self._request = request
         self._data: Source | None = None
-        self.form, self.lines = ReadForm(), FirstLines()
+        self.form = ReadForm()
+        self.lines = LinePicker(self.form)
         self.form.changed.connect(self._read)
         self.buttons.accepted.connect(self._finish)
         self.again = self.buttons.addButton("Read again", QDialogButtonBox.ButtonRole.ActionRole)
