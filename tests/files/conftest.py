@@ -8,7 +8,7 @@ import pytest
 
 from workbench import load
 from workbench.files.export import export_model
-from workbench.model import table_ops
+from workbench.model import output_ops, table_ops
 from workbench.model.ensemble import Ensemble, Stack
 from workbench.model.model import Model
 from workbench.model.schema import Input, Schema, Target
@@ -42,7 +42,8 @@ def check_exports(tmp_path):
             if model.schema.target.classes:
                 assert list(map(repr, predicted.tolist())) == list(map(repr, expected.tolist()))
             else:
-                np.testing.assert_allclose(predicted, expected, rtol=1e-14, atol=1e-6 * model.scale)
+                scale = model.output_steps[0].args["scale"]
+                np.testing.assert_allclose(predicted, expected, rtol=1e-14, atol=1e-6 * scale)
         if model.schema.target.classes:
             for scores in (loaded.predict_proba(rows), module["predict_proba"](rows), from_onnx[1]):
                 np.testing.assert_allclose(scores, model.predict_proba(rows), atol=1e-6)
@@ -52,7 +53,7 @@ def check_exports(tmp_path):
 
 @pytest.fixture
 def make_model():
-    """A model with random weights that uses every table step, on a number near 1e9, a gap and a category."""
+    """A model with random weights that uses most table steps, on a number near 1e9, a gap and a category."""
 
     def make(classes=("won", "lost", "drawn"), names=("a", "b", "c"), categories=("red", "blue"), **options):
         options = {
@@ -100,6 +101,7 @@ def make_model():
         stacks = stack(3, [6, 5]), stack(2, [5, 4, 3], own_steps), stack(1, [6])
         ensemble = Ensemble(stacks, np.array([1, 1, 2, 1, 1, 2]) / 8, options["rule"])
         schema = Schema(tuple(inputs), Target("result", classes), (*names, "result"))
-        return Model(schema, (encode,), ensemble, *((0.0, 1.0) if classes else (1e9, 3.0)), {"seed": 0})
+        output_steps = () if classes else (Step.of(output_ops.unscale, centre=1e9, scale=3.0),)
+        return Model(schema, (encode,), ensemble, output_steps, {"seed": 0})
 
     return make

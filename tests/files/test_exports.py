@@ -16,7 +16,7 @@ from workbench.files.export import export_model
 from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
 from workbench.model.model import Model
 from workbench.model.schema import Input, Schema, Target
-from workbench.model.steps import OPS
+from workbench.model.steps import OPS, OUTPUT_OPS
 
 
 def columns(names=("a", "b", "c"), categories=("red", "blue"), n=60):
@@ -28,7 +28,7 @@ def columns(names=("a", "b", "c"), categories=("red", "blue"), n=60):
 
 
 def test_every_step_and_activation_has_an_emitter():
-    assert set(onnx_export.EMITTERS) == set(OPS)
+    assert set(onnx_export.EMITTERS) == set(OPS | OUTPUT_OPS)
     assert set(onnx_export.ACTIVATIONS) == {*get_args(Activation), *get_args(Link)}
 
 

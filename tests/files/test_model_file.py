@@ -61,14 +61,14 @@ def test_an_export_is_not_opened_as_a_model(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "value", "reason"),
     [
-        (["version"], 2, "newer release"),
+        (["version"], MODEL.version + 1, "newer release"),
         (["content"], {}, "damaged: 'inputs' is missing"),
         (["content", "steps", 0, "op"], "eval", "unknown step 'eval'"),
         (["content", "steps", 0, "args", "extra"], 1, "do not fit"),
         (["content", "steps"], [], "do not fit"),
         (["content", "inputs"], [], "do not fit"),
         (["content", "picture"], [10**6, 10**6], "too large"),
-        (["content", "scale"], float("nan"), "do not fit"),
+        (["content", "steps", 0, "args", "scale"], float("nan"), "do not fit"),
         (["content", "target", "classes"], ["won", "lost"], "do not fit its target"),
         (["content", "target", "classes"], ["won", "won", "lost"], "labels"),
         (["content", "ensemble", "rule"], "median", "unknown combining rule"),

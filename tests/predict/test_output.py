@@ -11,7 +11,9 @@ from workbench.experiment.predicting.new_rows import typed_row
 from workbench.experiment.predicting.prediction import predict
 from workbench.model.ensemble import Ensemble, Stack
 from workbench.model.model import Model
+from workbench.model.output_ops import unscale
 from workbench.model.schema import Input, Schema, Target
+from workbench.model.steps import Step
 
 
 @pytest.mark.parametrize("labels", [("-1", "1"), ("won", "lost"), ("NA", "01", "1")])
@@ -56,7 +58,7 @@ def test_a_vote_without_a_majority_is_flagged(command):
 
 
 def test_values_and_their_spread_are_in_the_targets_units():
-    model = replace(constant_members([[1], [3]], ()), centre=100, scale=10)
+    model = replace(constant_members([[1], [3]], ()), output_steps=(Step.of(unscale, centre=100, scale=10),))
     result = predict(model, typed_row(["0.5"], model.schema))
     assert (result.scores[0, 0], result.disagreement[0]) == (120, 10)
 

@@ -1,6 +1,6 @@
 """What training asks of data, whether it is a table or a set of pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from workbench.arrays import Array
@@ -17,6 +17,16 @@ class Samples:
     y: Array  # [n]: int64 indices into the target's classes, or float64 values
     hard: Array | None = None  # bool [n]
     features: Settings | None = None  # how pictures are to be described
+
+    @property
+    def numeric(self) -> list[int]:
+        """Which of a table's inputs are numbers."""
+        return [index for index, item in enumerate(self.schema.inputs) if item.kind == "numeric"]
+
+    def take(self, rows: Array) -> "Samples":
+        return replace(
+            self, x=self.x[rows], y=self.y[rows], hard=None if self.hard is None else self.hard[rows]
+        )
 
 
 class Source(Protocol):

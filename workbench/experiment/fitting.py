@@ -12,12 +12,15 @@ from threadpoolctl import threadpool_limits
 from workbench.data.source import Samples
 from workbench.errors import DataError, SettingError, TrainingError
 from workbench.features.encoded import Encoded
+from workbench.features.outliers import find_outliers, without
 from workbench.features.pictures import fit_pictures
 from workbench.features.tables import centre_and_scale, fit_table
 from workbench.methods.contract import Generation, Method
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
+from workbench.model.output_ops import keep_sign, unscale
 from workbench.model.schema import Task
+from workbench.model.steps import Step, undo_output_steps
 from workbench.params import Settings
 from workbench.progress import Progress, silent
 from workbench.training.problem import Problem
@@ -42,6 +45,11 @@ class Recipe:
         preset, changes = self.settings.departures()
         notes = [preset] * (preset != "default") + [f"{name}={value}" for name, value in changes.items()]
         return f"{self.method.key} ({', '.join(notes)})" if notes else self.method.key
+
+    @property
+    def screens(self) -> bool:
+        """Whether rows with an outlier are left out."""
+        return not self.settings.values().get("keep_outliers")
 
     def as_json(self) -> dict[str, Any]:
         return {"method": self.method.key, "settings": self.settings.values(), "seed": self.seed}
@@ -70,6 +78,13 @@ def fit_features(samples: Samples, rng: np.random.Generator, progress: Progress)
     return fit_pictures(samples, rng, progress) if samples.schema.picture else fit_table(samples, progress)
 
 
+def _output_steps(samples: Samples, trend: tuple[Step, ...]) -> tuple[Step, ...]:
+    """The networks learn what the linear path leaves, standardised. A target of one sign keeps it."""
+    centre, scale = centre_and_scale(undo_output_steps(trend, samples.y, samples.x))
+    sign = float(samples.y.min() >= 0) - float(samples.y.max() <= 0)
+    return Step.of(unscale, centre=centre, scale=scale), *trend, *[Step.of(keep_sign, sign=sign)] * bool(sign)
+
+
 class Fit:
     """Features fitted to the samples. Iterating trains, and `best` is always the generation to keep."""
 
@@ -80,12 +95,14 @@ class Fit:
         if reason := _wrong_task(recipe.method, target.task):
             raise DataError(reason)
         self.recipe = recipe
-        self.schema = samples.schema
         self.best: Generation | None = None
         self._rng = np.random.default_rng(recipe.seed)
-        self.encoded = fit_features(samples, self._rng, progress)
-        self.centre, self.scale = (0.0, 1.0) if target.classes else centre_and_scale(samples.y)
-        y = samples.y if target.classes else (samples.y - self.centre) / self.scale
+        with threadpool_limits(1, "blas"):
+            self.outliers = find_outliers(samples, progress) if recipe.screens else []
+            self.samples = samples = without(samples, self.outliers)
+            self.encoded = fit_features(samples, self._rng, progress)
+        self.output_steps = () if target.classes else _output_steps(samples, self.encoded.trend)
+        y = samples.y if target.classes else undo_output_steps(self.output_steps, samples.y, samples.x)
         origins = self.encoded.origins
         self.problem = Problem(
             x=self.encoded.x,
@@ -121,7 +138,7 @@ class Fit:
                 raise TrainingError("Training ended before its first generation, so there is no model.")
             ensemble = self.best.ensemble
         return Model(
-            self.schema, self.encoded.steps, ensemble, self.centre, self.scale, self.recipe.as_json()
+            self.samples.schema, self.encoded.steps, ensemble, self.output_steps, self.recipe.as_json()
         )
 
 

@@ -36,12 +36,10 @@ class Glimpse:
 
     def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
         """At the probe's points: the ensemble's classes or values, and the members' values [members, n]."""
-        outputs = self.probe.outputs(ensemble)
-        scores = ensemble.combine(outputs)
+        scores, outputs = self.probe.predict(ensemble)
         if self.model.schema.target.classes:
             return scores.argmax(axis=1), np.empty((0, len(scores)))
-        values = np.vstack([scores.T, outputs[:, 0]]).astype(float) * self.model.scale + self.model.centre
-        return values[0], values[1:]
+        return scores[:, 0], outputs[:, 0]
 
 
 def take_glimpse(run: Run, model: Model, progress: Progress) -> Glimpse:
@@ -55,7 +53,8 @@ def take_glimpse(run: Run, model: Model, progress: Progress) -> Glimpse:
     if flat and all(item.kind == "numeric" and item.low < item.high for item in schema.inputs):
         ends = np.array([[item.low for item in schema.inputs], [item.high for item in schema.inputs]])
         axes, grid = _grid(ends)
-        probe, names = Probe(apply_steps(model.steps, grid)), tuple(item.name for item in schema.inputs)
+        probe = Probe(apply_steps(model.steps, grid), model.output_steps, grid)
+        names = tuple(item.name for item in schema.inputs)
         return Glimpse(
             "regions" if classes else "curve", model, samples.y, held, probe, samples.x, axes, names
         )
@@ -66,7 +65,7 @@ def take_glimpse(run: Run, model: Model, progress: Progress) -> Glimpse:
         blocks.append(apply_steps(model.steps, raw))
     features = np.concatenate(blocks)
     if not (0 < classes <= _MOST_REGIONS and 2 <= features.shape[1] <= _MOST_PLANE_FEATURES):
-        return Glimpse("agreement", model, samples.y, held, Probe(features))
+        return Glimpse("agreement", model, samples.y, held, Probe(features, model.output_steps, samples.x))
     centre = features[~held].mean(axis=0)
     centred = features - centre
     directions = np.linalg.eigh(centred[~held].T @ centred[~held])[1][:, :-3:-1]

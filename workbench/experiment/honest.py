@@ -8,11 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
-from workbench.data.source import Samples
-from workbench.experiment.fitting import Fit, Recipe
+from workbench.experiment.fitting import Fit
 from workbench.methods.contract import Generation
 from workbench.methods.hard_soft import HARD_MISS, METHOD, SAME_PLACE, HardSoftSettings, Lesson, descend
 from workbench.methods.hard_soft_rivals import SECOND_PASSES, SOFT_ONLY
+from workbench.model.steps import apply_output_steps
 from workbench.progress import Progress, silent
 from workbench.training.kriging import close_groups
 
@@ -95,14 +95,12 @@ class HonestScore:
         return score
 
 
-def honest_score(
-    samples: Samples, recipe: Recipe, kept: Generation, progress: Progress = silent
-) -> HonestScore:
+def honest_score(fit: Fit, kept: Generation, progress: Progress = silent) -> HonestScore:
     """The prior of `kept` has seen no hard sample, so all folds share it. All else is done again in each."""
-    prior, marks = kept.detail.prior, samples.hard
-    assert marks is not None
+    recipe = fit.recipe
     settings = HardSoftSettings().changed(recipe.settings.values())
-    fit = Fit(samples, recipe, progress)
+    prior, marks = kept.detail.prior, fit.samples.hard
+    assert marks is not None
     soft, hard = prior.frame.goals(fit.problem, marks)
     fold = _folds(hard.x, progress)
     folds = int(fold.max()) + 1
@@ -116,12 +114,15 @@ def honest_score(
                 if second := SECOND_PASSES[key]:
                     *_, networks = descend(second(lesson), settings.generations)
                     values[out] = networks.mean(hard.x[out])
+    measured = fit.samples.take(marks)
     predictions = {
-        key: (prior.frame.values(values) * fit.scale + fit.centre).tolist() for key, values in outputs.items()
+        key: apply_output_steps(fit.output_steps, prior.frame.values(values), measured.x).tolist()
+        for key, values in outputs.items()
     }
-    miss = kept.curves[HARD_MISS] if recipe.method is METHOD else 0.0
-    missed = miss * fit.scale * (miss > _CLOSE_FIT)
-    return HonestScore(recipe.method.key, folds, samples.y[marks].tolist(), predictions, missed)
+    missed = 0.0
+    if recipe.method is METHOD and kept.curves[HARD_MISS] > _CLOSE_FIT:
+        missed = float(np.abs(fit.model(kept.ensemble).scores(measured.x)[:, 0] - measured.y).max())
+    return HonestScore(recipe.method.key, folds, measured.y.tolist(), predictions, missed)
 
 
 def _folds(x: Array, progress: Progress) -> Array:

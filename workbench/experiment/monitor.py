@@ -11,7 +11,7 @@ from workbench.experiment.fitting import Fit
 from workbench.experiment.scores import error
 from workbench.methods.contract import Generation
 from workbench.model.ensemble import Ensemble
-from workbench.model.steps import apply_steps
+from workbench.model.steps import Step, apply_output_steps, apply_steps, bounds, unbounded
 
 # `generation` (from 1), `phase`, `train_error`, and where they exist `holdout_error`, `diversity`,
 # `concentration` and the method's own curves. A quantity that a method lacks is absent.
@@ -19,6 +19,7 @@ Record: TypeAlias = dict[str, Any]
 
 CURVE_ROWS = 5000
 _PICTURE_BLOCK = 16
+_NO_ROWS = np.empty((0, 0))
 
 
 def sample_rows(count: int, limit: int) -> Array:
@@ -31,46 +32,51 @@ def sample_rows(count: int, limit: int) -> Array:
 class Probe:
     """Fixed features that one ensemble after another is tried on, each member encoding being done once."""
 
-    def __init__(self, features: Array) -> None:
+    def __init__(self, features: Array, output_steps: tuple[Step, ...] = (), raw: Array = _NO_ROWS) -> None:
+        """`raw` holds the same rows, for the `output_steps`."""
         self.features = features.astype(np.float32, copy=False)
+        self._steps, self._raw = output_steps, raw
         self._encoder = lru_cache(maxsize=16)(partial(apply_steps, x=self.features))
 
-    def outputs(self, ensemble: Ensemble) -> Array:
-        return ensemble.outputs(self.features, self._encoder)
+    def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
+        """As a model's `scores` and `outputs`."""
+        outputs = ensemble.outputs(self.features, self._encoder)
+        if self._steps:
+            outputs = apply_output_steps(unbounded(self._steps), outputs.astype(np.float64), self._raw)
+        return apply_output_steps(bounds(self._steps), ensemble.combine(outputs).T, self._raw).T, outputs
 
 
 class Monitor:
     """Scores generations on at most `CURVE_ROWS` training rows and as many held-out ones."""
 
     def __init__(self, fit: Fit, holdout: Samples | None = None) -> None:
-        self._scale = fit.scale
-        self._count = 0
+        steps, self._count = fit.output_steps, 0
         rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
-        self._train_y = fit.problem.y[rows]
-        self._holdout_y = np.empty(0)
-        features = [fit.problem.x[rows]]
+        features, self._train_y, self._holdout_y = [fit.problem.x[rows]], fit.problem.y[rows], np.empty(0)
+        # Only values have output steps, and only those need the raw rows.
+        raw = [fit.samples.x[rows]] if steps else []
+        if steps:
+            self._train_y = fit.samples.y[rows]
         if holdout is not None and len(holdout.y):
             rows = sample_rows(len(holdout.y), CURVE_ROWS)
-            y = holdout.y[rows]
-            self._holdout_y = y if fit.problem.classes else (y - fit.centre) / fit.scale
-            size = _PICTURE_BLOCK if fit.schema.picture else len(rows)
+            self._holdout_y = holdout.y[rows]
+            raw += [holdout.x[rows]] if steps else []
+            size = _PICTURE_BLOCK if holdout.schema.picture else len(rows)
             for start in range(0, len(rows), size):
                 fit.problem.progress("Preparing the held-out samples", start / len(rows))
                 features.append(apply_steps(fit.encoded.steps, holdout.x[rows[start : start + size]]))
-        self._probe = Probe(np.concatenate(features, dtype=np.float32))
+        self._probe = Probe(np.concatenate(features, dtype=np.float32), steps, np.vstack(raw or [_NO_ROWS]))
 
     def record(self, generation: Generation) -> Record:
         self._count += 1
         ensemble, cut = generation.ensemble, len(self._train_y)
-        outputs = self._probe.outputs(ensemble)
-        scores = ensemble.combine(outputs)
+        scores, outputs = self._probe.predict(ensemble)
         record: Record = {"generation": self._count, "phase": generation.phase}
-        record["train_error"] = error(scores[:cut], self._train_y) * self._scale
+        record["train_error"] = error(scores[:cut], self._train_y)
         if len(self._holdout_y):
-            record["holdout_error"] = error(scores[cut:], self._holdout_y) * self._scale
+            record["holdout_error"] = error(scores[cut:], self._holdout_y)
         if len(ensemble) > 1:
-            ambiguity = float(ensemble.ambiguity(outputs[:, :, :cut]).mean())
-            record["diversity"] = ambiguity * self._scale * self._scale
+            record["diversity"] = float(ensemble.ambiguity(outputs[:, :, :cut]).mean())
         if generation.population is not None:
             record["concentration"] = generation.population.concentration
         return record | {label: float(value) for label, value in generation.curves.items()}

@@ -9,14 +9,16 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.data.source import Samples, Source
 from workbench.errors import explain
 from workbench.experiment.control import Control
 from workbench.experiment.fitting import Fit, Recipe
 from workbench.experiment.honest import HonestScore, honest_score
 from workbench.experiment.monitor import Monitor, Record
+from workbench.experiment.outliers import describe_outliers, other_rows, renumbered, unscored
 from workbench.experiment.replay import Replay
-from workbench.experiment.scores import describe_scores, score
+from workbench.experiment.scores import describe_scores, error, score
 from workbench.experiment.splits import Holdout, Split, hold_out
 from workbench.methods.contract import Generation
 from workbench.methods.hard_soft import PRIOR
@@ -38,6 +40,7 @@ class Run:
     stop_after: int = 0  # a generation at which to stop, so as to repeat a run that was stopped there
     status: Status = "running"
     message: str = ""  # why it failed
+    left_out: str = ""  # the rows that are in neither part of `split` because of an outlier, in words
     split: Split = field(default_factory=lambda: Split(np.empty(0, np.int64), np.empty(0, np.int64)))
     records: list[Record] = field(default_factory=list)
     total: int = 0  # generations that the method means to run
@@ -82,6 +85,10 @@ class Run:
 
     @property
     def summary(self) -> str:
+        return f"{self._result} {self.left_out}".strip()
+
+    @property
+    def _result(self) -> str:
         if self.status == "failed":
             return self.message
         if self.model is None:
@@ -128,8 +135,14 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
     run.split = hold_out(run.data, Holdout(holdout=0) if run.recipe.method.needs_marks else run.holdout)
     training, held = run.split.samples(run.data)
     fit = Fit(training, run.recipe, control)
-    monitor = Monitor(fit, held)
-    digest = None if training.schema.picture else Digest.of(training.x, training.y)
+    untrained = renumbered(fit.outliers, run.split.train)
+    untested = unscored(run.data, run.split.test, control) if run.recipe.screens else []
+    scored = ~np.isin(run.split.test, [found.row for found in untested])
+    if outliers := sorted(untrained + untested, key=lambda found: found.row):
+        run.left_out = f"Left out as an outlier: {describe_outliers(outliers, training.schema)}."
+        run.split = Split(other_rows(run.split.train, untrained), run.split.test[scored])
+    monitor = Monitor(fit, held.take(scored))
+    digest = None if training.schema.picture else Digest.of(fit.samples.x, fit.samples.y)
     control("Training")
     began = time.monotonic()
     with suppress(Cancelled):
@@ -147,15 +160,18 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
             if number < generation.total:
                 control.wait_turn()
     run.trained = True
-    if run.model is not None and len(held.y):
-        _score(run, run.model, held, control)
+    if run.model is not None and scored.any():
+        _score(run, run.model, held, scored, control)
     elif run.recipe.method.needs_marks and fit.best is not None:
         control("Scoring")  # ends a stopped run here: its folds would be trained further than it was
-        run.honest = honest_score(training, run.recipe, fit.best, control)
+        run.honest = honest_score(fit, fit.best, control)
 
 
-def _score(run: Run, model: Model, held: Samples, control: Control) -> None:
+def _score(run: Run, model: Model, held: Samples, scored: Array, control: Control) -> None:
     # A stopped run is scored too, unless the program is closing.
-    run.scores = score(model.scores(held.x, control.after_stop("Scoring the held-out rows")), held.y)
+    scores = model.scores(held.x, control.after_stop("Scoring the held-out rows"))
+    run.scores = score(scores[scored], held.y[scored])
+    if not scored.all():
+        run.left_out += f" On all held-out rows, the RMSE would be {error(scores, held.y):.4g}."
     # The curve is in float32, on a sample of a large table; its kept point must be the model's own score.
     run.records[run.kept - 1]["holdout_error"] = run.error

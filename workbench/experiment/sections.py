@@ -14,7 +14,7 @@ from workbench.experiment.run import Run
 from workbench.methods.hard_soft import Band, Detail, HardSoftSettings, Prior
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
-from workbench.model.steps import apply_steps
+from workbench.model.steps import apply_output_steps, apply_steps, undo_output_steps
 from workbench.params import Settings
 from workbench.progress import Progress, silent
 from workbench.training.marquardt import Goal
@@ -63,15 +63,16 @@ class Outlook:
     @cached_property
     def errors(self) -> Array:
         """The hard samples' residuals against the prior, in the target's units."""
-        outputs = self.prior.networks.mean(self._inputs(self.samples.x[self.hard]))
-        return np.asarray(self.samples.y[self.hard] - self._values(outputs))
+        hard = self.samples.take(self.hard)
+        return np.asarray(hard.y - self._values(self.prior.networks.mean(self._inputs(hard.x)), hard.x))
 
     def with_band(self, progress: Progress = silent) -> "Outlook":
         """With the band that these marks and settings give, if any sample is hard."""
         if not self.hard.any():
             return self
-        y = self.prior.frame.targets((self.samples.y[self.hard] - self.model.centre) / self.model.scale)
-        hard = Goal.exact(self._inputs(self.samples.x[self.hard]), y)
+        own = self.samples.take(self.hard)
+        y = self.prior.frame.targets(undo_output_steps(self.model.output_steps, own.y, own.x))
+        hard = Goal.exact(self._inputs(own.x), y)
         return replace(self, band=Band.of(self.prior, hard, self.settings, progress))
 
     def section(
@@ -86,7 +87,7 @@ class Outlook:
         prior = sites.prior
 
         def values(outputs: Array) -> Array:
-            return self._values(outputs).reshape(meshes[0].shape)
+            return self._values(outputs, raw).reshape(meshes[0].shape)
 
         band = None
         if banded and self.band is not None:
@@ -113,8 +114,8 @@ class Outlook:
         values = np.append(self.samples.x[:, index], [item.low, item.high])
         return np.linspace(np.nanmin(values), np.nanmax(values), points)
 
-    def _values(self, outputs: Array) -> Array:
-        return self.prior.frame.values(outputs) * self.model.scale + self.model.centre
+    def _values(self, outputs: Array, raw: Array) -> Array:
+        return apply_output_steps(self.model.output_steps, self.prior.frame.values(outputs), raw)
 
     def _inputs(self, raw: Array) -> Array:
         return self.prior.frame.inputs(apply_steps(self.model.steps, raw))

@@ -5,6 +5,7 @@ from workbench.data.dataset import Dataset
 from workbench.data.images import ImageSet
 from workbench.data.source import Source
 from workbench.experiment.mark_checks import mark_concerns
+from workbench.experiment.outliers import outlier_warnings
 from workbench.experiment.run import Run
 from workbench.progress import Progress, silent
 
@@ -28,7 +29,7 @@ def summarise(data: Source) -> str:
 
 
 def data_warnings(data: Source, progress: Progress = silent) -> list[str]:
-    return concerns(data, progress) + mark_concerns(data)
+    return concerns(data, progress) + outlier_warnings(data, progress) + mark_concerns(data)
 
 
 def run_warnings(run: Run) -> list[str]:

@@ -13,3 +13,4 @@ class Encoded:
     measured: int = 0  # as in `Problem`
     origins: Array | None = None  # where x has altered copies of samples: the sample of each of its rows
     flags: int = 0  # as in `Problem`
+    trend: tuple[Step, ...] = ()  # the output steps of the linear path

@@ -1,4 +1,4 @@
-"""Imputation, scaling and one-hot encoding of a table."""
+"""Compression of long tails, imputation, scaling and one-hot encoding of a table."""
 
 import numpy as np
 
@@ -6,8 +6,10 @@ from workbench.arrays import Array
 from workbench.data.source import Samples
 from workbench.errors import DataError
 from workbench.features.encoded import Encoded
+from workbench.features.tails import extents
+from workbench.features.trends import Trends, fit_trends
 from workbench.model.steps import Step, apply_steps
-from workbench.model.table_ops import encode
+from workbench.model.table_ops import compress, encode
 from workbench.progress import Progress
 
 MAX_FEATURE_BYTES = 2_000_000_000
@@ -23,8 +25,23 @@ def centre_and_scale(values: Array) -> tuple[float, float]:
     return float(unit.mean() * size), float(unit.std() * size)
 
 
+def _compression(inputs: int, trends: Trends) -> Step:
+    """Nothing is cut within the training range. Where the linear path goes on from it, the networks stop."""
+    table, ends = np.repeat([[-np.inf], [np.inf], [-np.inf], [np.inf], [1.0]], inputs, axis=1), trends.ends
+    for j, extent in trends.extents.items():
+        least = extent.least - extent.width * ((j, -1) not in ends)
+        most = extent.most + extent.width * ((j, 1) not in ends)
+        low = extent.low if extent.least < extent.low else least
+        high = extent.high if extent.high < extent.most else most
+        table[:, j] = least, most, low, high, extent.softness
+    return Step.of(compress, **dict(zip(("least", "most", "low", "high", "softness"), table, strict=True)))
+
+
 def fit_table(samples: Samples, progress: Progress) -> Encoded:
     """Gaps take the median and are flagged. A column that never varies in training has no effect later."""
+    spans = extents(samples.x, samples.numeric, progress)
+    trends = Trends(spans) if samples.schema.target.classes else fit_trends(samples, spans)
+    compression = _compression(samples.x.shape[1], trends)
     numeric: list[int] = []
     flagged: list[int] = []
     statistics: list[tuple[float, float, float]] = []
@@ -33,14 +50,15 @@ def fit_table(samples: Samples, progress: Progress) -> Encoded:
         progress()
         column = samples.x[:, index].copy()
         known = np.isfinite(column)
-        present = column[known]
-        if 0 < len(present) < len(column):
+        if known.any() and not known.all():
             flagged.append(index)
         if item.kind == "categorical":
             if len(item.categories) > 1:
                 categories += [(index, code) for code in range(len(item.categories))]
-        elif len(present) and present.min() < present.max():
-            median = float(np.median(present))
+        elif index in spans:
+            if spans[index].long_tailed:
+                column = spans[index].compressed(column)
+            median = float(np.median(column[known]))
             column[~known] = median
             numeric.append(index)
             statistics.append((median, *centre_and_scale(column)))
@@ -68,5 +86,5 @@ def fit_table(samples: Samples, progress: Progress) -> Encoded:
     size = max(1, _BLOCK_NUMBERS // width)
     for start in range(0, rows, size):
         progress()
-        x[start : start + size] = apply_steps([step], samples.x[start : start + size])
-    return Encoded((step,), x, len(numeric), flags=len(flagged))
+        x[start : start + size] = apply_steps([compression, step], samples.x[start : start + size])
+    return Encoded((compression, step), x, len(numeric), flags=len(flagged), trend=trends.steps)

@@ -1,6 +1,7 @@
 """The model file (.ewm). Its field names are spelled out here, so that renaming code cannot change them."""
 
 import math
+from collections.abc import Container
 from dataclasses import asdict
 from typing import Any, get_args
 
@@ -12,8 +13,9 @@ from workbench.files.atomic import PathLike
 from workbench.model.digest import Digest
 from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
 from workbench.model.model import Model
+from workbench.model.output_ops import unscale
 from workbench.model.schema import Input, Kind, Label, Schema, Target
-from workbench.model.steps import OPS, Step
+from workbench.model.steps import OPS, OUTPUT_OPS, Step
 
 _MAX_PIXELS = 4_000_000
 
@@ -38,8 +40,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "rules": schema.rules,
         "steps": _steps_content(model.steps),
         "ensemble": ensemble_content(model.ensemble),
-        "centre": model.centre,
-        "scale": model.scale,
+        "output_steps": _steps_content(model.output_steps),
         "origin": dict(model.origin),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
     }
@@ -67,10 +68,8 @@ def model_from(content: dict[str, Any]) -> Model:
         _known(content.get("rules", "0.1"), ("current", "0.1"), "rules of reading"),
     )
     steps, ensemble = _steps_from(content["steps"]), ensemble_from(content["ensemble"])
-    centre, scale = float(content["centre"]), float(content["scale"])
-    model = Model(
-        schema, steps, ensemble, centre, scale, dict(content["origin"]), _digest_from(content.get("digest"))
-    )
+    origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
+    model = Model(schema, steps, ensemble, _output_steps_from(content), origin, digest)
     _check_model(model)
     return model
 
@@ -124,8 +123,16 @@ def _steps_content(steps: tuple[Step, ...]) -> list[dict[str, Any]]:
     return [{"op": step.op, "args": dict(step.args)} for step in steps]
 
 
-def _steps_from(content: list[dict[str, Any]]) -> tuple[Step, ...]:
-    return tuple(Step(_known(step["op"], OPS, "step"), dict(step["args"])) for step in content)
+def _steps_from(content: list[dict[str, Any]], ops: Container[str] = OPS) -> tuple[Step, ...]:
+    return tuple(Step(_known(step["op"], ops, "step"), dict(step["args"])) for step in content)
+
+
+def _output_steps_from(content: dict[str, Any]) -> tuple[Step, ...]:
+    if "output_steps" in content:
+        return _steps_from(content["output_steps"], OUTPUT_OPS)
+    # Version 1 had one centre and one scale, which for classes were 0 and 1.
+    step = Step.of(unscale, centre=float(content["centre"]), scale=float(content["scale"]))
+    return () if content["target"]["classes"] else (step,)
 
 
 def _known(name: Any, names: Any, noun: str) -> Any:

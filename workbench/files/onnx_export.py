@@ -38,7 +38,8 @@ def export_onnx(model: Model, path: PathLike) -> str:
     if "" in names or len(set(names)) < len(names):
         raise FileError("An ONNX export needs a name of its own for each column.")
     g = Graph(names)
-    features = _steps(g, _raw(g, schema), model.steps)
+    raw = _raw(g, schema)
+    features = _steps(g, raw, model.steps)
     outputs = g("Concat", *(_stack(g, features, stack) for stack in model.ensemble.stacks), axis=0)
     if len(classes):
         scores = _class_scores(g, outputs, model.ensemble, len(classes))
@@ -48,9 +49,9 @@ def export_onnx(model: Model, path: PathLike) -> str:
             "probabilities": g.output("probabilities", scores, np.float64, len(classes)),
         }
     else:
-        values = g(
-            "Add", g("Mul", _mean(g, outputs, model.ensemble), float(model.scale)), float(model.centre)
-        )
+        values = _mean(g, outputs, model.ensemble)
+        for step in model.output_steps:
+            values = EMITTERS[step.op](g, values, raw, **step.args)
         given = {"prediction": g.output("prediction", g("Squeeze", values, [1]), np.float64)}
     metadata = {"target": schema.target.name, "classes": classes.tolist(), "origin": dict(model.origin)}
     write_bytes(

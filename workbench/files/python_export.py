@@ -16,7 +16,7 @@ from workbench.files.atomic import PathLike, write_text
 from workbench.files.model_file import model_content
 from workbench.model import arithmetic
 from workbench.model.model import Model
-from workbench.model.steps import OPS
+from workbench.model.steps import OPS, OUTPUT_OPS
 from workbench.version import __version__
 
 _HEAD = '''\
@@ -57,13 +57,17 @@ def predict_proba({argument}):
 def _scores(raw):
     blocks = []
     for start in range(0, max(len(raw), 1), {block}):
-        x = _apply(STEPS, raw[start : start + {block}])
+        rows = raw[start : start + {block}]
+        x = _apply(STEPS, rows)
         outputs = [
             forward(_apply(s["steps"], x), s["weights"], s["biases"], s["activation"], s["link"])
             for s in ENSEMBLE["stacks"]
         ]
-        blocks.append(combine(np.concatenate(outputs), ENSEMBLE["shares"], ENSEMBLE["rule"]))
-    return np.concatenate(blocks) * SCALE + CENTRE
+        y = combine(np.concatenate(outputs), ENSEMBLE["shares"], ENSEMBLE["rule"]).T
+        for step in OUTPUT_STEPS:
+            y = OPS[step["op"]](y, rows, **step["args"])
+        blocks.append(y.T)
+    return np.concatenate(blocks)
 
 
 def _apply(steps, x):
@@ -105,10 +109,11 @@ _WIDTH = 100
 
 def export_python(model: Model, path: PathLike) -> None:
     schema = model.schema
-    steps = model.steps + tuple(step for stack in model.ensemble.stacks for step in stack.steps)
+    steps = model.steps + model.output_steps
+    steps += tuple(step for stack in model.ensemble.stacks for step in stack.steps)
     ops = sorted({step.op for step in steps})
     functions: list[Callable[..., Any]] = [
-        *(OPS[op] for op in ops),
+        *((OPS | OUTPUT_OPS)[op] for op in ops),
         arithmetic.activate,
         arithmetic.forward,
         arithmetic.combine,
@@ -133,7 +138,7 @@ def export_python(model: Model, path: PathLike) -> None:
     constants = ["OPS = {" + ", ".join(f"{op!r}: {op}" for op in ops) + "}\n"]
     constants += [
         f"{key.upper()} = {_literal(content[key])}\n"
-        for key in ("origin", "centre", "scale", "steps", "ensemble")
+        for key in ("origin", "steps", "ensemble", "output_steps")
     ]
     write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), "".join(constants)]))
 

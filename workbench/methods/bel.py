@@ -12,10 +12,11 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.errors import SettingError
 from workbench.methods.contract import Generation, Method, Population
+from workbench.methods.shared import MethodSettings
 from workbench.model.ensemble import Ensemble, Stack
 from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import append_max, project, rescale
-from workbench.params import Settings, param
+from workbench.params import param
 from workbench.training import annealing
 from workbench.training.adaptive import adapt_widths, adaptive_crossover_rates, nudge_genes, swap_genes
 from workbench.training.crowding import pairwise_distances
@@ -34,7 +35,7 @@ _CURVES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeneticSettings(Settings):
+class GeneticSettings(MethodSettings):
     """What the method shares with the GA-BEL that it improves on."""
 
     generations: int = param(500, "Generations", "The most generations to run.", low=1, high=100_000)

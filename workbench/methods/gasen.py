@@ -8,12 +8,20 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.methods.contract import Generation, Method, Population
-from workbench.methods.shared import batch_param, crossover_param, folds_param, mixed_param, rate_param
+from workbench.methods.shared import (
+    MethodSettings,
+    batch_param,
+    crossover_param,
+    folds_param,
+    mixed_param,
+    rate_param,
+)
 from workbench.model.ensemble import Ensemble, Rule
-from workbench.params import Settings, param
+from workbench.params import param
 from workbench.training.bag import Bag
 from workbench.training.crowding import pairwise_squares
 from workbench.training.effort import batch_for, hidden_for, schedule, steps_for
+from workbench.training.logistic import logistic_blend
 from workbench.training.pool import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
 from workbench.training.problem import Problem
 from workbench.training.sampling import Folds
@@ -26,7 +34,7 @@ _ROUND_STEPS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class GASENSettings(Settings):
+class GASENSettings(MethodSettings):
     networks: int = param(
         10, "Candidates", "How many are trained, to select from.", low=1, high=500, paper=10
     )
@@ -110,17 +118,20 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     rates = schedule(settings.rate, steps_for(problem, settings.steps))
     rounds = int(np.clip(len(rates) // _ROUND_STEPS, *_ROUNDS))
     total, owners = rounds + settings.generations, np.arange(count).repeat(folds.copies)
-    everyone = np.ones(count, bool)
+    everyone, blend = np.ones(count, bool), logistic_blend(problem, folds, settings.mixed)
 
     for part in np.array_split(rates, rounds):
         bag.train(part, settings.early and folds.copies > 1)
         correlation, whole = bag.correlation(), Ensemble.equal(*bag.stacks(everyone), rule=rule)
         detail = Selection(correlation, everyone, whole, owners, bag.names)
-        yield Generation(whole, total, float(correlation.mean()), BAGGING, detail=detail)
+        ensemble, _ = blend(whole, bag.verdict(everyone).predictions(problem.classes))
+        yield Generation(ensemble, total, float(correlation.mean()), BAGGING, detail=detail)
 
     @lru_cache(maxsize=1)
     def chosen(mask: bytes) -> Ensemble:
-        return Ensemble.equal(*bag.stacks(np.frombuffer(mask, bool)), rule=rule)
+        selected = np.frombuffer(mask, bool)
+        ensemble = Ensemble.equal(*bag.stacks(selected), rule=rule)
+        return blend(ensemble, bag.verdict(selected).predictions(problem.classes))[0]
 
     # Without rows to spare, errors on the training rows would pick the few candidates that overfit most.
     fewest = (count + 1) // 2 if folds.copies == 1 < settings.folds else 1

@@ -12,10 +12,11 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.methods.contract import Generation, Method
+from workbench.methods.shared import MethodSettings
 from workbench.model.ensemble import Ensemble, Stack
 from workbench.model.steps import Step
 from workbench.model.table_ops import rescale
-from workbench.params import Settings, param
+from workbench.params import param
 from workbench.progress import Progress, silent
 from workbench.training.kriging import Kriging, Sites, merge_close, row_blocks, squared_distances
 from workbench.training.marquardt import Goal, Marquardt, Networks, check_size
@@ -41,7 +42,7 @@ SAME_PLACE = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
-class PriorSettings(Settings):
+class PriorSettings(MethodSettings):
     hidden: int = param(
         0,
         "Hidden nodes",

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
+    MethodSettings,
     batch_param,
     crossover_param,
     dropout_param,
@@ -18,11 +19,12 @@ from workbench.methods.shared import (
     rate_param,
 )
 from workbench.model.ensemble import Ensemble
-from workbench.params import Settings, param
+from workbench.params import param
 from workbench.training.crowding import niche_counts, pairwise_distances
 from workbench.training.effort import batch_for, schedule, steps_for
 from workbench.training.judge import Judge, Verdict
 from workbench.training.learner import Descent
+from workbench.training.logistic import logistic_blend
 from workbench.training.networks import KINDS, Networks
 from workbench.training.pool import RAMPS, mutate_decay, traits
 from workbench.training.problem import Problem
@@ -34,7 +36,7 @@ from workbench.training.variation import cross, perturb, pick
 
 
 @dataclass(frozen=True, kw_only=True)
-class NCLSettings(Settings):
+class NCLSettings(MethodSettings):
     population: int = param(
         12, "Networks", "How many evolve. Together they are the ensemble.", low=2, high=1000, paper=30
     )
@@ -118,7 +120,7 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
     rows = Rows(problem, RAMPS if settings.mixed else None)
     shape = rows.shape(settings.hidden, link="softmax" if adam else "sigmoid")
     folds = Folds(problem, settings.folds, rng)
-    judge = Judge(rows, shape, folds)
+    judge, blend = Judge(rows, shape, folds), logistic_blend(problem, folds, settings.mixed)
     sizes = rng.integers(min(settings.fewest, settings.hidden), settings.hidden + 1, (size, 1))
     networks = Networks.random(shape, *traits(size, settings.mixed, "sigmoid"), folds.copies, rng, adam)
     networks = networks.changed(networks.genes, shape.wiring(np.arange(settings.hidden) < sizes))
@@ -153,7 +155,7 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
         distances = distances[survivors][:, survivors]
 
         yield Generation(
-            Ensemble.equal(*networks.stacks()),
+            blend(Ensemble.equal(*networks.stacks()), verdict.predictions(problem.classes))[0],
             settings.generations,
             verdict.loss,
             population=Population(distances, radius, errors[survivors], np.arange(size)),

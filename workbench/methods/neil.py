@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
+    MethodSettings,
     batch_param,
     crossover_param,
     dropout_param,
@@ -16,11 +17,12 @@ from workbench.methods.shared import (
     rate_param,
 )
 from workbench.model.ensemble import Ensemble
-from workbench.params import Settings, param
+from workbench.params import param
 from workbench.training.crowding import concentration, fitter_neighbours, pairwise_squares
 from workbench.training.effort import batch_for, schedule, steps_for
 from workbench.training.judge import Judge, RecallingJudge
 from workbench.training.learner import Descent
+from workbench.training.logistic import logistic_blend
 from workbench.training.networks import Networks, Shape
 from workbench.training.pool import RAMPS, mutate_decay, traits
 from workbench.training.problem import Problem
@@ -33,7 +35,7 @@ from workbench.training.variation import cross, perturb, two_point_masks
 
 
 @dataclass(frozen=True, kw_only=True)
-class NEILSettings(Settings):
+class NEILSettings(MethodSettings):
     population: int = param(12, "Antibodies", "How many networks evolve.", low=2, high=1000, paper=60)
     members: int = param(
         8, "Ensemble size", "How many of the best antibodies form the ensemble.", low=1, high=1000, paper=12
@@ -83,6 +85,7 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
     shape = rows.shape(settings.hidden)
     folds = Folds(problem, settings.folds, rng)
     judge = _judge(rows, shape, folds, settings)
+    blend = logistic_blend(problem, folds, settings.mixed)
     places, flags = _string_places(shape), _flag_places(shape)
     steps = steps_for(problem, settings.steps)
     descent = Descent(batch_for(problem, settings.batch), dropout=settings.dropout * bool(problem.classes))
@@ -127,6 +130,7 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
         members, former = fittest(errors, settings.members), members
         if survivors[members].tolist() != former.tolist():
             ensemble, loss = Ensemble.equal(*antibodies[members].stacks()), verdict[members].loss
+            ensemble, _ = blend(ensemble, verdict[members].predictions(problem.classes))
         yield Generation(
             ensemble,
             settings.generations,

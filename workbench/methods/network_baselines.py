@@ -7,9 +7,9 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.methods.contract import Generation, Method
-from workbench.methods.shared import batch_param, optimiser_param, penalty_param, rate_param
+from workbench.methods.shared import MethodSettings, batch_param, optimiser_param, penalty_param, rate_param
 from workbench.model.ensemble import Ensemble
-from workbench.params import Settings, param
+from workbench.params import param
 from workbench.training.effort import batch_for, schedule, steps_for
 from workbench.training.judge import Judge
 from workbench.training.learner import Descent
@@ -25,7 +25,7 @@ _BLOCK_NUMBERS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkSettings(Settings):
+class NetworkSettings(MethodSettings):
     """The paper presets use the backpropagation of the `ncl` paper, so that only the method differs."""
 
     hidden: int = param(15, "Hidden nodes", "The size of each network.", low=1, high=1024)

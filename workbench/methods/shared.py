@@ -1,6 +1,18 @@
 """Settings that several methods declare alike."""
 
-from workbench.params import param
+from dataclasses import dataclass
+
+from workbench.params import Settings, param
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodSettings(Settings):
+    keep_outliers: bool = param(
+        False,
+        "Keep outliers",
+        "Also train and score on the rows in which a cell contradicts the rest of the table.",
+        advanced=True,
+    )
 
 
 def folds_param(default: int) -> int:
@@ -20,7 +32,8 @@ def mixed_param() -> bool:
     return param(
         True,
         "Mixed pool",
-        "Let networks differ in activation, weight decay and input encoding.",
+        "Let networks differ in activation, weight decay and input encoding. "
+        "Where a class is rare, add a logistic regression.",
         paper=False,
         advanced=True,
     )

@@ -11,7 +11,7 @@ from workbench.errors import DataError
 from workbench.model.digest import Digest
 from workbench.model.ensemble import Ensemble
 from workbench.model.schema import Schema
-from workbench.model.steps import Step, apply_steps
+from workbench.model.steps import Step, apply_output_steps, apply_steps, bounds, unbounded
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
@@ -19,13 +19,12 @@ _BLOCK_NUMBERS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """schema → steps → stacked layers → mean or vote. It holds no training rows."""
+    """schema → steps → stacked layers → mean or vote → output steps. It holds no training rows."""
 
     schema: Schema
     steps: tuple[Step, ...]
     ensemble: Ensemble
-    centre: float = 0.0  # a predicted value is centre + scale · output
-    scale: float = 1.0
+    output_steps: tuple[Step, ...] = ()  # from the networks' output to a value in the target's units
     origin: Mapping[str, Any] = field(default_factory=dict)  # method, settings and seed, as JSON values
     digest: Digest | None = None  # to tell when many rows are training rows
 
@@ -49,18 +48,22 @@ class Model:
     def scores(self, raw: Array, progress: Progress = silent) -> Array:
         """Class scores [n, classes] or values [n, 1], for a raw matrix."""
         blocks = [self.ensemble.combine(block) for block in self.blocks(raw, progress)]
-        return np.asarray(np.concatenate(blocks) * self.scale + self.centre)
+        return self.bounded(np.concatenate(blocks), raw)
+
+    def bounded(self, scores: Array, raw: Array) -> Array:
+        """What the members' combined outputs [n, outputs] come to, once the target's sign is kept."""
+        return apply_output_steps(bounds(self.output_steps), scores.T, raw).T
 
     def outputs(self, raw: Array, progress: Progress = silent) -> Array:
         """Each member's class scores or values, [members, outputs, n]."""
-        outputs: Array = np.concatenate(list(self.blocks(raw, progress)), axis=2)
-        return outputs * self.scale + self.centre
+        return np.concatenate(list(self.blocks(raw, progress)), axis=2)
 
     def blocks(self, raw: Array, progress: Progress = silent) -> Iterator[Array]:
-        """Standardised outputs, a block of rows at a time, so that memory does not grow with rows × nodes."""
+        """`outputs`, a block of rows at a time, so that memory does not grow with rows × nodes."""
         size = max(1, _BLOCK_NUMBERS // (self.ensemble.nodes + raw.shape[1]))
         for start in range(0, max(len(raw), 1), size):
             progress(fraction=start / max(len(raw), 1))
+            rows = raw[start : start + size]
             # Float64, so that a row's prediction does not depend on the rows around it.
-            features = apply_steps(self.steps, raw[start : start + size]).astype(np.float64, copy=False)
-            yield self.ensemble.outputs(features)
+            features = apply_steps(self.steps, rows).astype(np.float64, copy=False)
+            yield apply_output_steps(unbounded(self.output_steps), self.ensemble.outputs(features), rows)

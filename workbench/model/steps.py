@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.arrays import Array
-from workbench.model import picture_ops, table_ops
+from workbench.model import output_ops, picture_ops, table_ops
 
 OPS: dict[str, Callable[..., Array]] = {op.__name__: op for op in table_ops.OPS + picture_ops.OPS}
+OUTPUT_OPS: dict[str, Callable[..., Array]] = {op.__name__: op for op in output_ops.OPS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,3 +25,27 @@ def apply_steps(steps: Iterable[Step], x: Array) -> Array:
     for step in steps:
         x = OPS[step.op](x, **step.args)
     return x
+
+
+def apply_output_steps(steps: Iterable[Step], y: Array, raw: Array) -> Array:
+    """Outputs [..., n] in the target's units."""
+    for step in steps:
+        y = OUTPUT_OPS[step.op](y, raw, **step.args)
+    return y
+
+
+def unbounded(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The output steps that only shift and stretch a row's value, so that they commute with a mean."""
+    return tuple(step for step in steps if step.op != output_ops.keep_sign.__name__)
+
+
+def bounds(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The other output steps, which come last."""
+    return tuple(step for step in steps if step.op == output_ops.keep_sign.__name__)
+
+
+def undo_output_steps(steps: Iterable[Step], y: Array, raw: Array) -> Array:
+    """The outputs [n] that would give the values `y`."""
+    for step in reversed(unbounded(steps)):
+        y = output_ops.INVERSES[step.op](y, raw, **step.args)
+    return y

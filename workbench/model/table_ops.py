@@ -8,6 +8,16 @@ import numpy as np
 from workbench.arrays import Array
 
 
+def compress(x: Array, least: Array, most: Array, low: Array, high: Array, softness: Array) -> Array:
+    """Each column cut at `least` and `most`, and growing only by a logarithm below `low` and above `high`."""
+    x = np.where(np.isfinite(x), x, np.nan).clip(least, most)
+    rows, columns = np.nonzero((x < low) | (x > high))
+    inner, softness = x[rows, columns].clip(low[columns], high[columns]), softness[columns]
+    beyond = x[rows, columns] - inner
+    x[rows, columns] = inner + np.sign(beyond) * softness * np.log(1 + np.abs(beyond) / softness)
+    return x
+
+
 def encode(
     x: Array,
     numeric: Array,
@@ -45,4 +55,4 @@ def ramps(x: Array, source: Array, start: Array, width: Array, low: Array, high:
     return columns.clip(low[:, None], high[:, None], out=columns).T
 
 
-OPS = (encode, rescale, project, append_max, ramps)
+OPS = (compress, encode, rescale, project, append_max, ramps)

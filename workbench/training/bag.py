@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.model.ensemble import Stack
-from workbench.training.judge import Judge
+from workbench.training.judge import Judge, Verdict
 from workbench.training.pool import Family
 from workbench.training.problem import Problem
 from workbench.training.sampling import Folds, bootstrap
@@ -55,6 +57,9 @@ class Bag:
         """[candidates, candidates]: the mean product of two candidates' errors on the judged rows."""
         residuals = np.concatenate([verdict.residuals for verdict in self._verdicts], dtype=np.float64)
         return np.asarray(residuals @ residuals.T / residuals.shape[1])
+
+    def verdict(self, selected: Array) -> Verdict:
+        return reduce(add, self._verdicts)[selected.nonzero()[0]]
 
     def stacks(self, selected: Array) -> list[Stack]:
         parts = np.split(selected, np.cumsum([len(networks) for networks in self._networks])[:-1])

@@ -20,7 +20,7 @@ _UNBOUNDED = 1e6
 
 @dataclass(frozen=True)
 class Encoding:
-    """Every feature centred, with wild values cut off; then ramps, or a whitening of them all."""
+    """Every feature centred; then ramps, or a whitening of them all."""
 
     bins: int = 0  # how many ramps a small table's measured column gets, each across a share of the rows
     slope: float = 1.0  # the scale of a measured column beside its ramps; at 0, the ramps replace it
@@ -32,54 +32,44 @@ class Encoding:
         count = len(problem.x)
         # Drawn at random, since evenly spaced rows could all fall on one phase of a periodic table.
         x = problem.x if count <= rows else problem.x[np.random.default_rng(0).choice(count, rows, False)]
-        ordered = np.sort(x[:, : problem.measured].T)
-        low, high = _fences(ordered)
-        ordered = ordered.clip(low[:, None], high[:, None])
-        bins = _bins(ordered, min(ramps_for(problem, self.bins), _MAX_RAMPS // max(problem.measured, 1)))
+        bins = _bins(
+            x[:, : problem.measured].T,
+            min(ramps_for(problem, self.bins), _MAX_RAMPS // max(problem.measured, 1)),
+        )
         slope = self.slope if bins.size else 1.0
-        plain = _plain(x, ordered, low, high, slope or 1.0)[:, 0 if slope else problem.measured :]
+        plain = _plain(x, problem.measured, slope or 1.0)[:, 0 if slope else problem.measured :]
         steps: tuple[Step, ...] = (_step(plain),)
         if self.whitened and x.shape[1] <= _MAX_WHITENED:
             steps += (_whitening(apply_steps(steps, x)),)
         return steps, (_step(np.hstack([plain, bins])),) if bins.size else steps
 
 
-def _fences(ordered: Array) -> tuple[Array, Array]:
-    """Bounds as far beyond the bulk of each column as the bulk is wide, so that a trend can still go on."""
-    tail = min(-(-ordered.shape[1] // 100), (ordered.shape[1] - 1) // 10)
-    low, high = ordered[:, tail], ordered[:, -1 - tail]
-    span = np.where(high > low, high - low, _UNBOUNDED)  # in a sparse column the rare values are the signal
-    return low - span, high + span
+def _plain(x: Array, measured: int, slope: float) -> Array:
+    """The arguments of `ramps`, [5, columns], that centre each column and scale the measured ones."""
+    columns, unbounded = np.arange(x.shape[1]), np.full(x.shape[1], _UNBOUNDED)
+    return np.stack(
+        [columns, x.mean(axis=0), np.where(columns < measured, 1 / slope, 1), -unbounded, unbounded]
+    )
 
 
-def _plain(x: Array, ordered: Array, low: Array, high: Array, slope: float) -> Array:
-    """The arguments of `ramps`, [5, columns], that centre each column and scale the measured ones anew."""
-    measured, unbounded = len(ordered), np.full(x.shape[1], _UNBOUNDED)
-    table = np.stack([np.arange(x.shape[1]), x.mean(axis=0), np.ones(x.shape[1]), -unbounded, unbounded])
-    centre, spread = ordered.mean(axis=1, dtype=np.float64), ordered.std(axis=1, dtype=np.float64)
-    width = np.where(spread > 1e-12, spread, 1) / slope
-    table[1:, :measured] = centre, width, (low - centre) / width, (high - centre) / width
-    return table
-
-
-def _bins(ordered: Array, count: int) -> Array:
+def _bins(columns: Array, count: int) -> Array:
     """The arguments of `ramps`, [5, ramps], for centred ramps between each column's quantiles."""
     if count < 2:
         return np.empty((5, 0))
-    edges = np.array([_edges(column, count) for column in ordered]).reshape(-1, count + 1)
+    edges = np.array([quantiles(column, count) for column in columns]).reshape(-1, count + 1)
     widths = np.diff(edges)
     wanted = widths > 1e-6 * np.abs(edges[:, 1:]) + 1e-12  # anything narrower is float32's rounding
     source, start, width = wanted.nonzero()[0], edges[:, :-1][wanted], widths[wanted]
-    mean = ramps(ordered.T, source, start, width, np.zeros_like(start), np.ones_like(start)).mean(axis=0)
+    mean = ramps(columns.T, source, start, width, np.zeros_like(start), np.ones_like(start)).mean(axis=0)
     return np.stack([source, start + mean * width, width, -mean, 1 - mean])
 
 
-def _edges(ordered: Array, count: int) -> Array:
-    """Quantiles in which tied rows count as the root of their number.
+def quantiles(column: Array, count: int) -> Array:
+    """The ends of `count` equal shares, in which tied rows count as the root of their number.
 
     Otherwise a column that is mostly 0 would spend all its ramps there, and none on its other values.
     """
-    values, ties = np.unique(ordered, return_counts=True)
+    values, ties = np.unique(column, return_counts=True)
     totals = np.sqrt(ties).cumsum()
     inner = totals.searchsorted(totals[-1] * np.arange(1, count) / count)
     return np.asarray(values[[0, *inner, -1]])

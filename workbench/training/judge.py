@@ -36,6 +36,11 @@ class Verdict:
         total = self.residuals.sum(axis=0)
         return float(total @ total / (len(self.residuals) ** 2 * total.size))
 
+    def predictions(self, classes: int) -> Array:
+        """The individuals' mean, [rows, outputs]. Two classes that share an output get one each."""
+        mean = (self.residuals.mean(axis=0).reshape(self.targets.shape) + self.targets).T
+        return np.hstack([1 - mean, mean]) if mean.shape[1] < classes else np.asarray(mean)
+
     @property
     def mistakes(self) -> float:
         """The error rate of the individuals' mean, for classes."""

@@ -15,6 +15,7 @@ from workbench.experiment.comparison.peers import PEERS, build_peer, peer_scores
 from workbench.experiment.comparison.record import Outcome
 from workbench.experiment.fitting import fit, fit_features
 from workbench.experiment.monitor import sample_rows
+from workbench.experiment.outliers import other_rows, unscored
 from workbench.experiment.scores import error, score
 from workbench.features.tables import centre_and_scale
 from workbench.model.steps import apply_steps
@@ -51,8 +52,10 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
     key, seed = fold.contender.key, fold.design.seed_for(fold.repeat, fold.number)
     data = fold.contender.described(data)
     split = fold.design.splits(data, fold.repeat)[fold.number]
-    training, held = replace(split, test=scored(data, split.test)).samples(data)
-    seen = scored(data, split.train)
+    # Contenders are scored on the same rows, whatever each does about outliers in training.
+    test, seen = scored(data, split.test), scored(data, split.train)
+    usual, seen = (other_rows(rows, unscored(data, rows, progress)) for rows in (test, seen))
+    training, held = replace(split, test=usual if len(usual) else test).samples(data)
     seen_samples = data.samples(training.schema, seen[sample_rows(len(seen), _TRAINING_ROWS)])
     raw, cut = np.vstack([held.x, seen_samples.x]), len(held.y)
     classes = len(data.target.classes)
@@ -66,7 +69,7 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
         seconds, scores = time.thread_time() - began, model.scores(raw, progress)
         if len(model.ensemble) > 1:
             spread = [model.ensemble.ambiguity(block) for block in model.blocks(held.x, progress)]
-            extra["diversity"] = float(np.concatenate(spread).mean()) * model.scale * model.scale
+            extra["diversity"] = float(np.concatenate(spread).mean())
     else:
         scores = _peer(peer, training, raw, seed, progress)
         seconds = time.thread_time() - began

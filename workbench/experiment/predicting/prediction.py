@@ -132,8 +132,8 @@ def answers(model: Model, raw: Array, progress: Progress = silent) -> tuple[Arra
             dissent = outputs.argmax(axis=1) != scores[-1].argmax(axis=1)
             spreads.append((ensemble.shares.astype(np.float64) @ dissent).round(6))
         else:
-            spreads.append(np.sqrt(ensemble.ambiguity(outputs)) * model.scale)
-    return np.concatenate(scores) * model.scale + model.centre, np.concatenate(spreads)
+            spreads.append(np.sqrt(ensemble.ambiguity(outputs)))
+    return model.bounded(np.concatenate(scores), raw), np.concatenate(spreads)
 
 
 def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, list[Flag]]:
@@ -191,7 +191,7 @@ def _judged(scores: Array, truth: Array) -> tuple[list[str], dict[str, float], i
 
 
 def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[Flag]:
-    """`close`: a predicted value levels off just past the training range, where a class seldom changes."""
+    """`close`: a predicted value is a guess just past the training range, where a class seldom changes."""
     odd, gaps, name = strange(values, item), np.isnan(values), f"Column {item.name!r}"
     if odd.any() and item.kind == "categorical":
         column = column.labelled()
@@ -214,7 +214,7 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
     if close and (beyond := strange(values, item, _NEAR) & ~odd).any():
         note = (
             f"{name} is outside the training range, {item.low:.6g} to {item.high:.6g} ({_rows(beyond)}). "
-            "A trend may not carry on there."
+            "The data cannot show that a trend carries on there."
         )
         yield Flag(beyond, f"{item.name} outside its range", [note])
     if gaps.any():

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
 from workbench.data.concerns import concerns
 from workbench.data.dataset import Dataset
+from workbench.experiment.outliers import outlier_warnings
 from workbench.experiment.summary import reading_notes
 from workbench.gui.data.columns import ColumnsView
 from workbench.gui.data.rows import RowsView
@@ -56,7 +57,11 @@ class TableTab(View):
             self.question.ask(
                 f"{data.doubt} Choose the target here, or any column on the left.".lstrip(), answers
             )
-        self._job.start("", lambda p: [*concerns(data, p), *reading_notes(data)], self._show_cautions)
+        self._job.start(
+            "",
+            lambda p: [*concerns(data, p), *outlier_warnings(data, p), *reading_notes(data)],
+            self._show_cautions,
+        )
 
     def _show_cautions(self, texts: list[str]) -> None:
         self.cautions.setPlainText("\n".join(f"• {without_flags(text)}" for text in texts))
