@@ -9,6 +9,7 @@ from pathlib import Path
 def main() -> int:
     # Before NumPy loads. On a busy machine, BLAS's threads wait for each other and slow prediction badly.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     for stream in ("stdout", "stderr"):  # a windowed program on Windows has none, and libraries write to them
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115

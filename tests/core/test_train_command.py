@@ -125,3 +125,9 @@ def test_no_command_imports_qt():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert result.stdout.splitlines()[-1] == "[]"
+
+
+@pytest.mark.parametrize("flags", [("--input", "--ignore"), ("--numeric", "--categorical")])
+def test_a_column_cannot_be_given_to_opposite_options(flags, capsys):
+    assert run_command(["inspect", "iris", flags[0], "2", flags[1], "2"]) == 2
+    assert f"both {flags[0]} and {flags[1]}" in capsys.readouterr().err

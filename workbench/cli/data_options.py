@@ -105,6 +105,9 @@ def _tell(data: Source, prefix: str, progress: Progress) -> None:
 
 
 def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) -> Source:
+    for one, other in (("input", "ignore"), KINDS):
+        if both := set(getattr(args, one)) & set(getattr(args, other)):
+            raise SettingError(f"{min(both)!r} is given to both --{one} and --{other}.")
     roles: dict[str, Role] = dict.fromkeys(args.input, "input")
     roles |= dict.fromkeys(args.ignore, "ignored")
     request = Request(
