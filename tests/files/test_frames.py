@@ -173,3 +173,9 @@ def test_the_classes_keep_their_type(y, classes):
 def test_a_missing_target_is_named(y):
     with pytest.raises(DataError, match="row 3"):
         fitted(Y[:, None], y, NCLClassifier)
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
+def test_a_loaded_model_matches_any_frame_by_name(make_model, make):
+    model, rows = make_model(), {"c": ["red", "blue"], "b": [0.5, -3.0], "a": [1e9, 1e9 + 2]}
+    np.testing.assert_array_equal(model.predict_proba(make(rows)), model.predict_proba(rows))

@@ -20,7 +20,8 @@ def save_workbook(
 
     if count > _ROWS or len(names) > _COLUMNS or count * len(names) > _CELLS:
         raise FileError(
-            f"A workbook holds at most {_ROWS:,} rows, {_COLUMNS:,} columns and {_CELLS:,} cells. Save as CSV."
+            f"A workbook holds at most {_ROWS:,} rows, {_COLUMNS:,} columns and {_CELLS:,} cells. "
+            "Save as CSV."
         )
     # In memory, or the user's rows would pass through temporary files that outlive a kill or a full disk.
     book = xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True})

@@ -22,6 +22,8 @@ def read_column(name: str, values: Any, categories: Sequence[str] | None, marks:
             return " ".join(str(cell).casefold().split()).removesuffix(".")
 
     marked = set(map(meaning, marks))
+    if str(getattr(values, "dtype", "")) == "category":  # or beside a missing value, 2 would become 2.0
+        values = values.astype(object)
     cells = np.asarray(values, dtype=None if hasattr(values, "dtype") else object).reshape(-1)
     if categories is None and cells.dtype.kind in "fiub":
         gaps = np.isin(cells, [mark for mark in marked if isinstance(mark, float)])

@@ -66,7 +66,8 @@ class Schema:
             if pixels.shape[1:] != self.picture:
                 raise DataError(f"The model takes pictures of shape {self.picture}, not {pixels.shape[1:]}.")
             return pixels.reshape(len(pixels), -1)
-        columns = self._by_name(rows) if hasattr(rows, "keys") else self._by_position(rows)
+        named = hasattr(rows, "keys") or hasattr(rows, "columns")
+        columns = self._by_name(rows) if named else self._by_position(rows)
         try:
             read = [
                 read_column(
@@ -81,7 +82,7 @@ class Schema:
         return np.stack(read, axis=1)
 
     def _by_name(self, rows: Mapping[str, Any]) -> list[Any]:
-        absent = [item.name for item in self.inputs if item.name not in rows]
+        absent = [item.name for item in self.inputs if item.name not in getattr(rows, "column_names", rows)]
         if absent:
             raise DataError(f"The model needs these columns, which are missing: {', '.join(absent)}.")
         return [rows[item.name] for item in self.inputs]
