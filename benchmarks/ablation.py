@@ -11,7 +11,7 @@ from benchmarks.report import print_table
 from benchmarks.scoring import Scores, cross_validate, learner, recipe
 from benchmarks.suite import FOLDS, Table, part
 from workbench.arrays import Array
-from workbench.experiment.fitting import Recipe
+from workbench.evaluation.fitting import Recipe
 
 _VALUE_FOLDS = 4  # the first of ten, since these fits take four times as long
 _SHARED = {"fitness on unseen rows": "folds=1", "mixed pool": "mixed=false"}

@@ -6,13 +6,13 @@ import numpy as np
 
 from benchmarks.report import TARGET_HEADER, at_most, print_table
 from workbench.data.examples import EXAMPLES
-from workbench.experiment.fitting import Fit, Recipe
-from workbench.experiment.scores import error
-from workbench.experiment.splits import random_split
+from workbench.engine.problem import Problem
+from workbench.evaluation.fitting import Fit, Recipe
+from workbench.evaluation.scores import error
+from workbench.evaluation.splits import random_split
 from workbench.methods.bel import METHOD, BelSettings
 from workbench.params import PRESETS
 from workbench.progress import silent
-from workbench.training.problem import Problem
 
 SETS = ("glass", "ionosphere", "iris", "wine", "sonar", "vehicle")
 RULES = ("annealed", "all", "better")

@@ -14,18 +14,18 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
-from workbench.data.image_folder import load_images
-from workbench.data.images import ImageSet
-from workbench.data.picture_settings import PRETRAINED
 from workbench.errors import WorkbenchError
-from workbench.experiment.control import Control
-from workbench.experiment.fitting import Recipe, fit
-from workbench.experiment.identification import describe, match_rows
-from workbench.experiment.match_curves import match_curves
-from workbench.experiment.presets import with_preset
-from workbench.experiment.run import Run, train
-from workbench.experiment.splits import Holdout, hold_out
+from workbench.evaluation.fitting import Recipe, fit
+from workbench.evaluation.match_curves import match_curves
+from workbench.evaluation.splits import Holdout, hold_out
 from workbench.methods.gasen import METHOD
+from workbench.pictures.folder import load_images
+from workbench.pictures.identification import describe, match_rows
+from workbench.pictures.image_set import ImageSet
+from workbench.pictures.settings import PRETRAINED
+from workbench.project.control import Control
+from workbench.project.presets import with_preset
+from workbench.project.run import Run, train
 
 PARTS = ("accuracy", "strangers", "speed", "pretrained")
 _HEADER = ("pictures", "features", "held out", "one network", "whole bag", "selected", "range of seeds")

@@ -18,12 +18,12 @@ from scipy.stats import qmc
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
-from workbench.data.arrays import array_samples
-from workbench.experiment.fitting import Fit, Recipe, fit
-from workbench.experiment.honest import honest_score
-from workbench.methods.hard_soft import METHOD, HardSoftSettings
+from workbench.evaluation.fitting import Fit, Recipe, fit
+from workbench.methods.hard_soft.leave_one_out import leave_one_out_score
+from workbench.methods.hard_soft.method import METHOD, HardSoftSettings
 from workbench.methods.registry import find_method
 from workbench.model.schema import Input
+from workbench.tables.arrays import array_samples
 
 # The function, and how many soft and hard samples it gets.
 FUNCTIONS = {
@@ -177,7 +177,7 @@ def scored(case):
     recipe = Recipe(METHOD, HardSoftSettings(), case.seed)
     training = Fit(case.samples, recipe)
     list(training)
-    honest_score(case.samples, recipe, training.best)
+    leave_one_out_score(case.samples, recipe, training.best)
 
 
 def time_peer(case, pipe):

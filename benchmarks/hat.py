@@ -8,10 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from workbench.arrays import Array
-from workbench.data.arrays import array_samples
-from workbench.data.source import Samples
-from workbench.experiment.fitting import Fit, Recipe
+from workbench.evaluation.fitting import Fit, Recipe
 from workbench.methods import neil
+from workbench.source import Samples
+from workbench.tables.arrays import array_samples
 
 PAPER = neil.NEILSettings.preset("paper")
 _PYGAD_GENERATIONS = 30

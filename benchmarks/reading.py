@@ -63,7 +63,7 @@ def with_pandas(path: Path) -> float:
 
 def with_workbench(path: Path) -> tuple[float, int, float]:
     """Seconds, the process's peak bytes, and the longest wait between two chances to cancel."""
-    from workbench.experiment.opening import Request, open_data
+    from workbench.data.opening import Request, open_data
 
     calls = [time.perf_counter()]
     data = open_data(Request([path]), lambda text="", fraction=None: calls.append(time.perf_counter()))
@@ -78,7 +78,7 @@ def in_window(path: Path) -> tuple[float, float]:
     from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from workbench.experiment.opening import Request, open_data
+    from workbench.data.opening import Request, open_data
     from workbench.gui.data.rows import RowsView
     from workbench.gui.state import State
 

@@ -10,12 +10,12 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.suite import FOLDS, SEEDS, Table
 from workbench.arrays import Array
-from workbench.data.arrays import array_samples
-from workbench.data.source import Samples
-from workbench.experiment.fitting import Recipe, fit
-from workbench.experiment.scores import error
+from workbench.evaluation.fitting import Recipe, fit
+from workbench.evaluation.scores import error
 from workbench.methods.registry import find_method
 from workbench.model.schema import Input
+from workbench.source import Samples
+from workbench.tables.arrays import array_samples
 
 # From training samples and the raw test matrix to class probabilities [n, classes] or values [n, 1].
 Learner: TypeAlias = Callable[[Samples, Array], Array]

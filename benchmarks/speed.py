@@ -12,8 +12,8 @@ from benchmarks.report import TARGET_HEADER, at_least, print_table
 from benchmarks.scoring import cross_validate, geometric_mean, learner, recipe
 from benchmarks.suite import part
 from workbench.arrays import Array
-from workbench.data.source import Samples
 from workbench.methods.registry import PRESELECTED
+from workbench.source import Samples
 
 _REPEATS = 3  # our fits are short enough for one to be noisy
 _TARGETS = {BAGGING: 40, PRESELECTED: 15}

@@ -13,11 +13,11 @@ from benchmarks.report import TARGET_HEADER, at_least, blas_kernel, print_table
 from benchmarks.scaling import synthetic
 from benchmarks.scoring import recipe
 from workbench.arrays import Array
-from workbench.data.source import Samples
-from workbench.experiment.fitting import Recipe, fit
+from workbench.engine.gradient.trainer import Trainer
+from workbench.engine.networks.backprop import Passes
+from workbench.evaluation.fitting import Recipe, fit
 from workbench.methods.registry import PRESELECTED
-from workbench.training.backprop import Passes
-from workbench.training.trainer import Trainer
+from workbench.source import Samples
 
 _REPEATS = 3  # what a second thread can gain changes by the minute on a virtual machine
 

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from workbench.data.examples import EXAMPLES
-from workbench.experiment.control import Control
-from workbench.experiment.fitting import Recipe
-from workbench.experiment.run import Run, train
+from workbench.evaluation.fitting import Recipe
 from workbench.gui.app import prepare, start
 from workbench.methods.registry import METHODS
 from workbench.progress import silent
+from workbench.project.control import Control
+from workbench.project.run import Run, train
 
 REPEATS = 3
 SECONDS = 4.0
@@ -122,7 +122,7 @@ def main():
     ours, empty = (median(map(launch_seconds, [program] * REPEATS)) for program in LAUNCHES.values())
     prepare()
     window = start()
-    window.keeper.timer.blockSignals(True)  # no recovery copies of a benchmark's runs
+    window.autosave.timer.blockSignals(True)  # no recovery copies of a benchmark's runs
     figures = {case: np.median([live(window, *case) for _ in range(REPEATS)], axis=0) for case in CASES}
     header = ("run", "refreshes a second", "lag, ms", "share of headless speed", "Stop, ms")
     rows = [(" on ".join(case), *(f"{value:.3g}" for value in row)) for case, row in figures.items()]

@@ -9,10 +9,10 @@ import time
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from workbench.data.examples import EXAMPLES
-from workbench.experiment.comparison.contenders import Contender
-from workbench.experiment.comparison.design import Design
-from workbench.experiment.comparison.record import Comparison
-from workbench.experiment.comparison.running import Workers, by_name, carry_out, plan
+from workbench.evaluation.comparison.contenders import Contender
+from workbench.evaluation.comparison.design import Design
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.comparison.running import Workers, by_name, carry_out, plan
 from workbench.progress import Cancelled, silent
 
 SETS = ("diabetes", "vehicle")

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from workbench.cli.main import COMMANDS, build_parser
-from workbench.data.picture_settings import PictureSettings
 from workbench.methods.registry import BASELINES, METHODS
+from workbench.pictures.settings import PictureSettings
 
 DOCS = Path(__file__).parent
 MARK = "<!-- The rest of this page is written by docs/generate.py. -->\n"

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 import workbench
-from workbench.data.picture_settings import PRETRAINED
 from workbench.methods.registry import BASELINES, METHODS, PRESELECTED
 from workbench.model.steps import OPS
 from workbench.params import PRESETS
+from workbench.pictures.settings import PRETRAINED
 
 _CAPS = {"generations": 4, "steps": 20, "fillers": 10, "members": 3}  # the graph is the same, only sooner
 _TARGETS = {"classification": ("grade", "passed"), "regression": ("level", "cost")}

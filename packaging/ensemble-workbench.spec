@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-from workbench.data.bundled import RESOURCES
+from workbench.bundled import RESOURCES
 from workbench.version import __version__
 
 NAME = "ensemble-workbench"

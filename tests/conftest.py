@@ -4,6 +4,7 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("models", "predicting", "problems", "reading")]
 
 
 @pytest.fixture(autouse=True)

@@ -41,7 +41,7 @@ __all__ = [
 
 def load(path: str | os.PathLike[str]) -> "Model":
     """Open a saved model."""
-    from workbench.files.model_file import load_model
+    from workbench.storage.model_file import load_model
 
     return load_model(path)
 

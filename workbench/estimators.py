@@ -13,17 +13,17 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from workbench import scripting
 from workbench.arrays import Array
-from workbench.data.column import natural_key
-from workbench.data.frames import check_cells, describe_input, frame_columns, is_frame, target_cells
-from workbench.data.source import Samples
-from workbench.data.table import generated_name
+from workbench.atomic import PathLike
 from workbench.errors import DataError
-from workbench.experiment.fitting import MAX_SEED, Fit, Recipe
-from workbench.experiment.monitor import Monitor
-from workbench.files.atomic import PathLike
+from workbench.evaluation.fitting import MAX_SEED, Fit, Recipe
+from workbench.evaluation.monitor import Monitor
 from workbench.methods.contract import Method
 from workbench.methods.registry import METHODS
 from workbench.model.schema import Label, Schema, Target
+from workbench.source import Samples
+from workbench.tables.column import natural_key
+from workbench.tables.frames import check_cells, describe_input, frame_columns, is_frame, target_cells
+from workbench.tables.table import generated_name
 
 _DOC = """{summary}
 

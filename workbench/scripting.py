@@ -3,24 +3,24 @@
 import warnings
 from collections.abc import Mapping
 
-from workbench.data.images import ImageSet
-from workbench.data.reading.options import ReadOptions
-from workbench.data.roles import Role
-from workbench.data.source import Source
+from workbench.atomic import PathLike
+from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.experiment import run as runs
-from workbench.experiment.control import Control
-from workbench.experiment.fitting import Recipe
-from workbench.experiment.opening import Request, open_data
-from workbench.experiment.project import obstacle, suggest_method
-from workbench.experiment.splits import Holdout
-from workbench.files.atomic import PathLike
-from workbench.files.export import write_model
-from workbench.files.repeat import stored_run
+from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import find_method
 from workbench.model.model import Model
 from workbench.model.schema import Kind
 from workbench.params import Value
+from workbench.pictures.image_set import ImageSet
+from workbench.project import run as runs
+from workbench.project.control import Control
+from workbench.project.project import obstacle, suggest_method
+from workbench.saving import write_model
+from workbench.source import Source
+from workbench.storage.repeat import stored_run
+from workbench.tables.reading.options import ReadOptions
+from workbench.tables.roles import Role
 
 
 def read(

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from workbench.data.concerns import concerns
-from workbench.data.dataset import Dataset
-from workbench.data.table import Column, Table
+from workbench.tables.dataset import Dataset
+from workbench.tables.table import Column, Table
+from workbench.tables.warnings import concerns
 
 N = 400
 RNG = np.random.default_rng(0)

@@ -5,11 +5,11 @@ import io
 import pytest
 import xlsxwriter
 
-from workbench.data import limits
-from workbench.data.reading import delimited
+from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.experiment.opening import Request, open_data
 from workbench.progress import Cancelled
+from workbench.tables import limits
+from workbench.tables.reading import delimited
 
 
 @pytest.fixture

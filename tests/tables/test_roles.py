@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from workbench.data.concerns import concerns
-from workbench.data.dataset import Dataset
 from workbench.errors import DataError
+from workbench.tables.dataset import Dataset
+from workbench.tables.warnings import concerns
 
 N = 60
 RNG = np.random.default_rng(0)

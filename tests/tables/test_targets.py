@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from workbench.cli.main import run_command
-from workbench.data.dataset import Dataset
-from workbench.data.table import Column, Table
+from workbench.tables.dataset import Dataset
+from workbench.tables.table import Column, Table
 
 N = 200
 RNG = np.random.default_rng(0)

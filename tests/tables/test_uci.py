@@ -11,10 +11,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import trustme
 
-from workbench.data import uci
+from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.experiment.opening import Request, open_data
 from workbench.progress import Cancelled
+from workbench.tables import uci
 
 CSV = b"key,region,size,code\n7,NA,1.5,01\n9,EU,NaN,1\n4,NA,2.5,01\n"
 VARIABLES = {"key": ("ID", "Integer"), "region": ("Target", "Categorical"), "size": ("Feature", "Continuous")}

@@ -8,13 +8,13 @@ from workbench.cli.comparing import add_running_options, check_tables, checked_w
 from workbench.cli.data_options import add_data_options, open_each
 from workbench.cli.output import ConsoleProgress, print_json
 from workbench.errors import SettingError
-from workbench.experiment.comparison.contenders import KEYS, Contender, Sweep, sweep
-from workbench.experiment.comparison.design import HOLD_OUT, K_FOLD, OWN_TEST, Design
-from workbench.experiment.comparison.record import Comparison
-from workbench.experiment.comparison.running import by_name, carry_out, plan
-from workbench.experiment.comparison.sheets import sheets
-from workbench.experiment.comparison.standings import place, ranking, standings
-from workbench.files.sheet_export import as_text
+from workbench.evaluation.comparison.contenders import KEYS, Contender, Sweep, sweep
+from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, OWN_TEST, Design
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.comparison.running import by_name, carry_out, plan
+from workbench.evaluation.comparison.sheets import sheets
+from workbench.evaluation.comparison.standings import place, ranking, standings
+from workbench.export.sheets import as_text
 from workbench.params import PRESETS
 
 

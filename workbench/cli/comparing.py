@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from workbench.atomic import check_not_input
 from workbench.cli.output import note
-from workbench.data.source import Source
+from workbench.data.opening import files_of
 from workbench.errors import TrainingError
-from workbench.experiment.comparison.record import Comparison
-from workbench.experiment.comparison.running import Workers
-from workbench.experiment.comparison.sheets import Sheet
-from workbench.experiment.opening import files_of
-from workbench.files.atomic import check_not_input
-from workbench.files.sheet_export import check_destination, save_sheets
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.comparison.running import Workers
+from workbench.evaluation.comparison.sheets import Sheet
+from workbench.export.sheets import check_destination, save_sheets
+from workbench.source import Source
 
 
 def add_running_options(parser: argparse.ArgumentParser) -> None:

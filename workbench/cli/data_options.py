@@ -4,15 +4,15 @@ import argparse
 from collections.abc import Sequence
 
 from workbench.cli.output import note
-from workbench.data.grouping import GROUPINGS
-from workbench.data.images import ImageSet
-from workbench.data.reading.options import SEPARATOR_NAMES, ReadOptions
-from workbench.data.roles import KINDS, Role
-from workbench.data.source import Source
+from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, SettingError
-from workbench.experiment.opening import Request, open_data
-from workbench.experiment.summary import data_warnings, reading_notes
+from workbench.pictures.grouping import GROUPINGS
+from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress
+from workbench.project.summary import data_warnings, reading_notes
+from workbench.source import Source
+from workbench.tables.reading.options import SEPARATOR_NAMES, ReadOptions
+from workbench.tables.roles import KINDS, Role
 
 _DATA = "a table, an image folder, an example's name, or uci:NAME for a set of the UCI repository"
 

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from workbench.atomic import check_not_input
 from workbench.cli.output import note
-from workbench.files.atomic import check_not_input
-from workbench.files.export import export_model
-from workbench.files.model_file import load_model
+from workbench.saving import export_model
+from workbench.storage.model_file import load_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json
-from workbench.data.dataset import Dataset
-from workbench.data.source import Source
-from workbench.data.table import listed
 from workbench.errors import DataError
-from workbench.experiment.summary import data_warnings, reading_notes
+from workbench.project.summary import data_warnings, reading_notes
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
+from workbench.text import listed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

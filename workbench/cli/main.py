@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from workbench.assignments import check_once
 from workbench.errors import SettingError, WorkbenchError, explain
-from workbench.experiment.assignments import check_once
 from workbench.version import __version__
 
 # Each is the module of that name in this package, with `configure(parser)` and `run(args)`.

@@ -7,24 +7,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from workbench.atomic import check_not_input
 from workbench.cli.data_options import add_read_options, read_options
 from workbench.cli.output import ConsoleProgress, note, print_json
-from workbench.data.column import Column
-from workbench.data.dataset import Dataset
-from workbench.data.images import ImageSet
-from workbench.data.pictures import is_picture
+from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.experiment.identification import identify, identify_path
-from workbench.experiment.opening import Request, open_data
-from workbench.experiment.predicting.matching import Matching, find_columns, match_columns
-from workbench.experiment.predicting.new_rows import read_new_rows
-from workbench.experiment.predicting.prediction import predict
-from workbench.files.atomic import check_not_input
-from workbench.files.cells import inert
-from workbench.files.model_file import load_model
-from workbench.files.prediction_file import check_destination, columns_of, save_columns, write_csv
+from workbench.evaluation.prediction import predict
+from workbench.export.cells import inert
+from workbench.export.columns import check_destination, columns_of, save_columns, write_csv
 from workbench.model.model import Model
+from workbench.pictures.identification import identify, identify_path
+from workbench.pictures.image_set import ImageSet
+from workbench.pictures.reading import is_picture
 from workbench.progress import Progress
+from workbench.storage.model_file import load_model
+from workbench.tables.column import Column
+from workbench.tables.dataset import Dataset
+from workbench.tables.matching.columns import Matching, find_columns, match_columns
+from workbench.tables.matching.new_rows import read_new_rows
 
 _Outcome = tuple[Sequence[Column], list[str], dict[str, float]]  # the columns, the notes and the scores
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from workbench.cli.comparing import add_running_options, check_tables, checked_workers, resumable, save_tables
 from workbench.cli.output import ConsoleProgress, note, print_json
-from workbench.experiment.papers.catalogue import PAPERS, find_paper
-from workbench.experiment.papers.reproduction import Reproduction, judged
-from workbench.files.sheet_export import as_text
+from workbench.evaluation.papers.catalogue import PAPERS, find_paper
+from workbench.evaluation.papers.reproduction import Reproduction, judged
+from workbench.export.sheets import as_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,19 +7,19 @@ from typing import Any
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json
 from workbench.errors import DataError, SettingError
-from workbench.experiment.control import Control
-from workbench.experiment.fitting import Recipe
-from workbench.experiment.presets import with_preset, with_typed
-from workbench.experiment.project import obstacle, suggest_method
-from workbench.experiment.run import Run, train
-from workbench.experiment.splits import Holdout
-from workbench.experiment.summary import run_warnings
-from workbench.files.container import PROJECT, format_of
-from workbench.files.export import check_destination, write_model
-from workbench.files.repeat import stored_run
+from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import BASELINES, METHODS, PRESELECTED, find_method
 from workbench.params import PRESETS
 from workbench.progress import Progress
+from workbench.project.control import Control
+from workbench.project.presets import with_preset, with_typed
+from workbench.project.project import obstacle, suggest_method
+from workbench.project.run import Run, train
+from workbench.project.summary import run_warnings
+from workbench.saving import check_destination, write_model
+from workbench.storage.container import PROJECT, format_of
+from workbench.storage.repeat import stored_run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,1 +1,1 @@
-"""Tables and pictures, with their roles and marks."""
+"""Whatever a user names as data: files, folders and the bundled examples."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.data import marked_examples
-from workbench.data.bundled import RESOURCES
-from workbench.data.dataset import Dataset
-from workbench.data.reading.options import ReadOptions
-from workbench.data.reading.reader import read_table
-from workbench.data.source import Source
-from workbench.data.table import Column, Table
+from workbench.bundled import RESOURCES
+from workbench.methods.hard_soft import examples as marked_examples
 from workbench.progress import Progress
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
+from workbench.tables.reading.options import ReadOptions
+from workbench.tables.reading.reader import read_table
+from workbench.tables.table import Column, Table
 
 _MADE_UP = "Made up by this program."
 
@@ -51,7 +51,7 @@ def _mexican_hat(progress: Progress) -> Dataset:
 
 
 def _synthetic_ears(progress: Progress) -> Source:
-    from workbench.data.image_folder import synthetic_ears
+    from workbench.pictures.folder import synthetic_ears
 
     return synthetic_ears(progress)
 

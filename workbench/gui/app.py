@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from workbench.data.bundled import RESOURCES
+from workbench.bundled import RESOURCES
 from workbench.errors import explain
 from workbench.gui import preferences
 from workbench.gui.theme import use_theme
@@ -33,7 +33,7 @@ def start(path: str | None = None) -> Window:
     """Show the window, and open `path` once the event loop runs."""
     window = Window()
     window.show()
-    QTimer.singleShot(0, window.keeper.offer_recovery)
+    QTimer.singleShot(0, window.autosave.offer_recovery)
     if path is not None:
         QTimer.singleShot(0, lambda: window.opener.open([path]))
     return window

@@ -8,20 +8,20 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workbench.experiment.run import Run
-from workbench.files.export import FORMATS, export_model
+from workbench.gui.autosave import Autosave
 from workbench.gui.forms import commit_typing
-from workbench.gui.keeping import Keeper
 from workbench.gui.opening import Opener
 from workbench.gui.state import State
 from workbench.gui.widgets import ask_save, tip
+from workbench.project.run import Run
+from workbench.saving import FORMATS, export_model
 
 Key = QKeySequence.StandardKey
 
 
 class Commands(QObject):
     def __init__(
-        self, window: QWidget, state: State, opener: Opener, keeper: Keeper, paste: Callable[[], None]
+        self, window: QWidget, state: State, opener: Opener, autosave: Autosave, paste: Callable[[], None]
     ) -> None:
         super().__init__(window)
         self.window, self.state, self.opener = window, state, opener
@@ -30,8 +30,8 @@ class Commands(QObject):
         self.open = make("&Open…", opener.ask_files, Key.Open, "Open a table, a model or a project.")
         self.open_folder = make("Open &pictures…", opener.ask_folder, "Ctrl+Shift+O")
         self.open_uci = make("Open from the &UCI repository…", opener.ask_uci)
-        self.save = make("&Save", keeper.save, Key.Save, "Save the data, settings, runs and comparisons.")
-        self.save_as = make("Save &as…", keeper.save_as, "Ctrl+Shift+S")
+        self.save = make("&Save", autosave.save, Key.Save, "Save the data, settings, runs and comparisons.")
+        self.save_as = make("Save &as…", autosave.save_as, "Ctrl+Shift+S")
         self.export = make(
             "E&xport…",
             self._export,
@@ -114,7 +114,7 @@ class Commands(QObject):
         self.state.train(run.data, run.recipe, run.holdout, stop_after=run.stopped_at)
 
     def _copy(self, kind: str, run: Run) -> None:
-        from workbench.files.repeat import Repeat, repeat_texts
+        from workbench.storage.repeat import Repeat, repeat_texts
 
         def take(texts: Repeat | None) -> None:
             if texts is None:

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, Signal
 
 from workbench.errors import explain
-from workbench.experiment.control import Control
 from workbench.progress import Cancelled
+from workbench.project.control import Control
 
 
 class Job(QThread):

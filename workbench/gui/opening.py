@@ -7,29 +7,29 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workbench.data.reading.options import Findings
-from workbench.data.source import Source
-from workbench.experiment.opening import Request, open_data
-from workbench.experiment.project import Project
-from workbench.experiment.summary import summarise
-from workbench.files.container import MODEL, PROJECT, format_of
-from workbench.files.model_file import load_model
-from workbench.files.project_file import load_project
+from workbench.data.opening import Request, open_data
 from workbench.gui import preferences
+from workbench.gui.autosave import Autosave
 from workbench.gui.jobs import Latest
-from workbench.gui.keeping import Keeper
 from workbench.gui.reading.dialogs import ReadDialog, UciDialog
 from workbench.gui.state import State
 from workbench.gui.widgets import ask_folder, ask_open
 from workbench.model.model import Model
+from workbench.project.project import Project
+from workbench.project.summary import summarise
+from workbench.source import Source
+from workbench.storage.container import MODEL, PROJECT, format_of
+from workbench.storage.model_file import load_model
+from workbench.storage.project_file import load_project
+from workbench.tables.reading.options import Findings
 
 
 class Opener(QObject):
     opened = Signal(str)  # the tab that shows it
 
-    def __init__(self, window: QWidget, state: State, keeper: Keeper) -> None:
+    def __init__(self, window: QWidget, state: State, autosave: Autosave) -> None:
         super().__init__(window)
-        self.window, self.state, self.keeper = window, state, keeper
+        self.window, self.state, self.autosave = window, state, autosave
         self._job = Latest(state.jobs)
 
     def ask_files(self) -> None:
@@ -41,7 +41,7 @@ class Opener(QObject):
             self.open([path])
 
     def ask_uci(self) -> None:
-        if self.keeper.may_replace_data():
+        if self.autosave.may_replace_data():
             self._show(UciDialog(self.window, self.state))
 
     def paste(self) -> None:
@@ -51,8 +51,8 @@ class Opener(QObject):
             self.state.complain("The clipboard holds no text. Copy a table, then paste it here.")
 
     def new_project(self) -> None:
-        if self.keeper.may_lose_work():
-            self.keeper.turn_to(Project())
+        if self.autosave.may_lose_work():
+            self.autosave.turn_to(Project())
             self.state.say("")
             self.opened.emit("Data")
 
@@ -66,11 +66,11 @@ class Opener(QObject):
             )
         elif form is not PROJECT:
             self.request(Request(tuple(map(str, names))))
-        elif self.keeper.may_lose_work():
+        elif self.autosave.may_lose_work():
             self._job.start(f"Opening {path.name}", partial(load_project, path), self._take_project)
 
     def request(self, request: Request) -> None:
-        if self.keeper.may_replace_data():
+        if self.autosave.may_replace_data():
             found = Findings()
             work = partial(open_data, request, found=found)
             self._job.start(
@@ -103,6 +103,6 @@ class Opener(QObject):
     def _take_project(self, project: Project) -> None:
         assert project.path is not None
         preferences.add_recent(project.path)
-        self.keeper.turn_to(project)
+        self.autosave.turn_to(project)
         self.state.say(f"Opened {project.path}.")
         self.opened.emit("Data" if project.selected is None else "Train")

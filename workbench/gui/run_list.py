@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from workbench.experiment.run import Run
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, tip
+from workbench.project.run import Run
 
 
 class RunList(QWidget):

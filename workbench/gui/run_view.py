@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.experiment.run import Run
 from workbench.gui.state import State
 from workbench.methods.contract import Generation
 from workbench.model.ensemble import Ensemble
+from workbench.project.run import Run
 
 
 @dataclass(frozen=True)

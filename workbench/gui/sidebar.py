@@ -7,20 +7,20 @@ import numpy as np
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QScrollArea
 
-from workbench.data.dataset import Dataset
-from workbench.data.source import Source
 from workbench.errors import DataError
-from workbench.experiment.fitting import MAX_SEED, Recipe
-from workbench.experiment.mark_checks import mark_concerns
-from workbench.experiment.presets import with_preset
-from workbench.experiment.project import obstacle
-from workbench.experiment.splits import Holdout
-from workbench.experiment.summary import summarise
+from workbench.evaluation.fitting import MAX_SEED, Recipe
+from workbench.evaluation.splits import Holdout
 from workbench.gui.forms import Choice, NumberBox, SettingsForm, add_row, form_layout
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, panel, tip
+from workbench.methods.hard_soft.checks import mark_concerns
 from workbench.methods.registry import BASELINES, METHODS
 from workbench.params import PRESETS, Settings
+from workbench.project.presets import with_preset
+from workbench.project.project import obstacle
+from workbench.project.summary import summarise
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
 
 _CUSTOM = "custom"
 

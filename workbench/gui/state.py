@@ -4,17 +4,17 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from workbench.arrays import Array
-from workbench.data.dataset import Dataset
-from workbench.data.source import Source
+from workbench.engine.memory import release_heap
 from workbench.errors import WorkbenchError
-from workbench.experiment.control import Control
-from workbench.experiment.fitting import Recipe
-from workbench.experiment.project import Project
-from workbench.experiment.run import Run, train
-from workbench.experiment.splits import Holdout
+from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout
 from workbench.gui.jobs import Job, Jobs
 from workbench.model.model import Model
-from workbench.training.memory import release_heap
+from workbench.project.control import Control
+from workbench.project.project import Project
+from workbench.project.run import Run, train
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
 
 
 class State(QObject):

@@ -4,10 +4,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from workbench.experiment.run import Run
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
 from workbench.gui.widgets import Counter, Text, button, without_flags
+from workbench.project.run import Run
 
 
 class Status(QStatusBar):

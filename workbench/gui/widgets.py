@@ -25,8 +25,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.atomic import PathLike, check_not_input
 from workbench.errors import FileError
-from workbench.files.atomic import PathLike, check_not_input
 from workbench.gui import preferences
 
 _ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}

@@ -8,12 +8,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from workbench.data.images import ImageSet
-from workbench.data.pictures import is_picture
-from workbench.experiment.opening import files_of
-from workbench.files.container import format_of
+from workbench.data.opening import files_of
+from workbench.gui.autosave import Autosave
 from workbench.gui.commands import Commands
-from workbench.gui.keeping import Keeper
 from workbench.gui.menus import add_menus, add_toolbar
 from workbench.gui.opening import Opener
 from workbench.gui.run_list import RunList
@@ -22,12 +19,15 @@ from workbench.gui.state import State
 from workbench.gui.status import Status
 from workbench.gui.welcome import Welcome
 from workbench.gui.widgets import Lazy, column, panel
+from workbench.pictures.image_set import ImageSet
+from workbench.pictures.reading import is_picture
+from workbench.storage.container import format_of
 
 _SIZE, _FRAME = QSize(1440, 860), QSize(16, 48)
 # A page's module is imported when the page is first shown, so that the window need not wait for any.
 _PAGES = {
     "table": ("data.tab", "TableTab"),
-    "gallery": ("images.gallery", "GalleryView"),
+    "gallery": ("pictures.gallery", "GalleryView"),
     "Train": ("train.tab", "TrainTab"),
     "Compare": ("compare.tab", "CompareTab"),
     "Inspect": ("inspect.tab", "InspectTab"),
@@ -40,9 +40,9 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.state = state = State(self)
-        self.keeper = Keeper(self, state)
-        self.opener = Opener(self, state, self.keeper)
-        self.commands = Commands(self, state, self.opener, self.keeper, self._paste)
+        self.autosave = Autosave(self, state)
+        self.opener = Opener(self, state, self.autosave)
+        self.commands = Commands(self, state, self.opener, self.autosave, self._paste)
         self.pages = {name: Lazy(partial(self._build, *place)) for name, place in _PAGES.items()}
         self.welcome = Welcome(state, self.opener)
         self._data_pages = QStackedWidget()
@@ -58,7 +58,7 @@ class Window(QMainWindow):
         add_toolbar(self, self.commands)
 
         parts = QSplitter()
-        for part in (self.sidebar, panel(column(self.keeper.banner, (self.tabs, 1))), self.runs):
+        for part in (self.sidebar, panel(column(self.autosave.banner, (self.tabs, 1))), self.runs):
             parts.addWidget(part)
         parts.setCollapsible(1, False)
         parts.setStretchFactor(1, 1)
@@ -75,7 +75,7 @@ class Window(QMainWindow):
         state.training_began.connect(lambda: self.show_tab("Train"))
         self.opener.opened.connect(self.show_tab)
         changes = (state.data_changed, state.recipe_changed, state.runs_changed, state.comparisons_changed)
-        for signal in (*changes, self.keeper.saved):
+        for signal in (*changes, self.autosave.saved):
             signal.connect(self._show_title)
         self._show_title()
         self.welcome.examples.setFocus()
@@ -105,9 +105,9 @@ class Window(QMainWindow):
             self.opener.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.keeper.may_lose_work("Save your work before closing?"):
+        if self.autosave.may_lose_work("Save your work before closing?"):
             self.state.jobs.end_all()
-            self.keeper.close()
+            self.autosave.close()
         else:
             event.ignore()
 

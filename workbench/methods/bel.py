@@ -10,6 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.evolution import annealing
+from workbench.engine.evolution.adaptive import (
+    adapt_widths,
+    adaptive_crossover_rates,
+    nudge_genes,
+    swap_genes,
+)
+from workbench.engine.evolution.crowding import pairwise_distances
+from workbench.engine.evolution.selection import roulette
+from workbench.engine.gradient.least_squares import Blocks, SquaredError, leverages, sharpness, whitening
+from workbench.engine.problem import Problem
 from workbench.errors import SettingError
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import MethodSettings
@@ -17,12 +28,6 @@ from workbench.model.ensemble import Ensemble, Stack
 from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import append_max, project, rescale
 from workbench.params import param
-from workbench.training import annealing
-from workbench.training.adaptive import adapt_widths, adaptive_crossover_rates, nudge_genes, swap_genes
-from workbench.training.crowding import pairwise_distances
-from workbench.training.least_squares import Blocks, SquaredError, leverages, sharpness, whitening
-from workbench.training.problem import Problem
-from workbench.training.selection import roulette
 
 MAX_GENES = 30_000_000
 MAX_RAW_INPUTS = 5000

@@ -7,10 +7,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.problem import Problem
 from workbench.model.ensemble import Ensemble
 from workbench.model.schema import Task
 from workbench.params import Settings
-from workbench.training.problem import Problem
 
 S = TypeVar("S", bound=Settings)
 

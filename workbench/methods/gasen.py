@@ -7,6 +7,15 @@ from functools import lru_cache
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.effort import batch_for, hidden_for, schedule, steps_for
+from workbench.engine.evolution.crowding import pairwise_squares
+from workbench.engine.evolution.selection import fittest
+from workbench.engine.evolution.variation import two_point_masks
+from workbench.engine.gradient.bag import Bag
+from workbench.engine.gradient.families import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
+from workbench.engine.gradient.logistic import logistic_blend
+from workbench.engine.problem import Problem
+from workbench.engine.sampling import Folds
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
     MethodSettings,
@@ -18,15 +27,6 @@ from workbench.methods.shared import (
 )
 from workbench.model.ensemble import Ensemble, Rule
 from workbench.params import param
-from workbench.training.bag import Bag
-from workbench.training.crowding import pairwise_squares
-from workbench.training.effort import batch_for, hidden_for, schedule, steps_for
-from workbench.training.logistic import logistic_blend
-from workbench.training.pool import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
-from workbench.training.problem import Problem
-from workbench.training.sampling import Folds
-from workbench.training.selection import fittest
-from workbench.training.variation import two_point_masks
 
 BAGGING, SELECTION = "bagging", "selection"
 _ROUNDS = 5, 40  # the fewest and the most generations into which bagging is cut

@@ -6,6 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.effort import batch_for, schedule, steps_for
+from workbench.engine.evolution.crowding import niche_counts, pairwise_distances
+from workbench.engine.evolution.selection import nearest_mates, roulette
+from workbench.engine.evolution.variation import cross, perturb, pick
+from workbench.engine.gradient.families import RAMPS, mutate_decay, traits
+from workbench.engine.gradient.logistic import logistic_blend
+from workbench.engine.gradient.optimiser import Descent
+from workbench.engine.gradient.trainer import Course, trained
+from workbench.engine.networks.population import KINDS, Networks
+from workbench.engine.networks.rows import Rows
+from workbench.engine.networks.validation import Judge, Verdict
+from workbench.engine.problem import Problem
+from workbench.engine.sampling import Folds
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
     MethodSettings,
@@ -20,19 +33,6 @@ from workbench.methods.shared import (
 )
 from workbench.model.ensemble import Ensemble
 from workbench.params import param
-from workbench.training.crowding import niche_counts, pairwise_distances
-from workbench.training.effort import batch_for, schedule, steps_for
-from workbench.training.judge import Judge, Verdict
-from workbench.training.learner import Descent
-from workbench.training.logistic import logistic_blend
-from workbench.training.networks import KINDS, Networks
-from workbench.training.pool import RAMPS, mutate_decay, traits
-from workbench.training.problem import Problem
-from workbench.training.rows import Rows
-from workbench.training.sampling import Folds
-from workbench.training.selection import nearest_mates, roulette
-from workbench.training.trainer import Course, trained
-from workbench.training.variation import cross, perturb, pick
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.effort import batch_for, schedule, steps_for
+from workbench.engine.evolution.selection import roulette
+from workbench.engine.gradient.optimiser import Descent
+from workbench.engine.gradient.trainer import Course, Trainer, trained
+from workbench.engine.networks.population import KINDS, Networks
+from workbench.engine.networks.rows import Rows
+from workbench.engine.networks.validation import Judge
+from workbench.engine.problem import Problem
+from workbench.engine.sampling import Folds, bootstrap
 from workbench.methods.contract import Generation, Method
 from workbench.methods.shared import MethodSettings, batch_param, optimiser_param, penalty_param, rate_param
 from workbench.model.ensemble import Ensemble
 from workbench.params import param
-from workbench.training.effort import batch_for, schedule, steps_for
-from workbench.training.judge import Judge
-from workbench.training.learner import Descent
-from workbench.training.networks import KINDS, Networks
-from workbench.training.problem import Problem
-from workbench.training.rows import Rows
-from workbench.training.sampling import Folds, bootstrap
-from workbench.training.selection import roulette
-from workbench.training.trainer import Course, Trainer, trained
 
 _ROUNDS = 4  # generations into which one stretch of training is cut, to be watched
 _BLOCK_NUMBERS = 2_000_000

@@ -1,1 +1,1 @@
-"""Array operators that the methods share."""
+"""Kept for the programs that follow the manual of 0.1.0. See `workbench.engine`."""

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.experiment.comparison.running import Workers
-from workbench.experiment.comparison.sheets import Sheet
-from workbench.experiment.papers.catalogue import PAPERS, Paper
-from workbench.experiment.papers.reproduction import Reproduction, judged
+from workbench.evaluation.comparison.running import Workers
+from workbench.evaluation.comparison.sheets import Sheet
+from workbench.evaluation.papers.catalogue import PAPERS, Paper
+from workbench.evaluation.papers.reproduction import Reproduction, judged
 from workbench.gui.compare.table import SheetTable, export_sheets
 from workbench.gui.forms import SettingsForm, commit_typing
 from workbench.gui.jobs import Job

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.experiment.comparison.contenders import Contender, Sweep
-from workbench.experiment.comparison.record import Comparison, Trial
-from workbench.experiment.comparison.standings import Ranking, Standing
-from workbench.experiment.scores import SCORE_LABELS, error_name
+from workbench.evaluation.comparison.contenders import Contender, Sweep
+from workbench.evaluation.comparison.record import Comparison, Trial
+from workbench.evaluation.comparison.standings import Ranking, Standing
+from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 
 _TICK = 21  # characters of a long name that an axis shows

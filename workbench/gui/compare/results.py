@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from workbench.experiment.comparison.record import Comparison, Trial
-from workbench.experiment.comparison.sheets import Sheet, rank_sheet, trial_sheet
-from workbench.experiment.comparison.standings import Ranking, Standing, ranking, standings
+from workbench.evaluation.comparison.record import Comparison, Trial
+from workbench.evaluation.comparison.sheets import Sheet, rank_sheet, trial_sheet
+from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
 from workbench.gui.compare import plots
 from workbench.gui.compare.table import SheetTable
 from workbench.gui.forms import Choice

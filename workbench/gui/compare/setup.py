@@ -6,15 +6,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QGridLayout
 
 from workbench.data.examples import EXAMPLES
-from workbench.data.source import Source
+from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, WorkbenchError
-from workbench.experiment.comparison.contenders import Contender
-from workbench.experiment.comparison.design import HOLD_OUT, K_FOLD, Design
-from workbench.experiment.comparison.order import Order, unsuited
-from workbench.experiment.comparison.peers import PEERS
-from workbench.experiment.comparison.running import Workers
-from workbench.experiment.opening import Request, open_data
-from workbench.experiment.summary import summarise
+from workbench.evaluation.comparison.contenders import Contender
+from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, Design
+from workbench.evaluation.comparison.order import Order, unsuited
+from workbench.evaluation.comparison.peers import PEERS
+from workbench.evaluation.comparison.running import Workers
 from workbench.gui.compare.sweep_form import SweepForm
 from workbench.gui.compare.ticks import Entry, TickList
 from workbench.gui.forms import SettingsForm
@@ -23,6 +21,8 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_folder, ask_open, button, column, row
 from workbench.methods.registry import BASELINES, METHODS
 from workbench.progress import Progress
+from workbench.project.summary import summarise
+from workbench.source import Source
 
 _OPEN, _PRESENT = "the open data", "the present settings"
 _MOST_NOTES = 3

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from workbench.experiment.comparison.contenders import Contender, Sweep, suggested_values, sweep
+from workbench.evaluation.comparison.contenders import Contender, Sweep, suggested_values, sweep
 from workbench.gui.forms import Choice
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, panel, tip

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from workbench.data.source import Source
 from workbench.errors import WorkbenchError
-from workbench.experiment.comparison.record import Comparison
-from workbench.experiment.comparison.running import Workers, carry_out
-from workbench.experiment.comparison.sheets import sheets
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.comparison.running import Workers, carry_out
+from workbench.evaluation.comparison.sheets import sheets
 from workbench.gui.compare.results import Results
 from workbench.gui.compare.setup import Setup
 from workbench.gui.compare.table import export_sheets
@@ -18,6 +17,7 @@ from workbench.gui.jobs import Job
 from workbench.gui.state import State
 from workbench.gui.widgets import View, button, column, panel, row
 from workbench.progress import Progress
+from workbench.source import Source
 
 _SETUP, _RESULTS = range(2)
 _REDRAW_MS = 500

@@ -7,8 +7,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.experiment.comparison.sheets import Sheet
-from workbench.files.sheet_export import KINDS, save_sheets
+from workbench.evaluation.comparison.sheets import Sheet
+from workbench.export.sheets import KINDS, save_sheets
 from workbench.gui.state import State
 from workbench.gui.widgets import ask_save, tip
 

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from workbench.data.dataset import KINDS, ROLES, Dataset
 from workbench.errors import DataError
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, button, column, flat_list, tip
+from workbench.tables.dataset import KINDS, ROLES, Dataset
 
 _HELP = {
     "input": "Predict from the selected columns.",

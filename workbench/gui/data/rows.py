@@ -7,12 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionMo
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from workbench.arrays import Array
-from workbench.data.dataset import Dataset
-from workbench.experiment.browsing import matching, sorted_rows
 from workbench.gui.forms import Choice
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import Text, View, column, row, tip
+from workbench.tables.browsing import matching, sorted_rows
+from workbench.tables.dataset import Dataset
 
 Role = Qt.ItemDataRole
 _ALL, _SELECTED, _HARD, _SOFT = "All rows", "Selected rows", "Hard rows", "Soft rows"

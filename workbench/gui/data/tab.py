@@ -4,17 +4,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
-from workbench.data.concerns import concerns
-from workbench.data.dataset import Dataset
-from workbench.experiment.outliers import outlier_warnings
-from workbench.experiment.summary import reading_notes
+from workbench.evaluation.outliers import outlier_warnings
 from workbench.gui.data.columns import ColumnsView
 from workbench.gui.data.rows import RowsView
+from workbench.gui.hard_soft.panel import MarkingPanel
 from workbench.gui.jobs import Latest
-from workbench.gui.marks.panel import MarkingPanel
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
 from workbench.gui.widgets import Banner, Lazy, View, column, without_flags
+from workbench.project.summary import reading_notes
+from workbench.tables.dataset import Dataset
+from workbench.tables.warnings import concerns
 
 _MOST_CANDIDATES = 4
 _CAUTION_LINES, _LINE_LETTERS = 5, 110

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workbench.experiment.inspecting.importance import GRID, Importance
-from workbench.experiment.inspecting.inspection import Inspection
-from workbench.experiment.monitor import sample_rows
+from workbench.engine.sampling import sample_rows
+from workbench.evaluation.inspection.importance import GRID, Importance
+from workbench.evaluation.inspection.inspection import Inspection
 from workbench.gui.plots.plot import Plot
 
 Chart = Callable[[Plot, Inspection], None]

@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.experiment.inspecting.importance import permutation_importance
-from workbench.experiment.inspecting.inspection import Inspection
+from workbench.evaluation.inspection.importance import permutation_importance
+from workbench.evaluation.inspection.inspection import Inspection
 from workbench.gui.forms import Choice
 from workbench.gui.inspect import charts
 from workbench.gui.inspect.rows import RowList

@@ -8,14 +8,14 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
 from workbench.arrays import Array
-from workbench.data.dataset import Dataset
-from workbench.data.images import ImageSet
-from workbench.data.source import Source
-from workbench.experiment.inspecting.inspection import Inspection
-from workbench.gui.images.painting import to_image
+from workbench.evaluation.inspection.inspection import Inspection
+from workbench.gui.pictures.painting import to_image
 from workbench.gui.predict.table import PICTURE_SIDE, ResultModel, ResultTable
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, button, column, row
+from workbench.pictures.image_set import ImageSet
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
 
 MOST_ROWS = 1000
 

@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QStackedLayout, QTabWidget, QWidget
 
-from workbench.experiment.inspecting.inspection import Inspection, hindrance, inspect_run
-from workbench.experiment.run import Run
-from workbench.experiment.splits import Holdout
+from workbench.evaluation.inspection.inspection import Inspection, hindrance, inspect_run
+from workbench.evaluation.splits import Holdout
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
 from workbench.gui.report.saving import save_run_report
 from workbench.gui.state import State
 from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row
+from workbench.project.run import Run
 
 
 class InspectTab(View):
@@ -73,12 +73,12 @@ class InspectTab(View):
             )
 
     def _match_view(self) -> QWidget:
-        from workbench.gui.images.match_view import MatchCurveView
+        from workbench.gui.pictures.match_view import MatchCurveView
 
         return MatchCurveView(self.state)
 
     def _honest_view(self) -> QWidget:
-        from workbench.gui.marks.score_view import HonestView
+        from workbench.gui.hard_soft.score_view import HonestView
 
         return HonestView(self.state)
 

@@ -13,8 +13,8 @@ from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPaintDevice, QPainter, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 
-from workbench.files.atomic import write_bytes
-from workbench.files.cells import inert
+from workbench.atomic import write_bytes
+from workbench.export.cells import inert
 from workbench.gui.plots.canvas import Canvas
 from workbench.gui.plots.legend import legend_html
 from workbench.gui.plots.outlines import paint_series

@@ -13,13 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.data.reading.options import ReadOptions
-from workbench.data.reading.reader import Pasted
-from workbench.data.table import listed
-from workbench.experiment.predicting.matching import Matching
-from workbench.experiment.predicting.new_rows import read_new_rows
-from workbench.experiment.predicting.prediction import Prediction, predict
-from workbench.experiment.summary import counted
+from workbench.evaluation.prediction import Prediction, predict
 from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.predict.mapping import MappingTable
@@ -29,6 +23,11 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, ask_open, button, column, panel, row, without_flags
 from workbench.model.model import Model
 from workbench.progress import Progress
+from workbench.tables.matching.columns import Matching
+from workbench.tables.matching.new_rows import read_new_rows
+from workbench.tables.reading.options import ReadOptions
+from workbench.tables.reading.reader import Pasted
+from workbench.text import counted, listed
 
 _INVITATION = (
     "Open or drop a table of new rows, or paste one.\n\n"

@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableWidget, QTableWidgetItem, QWidget
 
-from workbench.experiment.predicting.matching import Matching
 from workbench.gui.forms import Choice
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import tip
+from workbench.tables.matching.columns import Matching
 
 _NONE = "(none)"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.experiment.predicting.prediction import Prediction
-from workbench.files.prediction_file import KINDS, save_columns
+from workbench.evaluation.prediction import Prediction
+from workbench.export.columns import KINDS, save_columns
 from workbench.gui.state import State
 from workbench.gui.widgets import ask_save
 

@@ -7,10 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from workbench.arrays import Array
-from workbench.data.table import listed
 from workbench.errors import WorkbenchError
-from workbench.experiment.predicting.new_rows import typed_row
-from workbench.experiment.predicting.prediction import Prediction, predict, raw_matrix
+from workbench.evaluation.prediction import Prediction, predict, raw_matrix
 from workbench.gui.forms import Choice
 from workbench.gui.plots.plot import Plot
 from workbench.gui.predict.results import save_prediction
@@ -18,6 +16,8 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, button, column, panel, row, tip
 from workbench.model.model import Model
 from workbench.model.schema import Input
+from workbench.tables.matching.new_rows import typed_row
+from workbench.text import listed
 
 MOST_FIELDS = 200
 _MOST_BARS = 8

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
-from workbench.experiment.summary import counted
 from workbench.gui.predict.file_page import FilePage
 from workbench.gui.predict.row_page import RowPage
 from workbench.gui.state import State
 from workbench.gui.widgets import Lazy, Placeholder, Text, View, column, panel
+from workbench.text import counted
 
 
 class PredictTab(View):
@@ -67,6 +67,6 @@ class PredictTab(View):
         return True
 
     def _identify_view(self) -> QWidget:
-        from workbench.gui.images.identify import IdentifyView
+        from workbench.gui.pictures.identify import IdentifyView
 
         return IdentifyView(self.state)

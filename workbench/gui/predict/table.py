@@ -9,9 +9,9 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.arrays import Array
-from workbench.data.column import Column
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import tip
+from workbench.tables.column import Column
 
 Role = Qt.ItemDataRole
 PICTURE_SIDE = 56

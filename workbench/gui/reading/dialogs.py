@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from workbench.data import uci
-from workbench.data.reading.options import Findings, ReadOptions
-from workbench.data.request import Request
-from workbench.data.source import Source
-from workbench.experiment.opening import open_data
+from workbench.data.opening import open_data
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, row
+from workbench.source import Source
+from workbench.tables import uci
+from workbench.tables.reading.options import Findings, ReadOptions
+from workbench.tables.request import Request
 
 _Button = QDialogButtonBox.StandardButton
 

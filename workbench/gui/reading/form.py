@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontDatabase, QPalette, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QTextEdit, QWidget
 
-from workbench.data.reading.options import Findings, ReadOptions
 from workbench.errors import SettingError
 from workbench.gui.forms import Choice
 from workbench.gui.widgets import Text, tip
 from workbench.params import Value
+from workbench.tables.reading.options import Findings, ReadOptions
 
 _CHOICES = {
     "encoding": {

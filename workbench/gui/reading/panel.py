@@ -6,15 +6,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
-from workbench.data.dataset import Dataset
 from workbench.data.examples import find_example
-from workbench.data.request import Request
-from workbench.experiment.opening import reopen, request_for
+from workbench.data.opening import reopen, request_for
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_open, button, column, panel, row, without_flags
+from workbench.tables.dataset import Dataset
+from workbench.tables.request import Request
 
 
 class ReadingPanel(View):

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.data.reading.options import Findings
 from workbench.gui.reading.form import FirstLines, ReadForm
 from workbench.gui.widgets import Text, button, column, row
+from workbench.tables.reading.options import Findings
 
 
 class LinePicker(QWidget):

@@ -8,17 +8,16 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.atomic import check_writable, write_text
 from workbench.errors import DataError
-from workbench.experiment.comparison.record import Comparison
-from workbench.experiment.comparison.sheets import Cell, Sheet, number, rank_sheet, trial_sheet
-from workbench.experiment.comparison.standings import Ranking, Standing, ranking, standings
-from workbench.experiment.inspecting.importance import Importance, permutation_importance
-from workbench.experiment.inspecting.inspection import Inspection, inspect_run
-from workbench.experiment.match_curves import MatchCurve, match_curves
-from workbench.experiment.run import Run
-from workbench.files.atomic import check_writable, write_text
-from workbench.files.report_page import Drawing, Part, Section, report_html
-from workbench.files.report_parts import comparison_sections, run_sections
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.comparison.sheets import Cell, Sheet, number, rank_sheet, trial_sheet
+from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
+from workbench.evaluation.inspection.importance import Importance, permutation_importance
+from workbench.evaluation.inspection.inspection import Inspection, inspect_run
+from workbench.evaluation.match_curves import MatchCurve, match_curves
+from workbench.export.report_page import Drawing, Part, Section, report_html
+from workbench.export.report_parts import comparison_sections, run_sections
 from workbench.gui.compare import plots as compared
 from workbench.gui.inspect import charts
 from workbench.gui.plots.plot import Plot
@@ -27,6 +26,7 @@ from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.widgets import ask_save
 from workbench.progress import Progress
+from workbench.project.run import Run
 
 T = TypeVar("T")
 _Parts = Iterator[tuple[str, Part]]  # each with its section's title

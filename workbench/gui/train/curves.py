@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.experiment.monitor import CURVE_ROWS, Record
-from workbench.experiment.run import Run
+from workbench.evaluation.monitor import CURVE_ROWS, Record
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
+from workbench.project.run import Run
 
 ERROR = "error"
 _FIXED = ("generation", "phase", "train_error", "holdout_error")

@@ -1,13 +1,13 @@
 """What the ensemble has learnt: its curve, its decision regions, or its predictions against the truth."""
 
 from workbench.arrays import Array
-from workbench.experiment.glimpse import Glimpse, take_glimpse
-from workbench.experiment.run import Run
+from workbench.evaluation.preview import Preview, take_preview
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
 from workbench.gui.widgets import column
+from workbench.project.run import Run
 
 _MOST_MEMBERS = 16
 
@@ -22,7 +22,7 @@ class FitView(RunView):
         self._job = Latest(state.jobs)
         self._run: Run | None = None
         self._frame: Frame | None = None
-        self._glimpse: Glimpse | None = None
+        self._preview: Preview | None = None
 
     def suits(self, frame: Frame) -> bool:
         return True
@@ -30,46 +30,46 @@ class FitView(RunView):
     def show_frame(self, frame: Frame) -> None:
         self._frame, run, model = frame, frame.run, frame.run.model
         if run is not self._run and model is not None:
-            self._run, self._glimpse = run, None
+            self._run, self._preview = run, None
             self.plot.show_nothing("Preparing the picture…")
-            self._job.start("", lambda p: take_glimpse(run, model, p), self._take, self.plot.show_nothing)
-        elif self._glimpse is not None:
+            self._job.start("", lambda p: take_preview(run, model, p), self._take, self.plot.show_nothing)
+        elif self._preview is not None:
             draw = {"curve": self._curve, "regions": self._regions, "agreement": self._agreement}
             self.plot.name_ticks()
             with self.plot.drawing(frame.live):
-                draw[self._glimpse.kind](self._glimpse, frame)
+                draw[self._preview.kind](self._preview, frame)
 
-    def _take(self, glimpse: Glimpse) -> None:
-        self._glimpse = glimpse
+    def _take(self, preview: Preview) -> None:
+        self._preview = preview
         if self._frame is not None:
             self.show_frame(self._frame)
         self.plot.canvas.view.enableAutoRange()
 
-    def _curve(self, glimpse: Glimpse, frame: Frame) -> None:
-        assert glimpse.places is not None
+    def _curve(self, preview: Preview, frame: Frame) -> None:
+        assert preview.places is not None
         self.plot.describe(
             title="Fitted curve",
             caption="The ensemble averages its members, so their errors partly cancel.",
-            x_label=glimpse.names[0],
-            y_label=glimpse.model.schema.target.name,
+            x_label=preview.names[0],
+            y_label=preview.model.schema.target.name,
         )
-        self._rows(glimpse, glimpse.places[:, 0], glimpse.y)
-        values, members = glimpse.predict(frame.ensemble)
+        self._rows(preview, preview.places[:, 0], preview.y)
+        values, members = preview.predict(frame.ensemble)
         if len(members) > 1:
-            self.plot.line("members", glimpse.axes[0], members[:_MOST_MEMBERS], 2, size=1, alpha=0.6)
-        self.plot.line("ensemble", glimpse.axes[0], values, "ink")
+            self.plot.line("members", preview.axes[0], members[:_MOST_MEMBERS], 2, size=1, alpha=0.6)
+        self.plot.line("ensemble", preview.axes[0], values, "ink")
 
-    def _regions(self, glimpse: Glimpse, frame: Frame) -> None:
-        assert glimpse.places is not None
-        x_label, y_label = glimpse.names or ("principal direction 1", "principal direction 2")
+    def _regions(self, preview: Preview, frame: Frame) -> None:
+        assert preview.places is not None
+        x_label, y_label = preview.names or ("principal direction 1", "principal direction 2")
         caption = "Shading is the predicted class; rings are held-out rows."
-        if not glimpse.names:
+        if not preview.names:
             caption = "Predicted class on one plane; rows lie off it. Rings are held out."
         self.plot.describe(title="Decision regions", caption=caption, x_label=x_label, y_label=y_label)
-        (x, y), classes = glimpse.axes, glimpse.model.schema.target.classes
+        (x, y), classes = preview.axes, preview.model.schema.target.classes
         self.plot.image(
             "predicted class",
-            glimpse.predict(frame.ensemble)[0].reshape(len(y), len(x)),
+            preview.predict(frame.ensemble)[0].reshape(len(y), len(x)),
             (x[0], x[-1], y[0], y[-1]),
             style="classes",
             levels=(0, len(classes) - 1),
@@ -77,14 +77,14 @@ class FitView(RunView):
             in_legend=False,
         )
         for index, label in enumerate(classes):
-            own = glimpse.y == index
-            x, y = glimpse.places[own & ~glimpse.held].T
+            own = preview.y == index
+            x, y = preview.places[own & ~preview.held].T
             self.plot.points(str(label), x, y, index, size=4)
-            x, y = glimpse.places[own & glimpse.held].T
+            x, y = preview.places[own & preview.held].T
             self.plot.points(f"{label}, held out", x, y, index, style="ring", in_legend=False)
 
-    def _agreement(self, glimpse: Glimpse, frame: Frame) -> None:
-        target = glimpse.model.schema.target
+    def _agreement(self, preview: Preview, frame: Frame) -> None:
+        target = preview.model.schema.target
         self.plot.describe(
             title="Predicted against actual",
             caption="The nearer to the diagonal, the better.",
@@ -93,11 +93,11 @@ class FitView(RunView):
         )
         names = [str(label) for label in target.classes]
         self.plot.name_ticks(names, names)
-        ends = [glimpse.y.min(), glimpse.y.max()]
+        ends = [preview.y.min(), preview.y.max()]
         self.plot.line("exact", ends, ends, "faint", size=1, style="dashed", in_legend=False)
-        self._rows(glimpse, glimpse.y, glimpse.predict(frame.ensemble)[0])
+        self._rows(preview, preview.y, preview.predict(frame.ensemble)[0])
 
-    def _rows(self, glimpse: Glimpse, x: Array, y: Array) -> None:
-        for colour, (label, rows) in enumerate({"training": ~glimpse.held, "held-out": glimpse.held}.items()):
+    def _rows(self, preview: Preview, x: Array, y: Array) -> None:
+        for colour, (label, rows) in enumerate({"training": ~preview.held, "held-out": preview.held}.items()):
             if rows.any():
                 self.plot.points(label, x[rows], y[rows], colour, size=4, alpha=0.6)

@@ -1,6 +1,6 @@
 """The population on a plane, where niches show as clusters."""
 
-from workbench.experiment.niches import lay_out, niches
+from workbench.evaluation.niches import lay_out, niches
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State

@@ -6,16 +6,16 @@ from itertools import count, cycle
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider, QStackedLayout, QTabWidget
 
-from workbench.experiment.run import Run
 from workbench.gui.forms import Choice
-from workbench.gui.images.selection_view import SelectionView
-from workbench.gui.marks.fit_view import HardSoftView
+from workbench.gui.hard_soft.fit_view import HardSoftView
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.train.fit_view import FitView
 from workbench.gui.train.population_view import PopulationView
+from workbench.gui.train.selection_view import SelectionView
 from workbench.gui.widgets import Counter, Placeholder, Text, View, button, column, panel, row, tip
+from workbench.project.run import Run
 
 # Training loses about the share of time that drawing takes, so a tick draws one curve, and seldom more.
 _TICK_MS = 31

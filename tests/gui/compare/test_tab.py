@@ -1,0 +1,185 @@
+import time
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from workbench.data.examples import EXAMPLES
+from workbench.evaluation.comparison import running
+from workbench.evaluation.comparison.record import Outcome
+from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout
+from workbench.gui.compare.papers import PaperDialog, fill_papers_menu
+from workbench.gui.compare.tab import CompareTab
+from workbench.methods.registry import METHODS
+from workbench.progress import silent
+from workbench.project.project import Project
+
+
+class FakePool:
+    """Stands in for the workers, and hangs once it has given `limit` outcomes."""
+
+    limit = None
+    given = 0
+
+    def __call__(self, sources, folds, jobs, progress):
+        for fold in folds:
+            while self.given == self.limit:
+                progress()
+                time.sleep(0.01)
+            self.given += 1
+            figures = {"error": 0.3 - 0.05 * fold.entry + 0.001 * fold.slot, "diversity": fold.entry}
+            yield fold, Outcome(figures, 15, [[15], [12]])
+
+
+@pytest.fixture
+def pool(monkeypatch):
+    monkeypatch.setattr(running, "run_locally", pool := FakePool())
+    return pool
+
+
+@pytest.fixture
+def tab(qtbot, state, settle, pool):
+    state.open_data(EXAMPLES["iris"].load(silent))
+    tab = CompareTab(state)
+    qtbot.addWidget(tab)
+    tab.resize(830, 600)
+    tab.show()
+    settle(state)
+    return tab
+
+
+def item(ticks, key):
+    return next(ticks.item(row) for row, entry in ticks.entries.items() if entry.key == key)
+
+
+def methods_shown(tab):
+    return [tab.results.table.item(row, 1).text().strip() for row in range(tab.results.table.rowCount())]
+
+
+def test_one_button_gives_a_ranked_table_a_verdict_and_plots(tab, state, settle, tmp_path, monkeypatch):
+    tab.start.click()
+    settle(state)
+    assert methods_shown(tab) == ["network", "forest", "linear", "gasen"]
+    assert "network has the lowest error rate" in tab.results.verdict.text()
+    assert len(tab.results.plots[0].figure.series[0].x) == 40
+    assert state.project.modified
+    assert not tab.resume.isVisible()
+    monkeypatch.setattr("workbench.gui.compare.table.ask_save", lambda *args: tmp_path / "out.tex")
+    tab.export.click()
+    assert "network" in (tmp_path / "out.tex").read_text("utf-8")
+    tab.remove.click()
+    assert not state.project.comparisons
+    assert tab.setup.isVisible()
+
+
+def test_what_is_unsuited_or_too_small_is_said_before_the_start(tab, state, settle):
+    state.open_data(EXAMPLES["glass"].load(silent))
+    settle(state)
+    assert "'tableware' (9 rows)" in tab.setup.summary.text()
+    unsuited = item(tab.setup.methods, "hard-soft")
+    assert not unsuited.flags() & Qt.ItemFlag.ItemIsEnabled
+    assert "predicts values" in unsuited.toolTip()
+
+
+@pytest.mark.parametrize("x", [10, 80])
+def test_a_click_on_the_box_or_the_name_ticks_once(tab, qtbot, x):
+    ticks = tab.setup.baselines
+    place = QPoint(x, ticks.visualItemRect(item(ticks, "svm")).center().y())
+    qtbot.mouseClick(ticks.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert "svm" in ticks.keys
+
+
+def test_the_table_fills_and_a_stopped_comparison_resumes(tab, state, settle, pool, qtbot):
+    pool.limit = 6
+    tab.start.click()
+    qtbot.waitUntil(lambda: methods_shown(tab)[:1] == ["network"] and pool.given == 6, timeout=60_000)
+    tab.stop.click()
+    settle(state)
+    assert state.project.comparisons[0].done == 6
+    assert "no verdict yet" in tab.results.verdict.text()
+    pool.limit = None
+    tab.resume.click()
+    settle(state)
+    assert pool.given == state.project.comparisons[0].done == 40
+
+
+def test_another_project_ends_the_comparison(tab, state, settle, pool, qtbot):
+    pool.limit = 1
+    tab.start.click()
+    qtbot.waitUntil(lambda: pool.given == 1, timeout=60_000)
+    state.open_project(Project())
+    settle(state)
+    assert not state.project.modified
+    assert tab.start.isVisible()
+
+
+def test_earlier_settings_on_several_data_sets_get_mean_ranks(tab, state, settle):
+    run = state.project.new_run(
+        state.data, Recipe(METHODS["bel"], METHODS["bel"].settings(population=9)), Holdout()
+    )
+    state.runs_changed.emit()
+    item(tab.setup.methods, run).setCheckState(Qt.CheckState.Checked)
+    item(tab.setup.data, "wine").setCheckState(Qt.CheckState.Checked)
+    tab.start.click()
+    settle(state)
+    assert "bel (population=9)" in methods_shown(tab)
+    tab.results.data.setCurrentIndex(2)
+    tab.results.data.activated.emit(2)
+    settle(state)
+    assert "Friedman" in tab.results.verdict.text()
+    assert tab.results.plots[1].figure.series[0].extra.shape == (5, 2)
+
+
+def test_a_sweep_is_plotted_as_error_and_diversity(tab, state, settle):
+    state.set_recipe(Recipe(METHODS["ncl"], METHODS["ncl"].settings()))
+    sweep = tab.setup.sweep
+    sweep.on.click()
+    sweep.setting.setCurrentIndex(sweep.setting.findData("penalty"))
+    sweep.values.setText("0, 7")
+    assert "from 0 to 1" in tab.setup.problem.text()
+    sweep.values.setText("0:1:3")
+    tab.start.click()
+    settle(state)
+    line = tab.results.plots[1].figure.series[0]
+    assert (line.label, list(line.x), list(line.y)) == ("diversity", [0, 0.5, 1], [0, 1, 2])
+
+
+def test_an_added_table_is_ticked(tab, state, settle, tmp_path):
+    (tmp_path / "more.csv").write_text("x,y\n" + "".join(f"{n % 7}.5,{'pq'[n % 2]}\n" for n in range(30)))
+    tab.setup.add([tmp_path / "more.csv"])
+    settle(state)
+    assert "on 2 data sets" in tab.setup.summary.text()
+
+
+def test_the_papers_menu_runs_a_protocol_and_names_what_is_missing(qtbot, state, settle, pool):
+    window = QWidget()
+    qtbot.addWidget(window)
+    menu = QMenu(window)
+    fill_papers_menu(menu, state)
+    menu.actions()[list(METHODS).index("ncl")].trigger()
+    dialog = window.findChild(PaperDialog)
+    assert "Not tested" in dialog.claims.text()
+    dialog.start.click()
+    settle(state)
+    assert "Missing: Australian" in dialog.problem.text()
+    assert "Did not hold" in dialog.claims.text()
+    assert pool.given == (5 * 4 + 1) * 10
+
+
+def test_closing_asks_after_a_save_during_a_comparison(
+    window, iris, pool, qtbot, settle, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Cancel)
+    window.state.project.path, pool.limit = tmp_path / "work.ewp", 3
+    window.show_tab("Compare")
+    settle(window.state)
+    window.pages["Compare"].content.start.click()
+    qtbot.waitUntil(lambda: pool.given == 3)
+    assert window.autosave.save()
+    assert not window.close()
+    pool.limit = None
+    settle(window.state)
+    assert not window.close()
+    assert window.autosave.save()
+    assert not window.state.project.modified

@@ -1,0 +1,88 @@
+"""The Gaussian processes against scikit-learn's, with its kernels and with numerical derivatives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import trim_mean
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, DotProduct, Kernel
+from sklearn.preprocessing import normalize
+
+from workbench.methods.hard_soft.gaussian_process import Kriging, Sites
+from workbench.methods.hard_soft.marquardt import Networks
+
+X, PRIOR, PLACE, TERMS, TANGENTS = slice(2), slice(2, 3), slice(3), slice(3, 12), slice(12, None)
+
+
+class On(Kernel):
+    """A kernel on some of the columns, each times the root of its weight."""
+
+    def __init__(self, kernel, columns, weights=1.0):
+        self.kernel, self.columns, self.weights = kernel, columns, weights
+
+    def __call__(self, a, b=None, eval_gradient=False):
+        return self.kernel(*(x[:, self.columns] * np.sqrt(self.weights) for x in (a, a if b is None else b)))
+
+    def diag(self, a):
+        return np.diag(self(a)).copy()
+
+    def is_stationary(self):
+        return False
+
+
+def features(networks, x):
+    def by_weights(weights):
+        return replace(networks, weights=weights.reshape(networks.weights.shape)).mean(x)
+
+    prior = networks.mean(x)
+    place = np.column_stack([x, prior])
+    slopes = [approx_fprime(row, lambda at: networks.mean(at[None])[0]) for row in x]
+    terms = np.column_stack([np.ones(len(x)), prior, x, slopes, (place**2 - 1) / np.sqrt(2)])
+    return np.hstack([place, terms, normalize(approx_fprime(networks.weights.ravel(), by_weights))])
+
+
+def process(accounts, index, gaps):
+    variance = {name: values[index, 0] for name, values in accounts.variance.items()}
+    closeness = np.broadcast_to(accounts.closeness, (len(accounts.trend), 3))[index]
+    linear = DotProduct(0, "fixed")
+    bumps, ripples = (On(RBF(reach / np.sqrt(2)), PLACE, closeness) for reach in (1, 1 / 4))
+    kernel = (
+        On(linear, TERMS, accounts.trend[index])
+        + On(linear, X, accounts.relevance[index]) ** 2 * variance["twist"]
+        + bumps * (On(linear, PRIOR, variance["local scale"]) + variance["bumps"])
+        + On(linear, TANGENTS, variance["retuning"])
+        + ripples * variance["ripples"]
+    )
+    noise = variance["scatter"] + accounts.gaps[index] * gaps
+    return GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero encountered in log")  # of the variances that are 0
+@pytest.mark.parametrize("reach", [0.0, 1.5])
+@pytest.mark.parametrize("ignores_prior", [False, True])
+def test_likelihood_mean_and_deviation_agree_with_scikit_learn(reach, ignores_prior):
+    rng = np.random.default_rng(0)
+    networks = Networks(rng.normal(size=(2, 13)), nodes=3)
+    x, new = rng.normal(size=(14, 2)), 1.5 * rng.normal(size=(20, 2))
+
+    def errors(x):
+        return np.sin(2 * x[:, 0]) + x[:, 0] * x[:, 1] / 2 - ignores_prior * networks.mean(x)
+
+    kriging = Kriging.of(Sites(networks, x, np.arange(14) < 2), errors(x), reach)
+    sites, accounts = kriging.sites, kriging.accounts
+    known, asked = features(networks, sites.x), features(networks, new)
+    likelihoods, means, deviations = [], [], []
+    for index, no_prior in enumerate(accounts.no_prior[:, 0]):
+        fitted = process(accounts, index, sites.gaps).fit(known, errors(sites.x) + no_prior * sites.prior)
+        mean, deviation = fitted.predict(asked, return_std=True)
+        likelihoods.append(fitted.log_marginal_likelihood_value_ + len(x) / 2 * np.log(2 * np.pi))
+        means.append(mean - no_prior * networks.mean(new))
+        deviations.append(deviation)
+
+    np.testing.assert_allclose(accounts.log_likelihood(sites, errors(sites.x)), likelihoods, atol=1e-3)
+    expected = trim_mean(means, 1 / 8)
+    spread = np.sqrt(trim_mean(np.square(means - expected) + np.square(deviations), 1 / 8))
+    given = kriging.at(Sites(networks, new, np.zeros(len(new), bool)))
+    np.testing.assert_allclose(given, [expected, spread], atol=1e-4)

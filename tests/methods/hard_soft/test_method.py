@@ -1,0 +1,163 @@
+"""The two passes, the band and the honest score."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from workbench.evaluation.fitting import Recipe, fit
+from workbench.methods.hard_soft.examples import four_points, one_point
+from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
+from workbench.methods.hard_soft.marking import add_sample, move_sample
+from workbench.methods.hard_soft.marquardt import Goal, Networks
+from workbench.methods.hard_soft.method import COMBINED, PRIOR
+from workbench.methods.hard_soft.sections import outlook
+from workbench.methods.registry import find_method
+from workbench.project.control import Control
+from workbench.project.run import Run, train
+from workbench.tables.arrays import array_samples
+
+SOFT, HARD = np.linspace(0, 1, 41), np.array([0.05, 0.35, 0.6, 0.95])
+GRID = np.linspace(0, 1, 200)
+
+
+def simulated(x):
+    return np.sin(9 * x)
+
+
+def true(x):
+    return 1.3 * simulated(x) + x + 0.5
+
+
+def recipe(key="hard-soft", preset="default", **changes):
+    method = find_method(key)
+    brief = {"members": 1, "hidden": 10, "generations": 25}
+    return Recipe(method, method.settings.preset(preset).changed(brief | changes))
+
+
+def learned(how, x=HARD, y=None):
+    values = np.append(simulated(SOFT), true(x) if y is None else y)
+    model = fit(array_samples(np.append(SOFT, x)[:, None], values, hard=np.arange(len(values)) >= 41), how)
+    return lambda places: model.scores(np.asarray(places, float)[:, None])[:, 0]
+
+
+def error(predict):
+    return np.sqrt(np.mean(np.square(predict(GRID) - true(GRID))))
+
+
+def trained(data, **changes):
+    run = Run(data, recipe(**changes))
+    train(run, Control())
+    return run
+
+
+@pytest.fixture(scope="module")
+def run():
+    return trained(four_points())
+
+
+def test_derivatives_agree_with_finite_differences():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(6, 3))
+    networks = Networks.spread_over(x, 2, 4, rng)
+    hidden, outputs = networks.forward(x)
+    jacobian, step = (
+        networks.jacobian(x, hidden, np.ones((2, 6))),
+        rng.normal(0, 1e-7, networks.weights.shape),
+    )
+    moved = replace(networks, weights=networks.weights + step).forward(x)[1]
+    assert np.allclose(moved - outputs, np.einsum("mwn,mw->mn", jacobian, step), rtol=1e-4, atol=1e-12)
+    assert np.allclose(networks.gradient(x, hidden, np.ones((2, 6))), jacobian.sum(axis=2))
+    slope = (networks.mean(x + np.array([1e-7, 0, 0])) - networks.mean(x)) / 1e-7
+    assert np.allclose(networks.mean_slopes(x)[:, 0], slope, atol=1e-5)
+
+
+def test_only_the_excess_beyond_the_interval_costs():
+    goal = Goal(np.zeros((3, 1)), np.full(3, -1.0), np.full(3, 2.0), np.array([1.0, 1.0, 10.0]))
+    assert goal.excess(np.array([1.9, -1.5, 3.0])).tolist() == [0, -0.5, 10]
+
+
+@pytest.mark.parametrize(("preset", "share"), [("default", 0.05), ("paper", 0.6)])
+def test_the_fit_passes_through_the_hard_samples_and_beats_pooling(preset, share):
+    predict = learned(recipe(preset=preset))
+    assert np.abs(predict(HARD) - true(HARD)).max() < 0.01 * true(GRID).std()
+    assert error(predict) < share * error(learned(recipe("pooled")))
+
+
+def test_r_sets_how_far_a_hard_samples_error_spreads():
+    def lift(r):
+        predict = learned(recipe(preset="paper", r=r), [0.5], [simulated(0.5) + 1])
+        return np.mean(predict(GRID) - simulated(GRID))
+
+    assert lift(2.0) > 1.5 * lift(0.3) > 0
+
+
+def test_sensitivity_is_what_pulls_the_fit_to_a_hard_sample():
+    def miss(sensitivity):
+        predict = learned(recipe(preset="paper", r=0.05, sensitivity=sensitivity), [0.51], [1.0])
+        return abs(predict([0.51])[0] - 1)
+
+    assert miss(100) < 0.1 * miss(1)
+
+
+def test_contradicting_samples_are_averaged():
+    predict = learned(recipe(), [0.2, 0.5, 0.5], [true(0.2), 1.0, 2.0])
+    assert predict([0.5])[0] == pytest.approx(1.5, abs=0.02)
+    assert np.abs(predict(GRID)).max() < 6
+
+
+def test_the_papers_band_is_the_envelope_of_the_influences():
+    run = trained(one_point(), preset="paper")
+    view = outlook(run, run.detail, run.data, run.recipe.settings)
+    section = view.section((0,), run.model.ensemble)
+    influence = view.errors[0] * np.exp(-np.square((section.axes[0] - 4) / np.linspace(0, 8, 81).std() / 2))
+    assert np.allclose(section.band, [section.prior, section.prior + influence], atol=1e-4)
+
+
+def test_both_passes_stream_and_no_training_fit_is_given_as_a_score(run):
+    assert list(dict.fromkeys(record["phase"] for record in run.records)) == [PRIOR, COMBINED]
+    assert not run.scores
+    assert set(run.honest.errors) == {"hard-soft", "soft-only", "hard-only", "pooled", "fine-tuned"}
+    assert 0.01 < run.honest.rmse < run.honest.errors["pooled"]
+
+
+def test_the_band_follows_a_moved_sample_without_training(run):
+    moved = move_sample(run.data, 103, {1: 3.0})
+    view = outlook(run, run.detail, moved, run.recipe.settings).with_band()
+    section = view.section((0,), run.model.ensemble)
+    assert view.ahead
+    assert view.prior is run.detail.prior
+    assert np.interp(6.5, section.axes[0], sum(section.band) / 2) == pytest.approx(3.0, abs=0.1)
+
+
+def test_a_left_out_sample_has_no_effect_on_its_own_prediction(run):
+    other = trained(move_sample(run.data, 101, {1: 9.0})).honest
+    for key in ("hard-soft", "soft-only", "fine-tuned"):
+        assert other.predictions[key][0] == pytest.approx(run.honest.predictions[key][0], abs=0.05)
+    assert abs(other.predictions["hard-soft"][1] - run.honest.predictions["hard-soft"][1]) > 0.1
+
+
+def test_a_repeated_measurement_leaves_with_its_twin():
+    honest = trained(add_sample(one_point(), {0: "4", 1: "0.2"})).honest
+    assert honest.rmse is None
+    assert "no honest score" in honest.sentence
+
+
+def test_the_sentence_names_a_simpler_way_that_wins():
+    score = LeaveOneOutScore(
+        "hard-soft", 2, [0, 0], {"hard-soft": [2, 2], "pooled": [1, 1], "soft-only": [3, 3]}
+    )
+    assert "Pooling all samples does better here, with 1." in score.sentence
+
+
+def test_a_run_stopped_in_the_first_pass_says_so():
+    run = Run(four_points(), recipe(), stop_after=2)
+    train(run, Control())
+    assert "has not seen the hard samples" in run.summary
+
+
+def test_of_very_many_soft_samples_a_part_trains_the_prior_and_every_hard_one_counts(monkeypatch):
+    monkeypatch.setattr("workbench.methods.hard_soft.method.MOST_PRIOR", 30)
+    predict = learned(recipe())
+    assert np.abs(predict(HARD) - true(HARD)).max() < 0.01
+    assert error(predict) < 0.2

@@ -1,0 +1,43 @@
+"""Files of every format version still open, and predict what they did where they were written."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from workbench import load
+from workbench.storage.container import MODEL, PROJECT
+from workbench.storage.project_file import load_project, project_content, save_project
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def fixture(form, version):
+    path = FIXTURES / f"{form.noun}-{version}{form.suffix}"
+    return path, json.loads(path.with_suffix(".json").read_text())
+
+
+@pytest.mark.parametrize("version", range(1, MODEL.version + 1))
+def test_a_model(version):
+    path, facts = fixture(MODEL, version)
+    model = load(path)
+    assert model.predict(facts["rows"]).tolist() == facts["labels"]
+    np.testing.assert_allclose(model.predict_proba(facts["rows"]), facts["scores"], atol=1e-9)
+
+
+@pytest.mark.parametrize("version", range(1, PROJECT.version + 1))
+def test_a_project(version, tmp_path):
+    path, facts = fixture(PROJECT, version)
+    project = load_project(path)
+    assert (project.data.name, len(project.data), project.selected) == ("Iris", 150, project.runs[0])
+    assert [outcome.figures["error"] for outcome in project.comparisons[0].slots()] == facts["folds"]
+    for run, known in zip(project.runs, facts["runs"], strict=True):
+        assert (run.recipe.method.key, len(run.records)) == (known["method"], known["generations"])
+        assert (run.honest.rmse if run.honest else run.error) == known["error"]
+        rows = run.data.samples(run.model.schema, run.split.train[:2])
+        tolerance = 0.02 if run.model.schema.picture else 1e-9  # JPEG decoders differ in the last bit
+        np.testing.assert_allclose(run.model.scores(rows.x), known["scores"], atol=tolerance)
+
+    save_project(project, tmp_path / "again.ewp")
+    np.testing.assert_equal(project_content(load_project(tmp_path / "again.ewp")), project_content(project))

@@ -1,0 +1,8 @@
+"""Where the bundled files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+# A wheel has the folder inside the package; a checkout has it beside the package.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"

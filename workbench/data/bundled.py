@@ -1,8 +1,0 @@
-"""Where the bundled files are."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-
-# A wheel has the folder inside the package; a checkout has it beside the package.
-RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"

@@ -1,0 +1,193 @@
+"""From what a user names, to data that can be trained on."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from workbench.data.examples import EXAMPLES, find_example
+from workbench.errors import DataError
+from workbench.methods.hard_soft.hard_files import hard_files
+from workbench.methods.hard_soft.marking import join_file
+from workbench.pictures.folder import load_images
+from workbench.pictures.image_set import ImageSet
+from workbench.pictures.reading import is_picture
+from workbench.progress import Progress, silent
+from workbench.source import Source
+from workbench.tables import uci
+from workbench.tables.dataset import Dataset
+from workbench.tables.reading.options import Findings, ReadOptions
+from workbench.tables.reading.reader import Pasted, read_tables
+from workbench.tables.request import Origin, Request
+from workbench.tables.roles import Role, kind_in
+
+__all__ = ["Request", "arguments_for", "files_of", "open_data", "reopen", "request_for"]
+
+V = TypeVar("V")
+
+
+def open_data(request: Request, progress: Progress = silent, found: Findings | None = None) -> Source:
+    """`found` is filled in with what was guessed, even where reading fails."""
+    request, found = _located(request), Findings() if found is None else found
+    data = _load(request, progress, found)
+    if isinstance(data, Dataset):
+        return _arranged(data, request, found, progress)
+    if request.target or request.hard or request.roles or request.kinds or request.hard_file:
+        raise DataError(f"{data.name} holds pictures, so it has no columns to choose.")
+    return data
+
+
+def reopen(data: Dataset, request: Request, progress: Progress = silent) -> Dataset:
+    """Read again, as `request_for(data)` with changes says. Choices lapse where their column is no more."""
+    request, found = _located(request), Findings()
+    fresh = _load(request, progress, found)
+    assert isinstance(fresh, Dataset)
+    names = set(fresh.table.names)
+
+    def kept(choices: Mapping[str, V]) -> dict[str, V]:
+        return {name: choice for name, choice in choices.items() if name in names}
+
+    request = replace(request, roles=kept(request.roles), kinds=kept(request.kinds))
+    fresh = _arranged(fresh, request, found, progress)
+    marked = data.marks is not None and request.hard_file is None and "hard" not in fresh.roles
+    return fresh.with_marks(data.marks) if marked and len(fresh) == len(data) else fresh
+
+
+def request_for(data: Source) -> Request | None:
+    """What would open a table again with its present roles and kinds, though without edits to its rows."""
+    if not isinstance(data, Dataset) or data.origin is None:
+        return None
+    own = list(zip(data.table.columns, data.roles, data.kinds, data.origin.guessed, strict=False))
+    return replace(
+        data.origin.request,
+        target="",
+        hard="",
+        roles={column.name: role for column, role, _, guessed in own if role != guessed},
+        kinds={
+            column.name: kind
+            for index, (column, role, kind, _) in enumerate(own)
+            if kind != kind_in(data.table, index, role)
+        },
+    )
+
+
+def files_of(data: Source | None) -> list[str]:
+    """The files that `data` was read from."""
+    if isinstance(data, ImageSet):
+        return [str(data.folder / picture.path) for picture in data.pictures]
+    if not isinstance(data, Dataset):
+        return []
+    request = data.origin.request if data.origin else Request()
+    return [
+        str(path) for path in (*request.paths, request.test, request.hard_file, *hard_files(data)) if path
+    ]
+
+
+def arguments_for(data: Source) -> list[str] | None:
+    """DATA and its options for a command line. None where no command gives just this table."""
+    request = request_for(data)
+    if request is None or request.pasted or not isinstance(data, Dataset) or data.edited:
+        return None
+    options = [("target", data.table.names[index]) for index in data.having("target")]
+    flags = {"input": "input", "ignored": "ignore", "hard": "hard"}
+    options += [(flags[role], name) for name, role in request.roles.items() if role != "target"]
+    options += [(kind, name) for name, kind in request.kinds.items()]
+    options += [("stack", str(path)) for path in request.paths[1:]]
+    options += [
+        (flag, str(path)) for flag, path in (("test", request.test), ("hard-file", request.hard_file)) if path
+    ]
+    arguments = [str(request.paths[0])]
+    for name, value in request.options.departures()[1].items():
+        if isinstance(value, bool):
+            arguments.append(f"--no-{name.replace('_', '-')}")
+        else:
+            options.append((name, str(value)))
+    for flag, value in options:
+        arguments += [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]
+    return arguments
+
+
+def _located(request: Request) -> Request:
+    """With absolute paths, which hold wherever the program is started next."""
+
+    def locate(name: str | Path) -> str:
+        path = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own fails on a name such as ~data.csv
+        if str(name) and not _is_shadow(path) and path.exists():
+            return str(path.absolute())
+        return str(name)
+
+    return replace(
+        request,
+        paths=tuple(map(locate, request.paths)),
+        test=locate(request.test) if request.test else None,
+        hard_file=locate(request.hard_file) if request.hard_file else None,
+    )
+
+
+def _is_shadow(path: Path) -> bool:
+    """A folder that merely has an example's name, such as `iris` for one's results, does not hide it."""
+    return bool(find_example(str(path))) and path.is_dir() and not any(map(is_picture, path.rglob("*")))
+
+
+def _load(request: Request, progress: Progress, found: Findings) -> Source:
+    if not request.paths and not request.pasted:
+        raise DataError("There is nothing to open.")
+    name = str(request.paths[0]) if request.paths else ""
+    if request.pasted or (Path(name).is_absolute() and _is_table(Path(name))):
+        return _read(request, progress, found)
+    if Path(name).is_absolute() and Path(name).exists():
+        _check_alone(request, "An image folder")
+        return load_images(Path(name), progress)
+    if name.lower().startswith(uci.PREFIX):
+        _check_alone(request, "A UCI set")
+        table = uci.read_uci(name[len(uci.PREFIX) :], request.options, progress, found)
+        return Dataset.of(table, progress=progress)
+    if example := find_example(name):
+        _check_alone(request, "An example")
+        if request.options != ReadOptions():
+            raise DataError(f"{example.title} is an example, so the options for reading a file do not apply.")
+        return example.load(progress)
+    examples = (
+        "" if Path(name).suffix or Path(name).name != name else f" The examples are {', '.join(EXAMPLES)}."
+    )
+    raise DataError(f"There is no file or folder {name!r}.{examples}")
+
+
+def _is_table(path: Path) -> bool:
+    return path.exists() and not path.is_dir()
+
+
+def _check_alone(request: Request, what: str) -> None:
+    if len(request.paths) > 1 or request.test:
+        raise DataError(f"{what} cannot be stacked with other files, or given a test file.")
+
+
+def _read(request: Request, progress: Progress, found: Findings) -> Dataset:
+    sources: list[Path | Pasted] = [Pasted(request.pasted)] if request.pasted else []
+    sources += map(Path, request.paths)
+    training = len(sources)
+    sources += [Path(request.test)] if request.test else []
+    table, sizes = read_tables(sources, request.options, progress, found)
+    if training > 1:
+        table = replace(table, name=f"{table.name} and {training - 1} more")
+    test = np.arange(len(table)) >= sum(sizes[:training]) if request.test else None
+    return Dataset.of(table, test, progress)
+
+
+def _arranged(data: Dataset, request: Request, found: Findings, progress: Progress) -> Dataset:
+    origin = Origin(request, found, data.roles)
+    roles: dict[int, Role] = {}
+    singles: list[tuple[str, Role]] = [(request.target, "target"), (request.hard, "hard")]
+    for key, role in [*request.roles.items(), *(item for item in singles if item[0])]:
+        index = data.table.find(key)
+        if roles.setdefault(index, role) != role:
+            raise DataError(f"Column {data.table.names[index]!r} cannot be both {roles[index]} and {role}.")
+    data = data.with_roles(roles).with_kinds(request.kinds)
+    if request.hard_file:
+        if data.candidates:
+            raise DataError(data.problem)
+        data = join_file(data, Path(request.hard_file), request, progress)
+    return data.opened_by(origin)

@@ -1,0 +1,1 @@
+"""Array operators from which methods are built."""

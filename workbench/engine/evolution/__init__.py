@@ -1,0 +1,1 @@
+"""Selection, variation, crowding and annealing."""

@@ -1,0 +1,83 @@
+"""The mixed pool: networks that differ in input encoding, activation, depth and what holds them back."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.engine.gradient.optimiser import Descent
+from workbench.engine.gradient.trainer import Course
+from workbench.engine.networks.encoding import Encoding
+from workbench.engine.networks.population import KINDS, Networks
+from workbench.engine.networks.rows import Rows
+from workbench.engine.problem import Problem
+from workbench.model.ensemble import Activation
+
+RAMPS = Encoding(bins=6, slope=0.5)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Candidates that differ only in their weight decay and their starting weights."""
+
+    name: str
+    encoding: Encoding | None
+    decays: tuple[float, float]  # the least and the most
+    activation: Activation = "relu"
+    deep: bool = False
+    dropout: float = 0.0
+    sparse: Literal["", "links", "inputs"] = ""
+    pace: float = 1.0
+
+    def course(
+        self, problem: Problem, count: int, hidden: int, copies: int, batch: int, rng: np.random.Generator
+    ) -> Course:
+        rows = Rows(problem, self.encoding)
+        second = max(hidden // 2, min(hidden, problem.classes))
+        shape = rows.shape(hidden, second) if self.deep else rows.shape(hidden)
+        decays = np.geomspace(*self.decays, count)
+        networks = Networks.random(shape, KINDS.index((self.activation, True)), decays, copies, rng)
+        descent = Descent(batch, pace=self.pace, dropout=self.dropout, sparse=self.sparse)
+        return Course(networks, rows, descent)
+
+
+UNMIXED = Family("plain", None, (0.1, 0.1), "tanh")
+_WHITENED = Family("whitened", Encoding(whitened=True), (0.1, 1))
+_DEEP = Family("deep", Encoding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6)
+CLASS_FAMILIES = (
+    Family("sparse ramps", RAMPS, (0.1, 2), sparse="links"),
+    _WHITENED,
+    Family("deep ramps", RAMPS, (0.1, 2), deep=True, sparse="inputs", pace=0.6),
+    Family("thinned ramps", Encoding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
+    _DEEP,
+)
+# A value says more about a row than a class does, so it can pay for finer ramps and less decay.
+VALUE_FAMILIES = (
+    Family("smooth", Encoding(), (0.01, 0.3), "tanh", sparse="inputs", pace=0.6),
+    _WHITENED,
+    Family("deep ramps", Encoding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
+    Family("thinned ramps", Encoding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
+    _DEEP,
+)
+
+# For methods that breed networks, which must therefore share one shape: activation, ramps and weight decay.
+_TRAITS: tuple[tuple[Activation, bool, float], ...] = (
+    ("relu", True, 0.3),
+    ("relu", True, 2.0),
+    ("relu", False, 0.1),
+    ("relu", True, 0.05),
+    ("tanh", True, 1.0),
+    ("relu", False, 1.0),
+)
+
+
+def traits(count: int, mixed: bool, activation: Activation) -> tuple[Array, Array]:
+    """The kinds and decays of a population: mixed, or all of `activation` and without decay."""
+    table = _TRAITS if mixed else ((activation, False, 0.0),)
+    return np.resize([KINDS.index(row[:2]) for row in table], count), np.resize([r[2] for r in table], count)
+
+
+def mutate_decay(networks: Networks, rng: np.random.Generator) -> Networks:
+    """Let weight decay drift by about a factor of two. Networks without any stay so."""
+    return replace(networks, decays=np.minimum(networks.decays * 2 ** rng.standard_normal(len(networks)), 30))

@@ -1,0 +1,51 @@
+"""The training rows as networks read them."""
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.engine.memory import keep_heap
+from workbench.engine.networks.encoding import Encoding
+from workbench.engine.networks.population import Shape
+from workbench.engine.problem import Problem
+from workbench.model.ensemble import Link
+from workbench.model.steps import apply_steps
+
+_KEPT_NUMBERS = 10_000_000
+
+
+class Rows:
+    """Inputs with a leading column of ones and trailing ramps. Large tables are encoded as they are read."""
+
+    def __init__(self, problem: Problem, encoding: Encoding | None = None) -> None:
+        keep_heap()
+        problem.progress()
+        self.problem = problem
+        self._steps = encoding.fit(problem) if encoding else ((), ())
+        self._plain, inputs = (apply_steps(steps, problem.x[:1]).shape[1] for steps in self._steps)
+        self.width = 1 + inputs
+        fits = len(self) * self.width <= _KEPT_NUMBERS
+        self._kept = np.ascontiguousarray(self._encode(problem.x)) if fits else None
+
+    def __len__(self) -> int:
+        return len(self.problem.x)
+
+    def shape(self, *hidden: int, link: Link = "softmax") -> Shape:
+        classes, ramps = self.problem.classes, self.width - 1 - self._plain
+        return Shape(self._plain, ramps, hidden, classes, link if classes else "identity", self._steps)
+
+    def inputs(self, index: Array) -> Array:
+        """A new array [*index.shape, width]."""
+        if self._kept is not None:
+            return self._kept.take(index, axis=0)
+        return self._encode(self.problem.x.take(index.ravel(), axis=0)).reshape(*index.shape, -1)
+
+    def targets(self, index: Array, outputs: int) -> Array:
+        """[..., outputs, rows] for an `index` [..., rows]. A lone output stands for the last class."""
+        y, classes = self.problem.y[index][..., None, :], self.problem.classes
+        return np.asarray(y == np.arange(classes - outputs, classes)[:, None] if classes else y, np.float32)
+
+    def _encode(self, x: Array) -> Array:
+        inputs = np.empty((len(x), self.width), np.float32, "F")  # the order in which ramps are made
+        inputs[:, 0] = 1
+        inputs[:, 1:] = apply_steps(self._steps[1], x)
+        return inputs

@@ -1,0 +1,1 @@
+"""Splits, fits, scores, comparisons and inspection."""

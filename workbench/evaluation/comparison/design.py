@@ -1,0 +1,101 @@
+"""How the data is split. Every contender gets the same splits, and the same seed on each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.errors import DataError
+from workbench.evaluation.splits import Holdout, Split, folds, hold_out, random_split, usable_rows
+from workbench.params import Settings, param
+from workbench.source import Source
+from workbench.text import listed
+
+K_FOLD, HOLD_OUT, OWN_TEST = "k-fold", "hold-out", "test rows"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design(Settings):
+    scheme: str = param(
+        K_FOLD,
+        "Scheme",
+        "Stratified k-fold, a stratified random hold-out, or the data's own test rows.",
+        choices=(K_FOLD, HOLD_OUT, OWN_TEST),
+    )
+    folds: int = param(10, "Folds", "The k of k-fold.", low=2, high=1000)
+    holdout: float = param(
+        0.3, "Held-out share", "The share of rows that a hold-out tests on.", low=0.01, high=0.9
+    )
+    repeats: int = param(1, "Repeats", "How often to do it all again, with new seeds.", low=1, high=1000)
+    seed: int = param(0, "Seed", "Draws the splits, and seeds the methods.", high=2**32 - 1)
+
+    @property
+    def title(self) -> str:
+        once = {
+            K_FOLD: f"{self.folds}-fold cross-validation",
+            HOLD_OUT: f"a {self.holdout:.0%} hold-out",
+            OWN_TEST: "the data's own test rows",
+        }[self.scheme]
+        return once if self.repeats == 1 else f"{once}, {self.repeats} times"
+
+    def splits(self, data: Source, repeat: int) -> list[Split]:
+        if self.scheme == OWN_TEST:
+            if data.test is None:
+                raise DataError(f"{data.name} has no test rows of its own.")
+            return [hold_out(data, Holdout())]
+        seed = self.seed_for(repeat)
+        if is_marked(data):
+            return self._hard_splits(data, seed)
+        if self.scheme == K_FOLD:
+            return folds(data, self.folds, seed)
+        return [random_split(data, self.holdout, seed)]
+
+    def seed_for(self, *place: int) -> int:
+        """Of a repeat's splits or, given the fold too, of the methods."""
+        return int(np.random.SeedSequence(self.seed, spawn_key=place).generate_state(1)[0])
+
+    def cautions(self, data: Source) -> list[str]:
+        """What a user should know before the start."""
+        notes = []
+        if is_marked(data):
+            notes.append("Only hard samples are scored; soft ones always train.")
+            if self.scheme == K_FOLD and (count := len(self.splits(data, 0))) < self.folds:
+                notes.append(f"They lie in {count} places, so there are {count} folds.")
+        elif (classes := data.target.classes) and self.scheme != OWN_TEST:
+            sizes = np.bincount(data.outcomes[usable_rows(data)].astype(int), minlength=len(classes))
+            enough = self.folds if self.scheme == K_FOLD else 1 / self.holdout
+            small = [
+                f"{label!r} ({size} row{'s' * int(size != 1)})"
+                for label, size in zip(classes, sizes, strict=True)
+                if size < enough
+            ]
+            if small:
+                notes.append(f"Too small to be tested in every fold: class {listed(small, 8)}.")
+        if data.test is not None and self.scheme != OWN_TEST:
+            notes.append(
+                f"Its own test rows are split with the rest; the scheme {OWN_TEST!r} keeps them apart."
+            )
+        return notes
+
+    def _hard_splits(self, data: Source, seed: int) -> list[Split]:
+        """Repeats of one measurement leave together, since each would give the other away."""
+        rows, hard = usable_rows(data), scored(data, usable_rows(data))
+        inputs = np.nan_to_num(data.samples(data.schema(rows), hard).x, nan=np.inf)
+        places, place = np.unique(inputs, axis=0, return_inverse=True)
+        if len(places) < 2:
+            raise DataError(f"To score on hard samples, {data.name} needs them in at least two places.")
+        turn = np.random.default_rng(seed).permutation(len(places))[place]
+        if self.scheme == K_FOLD:
+            tests = [hard[turn % self.folds == fold] for fold in range(min(self.folds, len(places)))]
+        else:
+            tests = [hard[turn < np.clip(round(self.holdout * len(places)), 1, len(places) - 1)]]
+        return [Split(np.setdiff1d(rows, test), test) for test in tests]
+
+
+def is_marked(data: Source) -> bool:
+    return data.hard is not None and 0 < data.hard[usable_rows(data)].mean() < 1
+
+
+def scored(data: Source, rows: Array) -> Array:
+    """Those of `rows` that count: a soft sample is not the truth, so a score on it would mislead."""
+    return np.asarray(rows[data.hard[rows]]) if data.hard is not None and is_marked(data) else rows

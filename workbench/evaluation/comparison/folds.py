@@ -1,0 +1,102 @@
+"""The unit of work: train one contender on one split, features and all, and score it."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from workbench.arrays import Array
+from workbench.engine.sampling import sample_rows
+from workbench.errors import TrainingError, explain
+from workbench.evaluation.comparison.contenders import Contender
+from workbench.evaluation.comparison.design import Design, scored
+from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_scores
+from workbench.evaluation.comparison.record import Outcome
+from workbench.evaluation.fitting import fit, fit_features
+from workbench.evaluation.outliers import other_rows, unscored
+from workbench.evaluation.scores import error, score
+from workbench.model.steps import apply_steps
+from workbench.progress import Cancelled, Progress, silent
+from workbench.source import Samples, Source
+from workbench.tables.features.encoding import centre_and_scale
+
+_TRAINING_ROWS = 1000
+_BLOCK_NUMBERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Small enough to send anywhere: the worker draws the split itself."""
+
+    trial: int
+    entry: int  # the contender's index
+    slot: int
+    contender: Contender
+    design: Design
+    repeat: int
+    number: int
+
+
+def run_fold(data: Source, fold: Fold, progress: Progress = silent) -> Outcome:
+    """For a worker process, whose libraries it leaves at one thread. A failure is an outcome too."""
+    try:
+        return _run(data, fold, progress)
+    except Cancelled:
+        raise
+    except Exception as failure:
+        return Outcome(failure=explain(failure))
+
+
+def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
+    key, seed = fold.contender.key, fold.design.seed_for(fold.repeat, fold.number)
+    data = fold.contender.described(data)
+    split = fold.design.splits(data, fold.repeat)[fold.number]
+    # Contenders are scored on the same rows, whatever each does about outliers in training.
+    test, seen = scored(data, split.test), scored(data, split.train)
+    usual, seen = (other_rows(rows, unscored(data, rows, progress)) for rows in (test, seen))
+    training, held = replace(split, test=usual if len(usual) else test).samples(data)
+    seen_samples = data.samples(training.schema, seen[sample_rows(len(seen), _TRAINING_ROWS)])
+    raw, cut = np.vstack([held.x, seen_samples.x]), len(held.y)
+    classes = len(data.target.classes)
+    # Built first, so that importing scikit-learn is not timed and its threads are there to be limited.
+    peer = build_peer(key, bool(classes), seed) if key in PEERS else None
+    threadpool_limits(1)
+
+    began, extra = time.thread_time(), {}
+    if peer is None:
+        model = fit(training, fold.contender.recipe(seed), progress, threads=1)
+        seconds, scores = time.thread_time() - began, model.scores(raw, progress)
+        if len(model.ensemble) > 1:
+            spread = [model.ensemble.ambiguity(block) for block in model.blocks(held.x, progress)]
+            extra["diversity"] = float(np.concatenate(spread).mean())
+    else:
+        scores = _peer(peer, training, raw, seed, progress)
+        seconds = time.thread_time() - began
+    if not np.isfinite(scores).all():
+        raise TrainingError("Some predictions are not finite.")
+    if len(seen):
+        extra["train_error"] = error(scores[cut:], seen_samples.y)
+    figures = score(scores[:cut], held.y) | extra
+    if peer is not None and not hasattr(peer, "predict_proba"):
+        figures.pop("log_loss", None)
+    tallies = np.array([[held.y.mean()], [held.y.var()]])
+    if classes:
+        right = scores[:cut].argmax(axis=1) == held.y
+        tallies = np.array([np.bincount(held.y, weights, classes) for weights in (None, right)])
+    return Outcome(figures, cut, tallies.tolist(), seconds)
+
+
+def _peer(estimator: object, training: Samples, raw: Array, seed: int, progress: Progress) -> Array:
+    """A peer gets the features and the standardised target that the methods get."""
+    encoded = fit_features(training, np.random.default_rng(seed), progress)
+    classes = len(training.schema.target.classes)
+    blocks = np.array_split(raw, min(len(raw), 1 + raw.size // _BLOCK_NUMBERS))
+    rows = np.vstack([apply_steps(encoded.steps, block) for block in blocks])
+    # Rounded as the training features are, or a tree would see equal values as different.
+    rows = rows.astype(np.float32).astype(np.float64)
+    y = training.y if encoded.origins is None else training.y[encoded.origins]
+    if classes:
+        return peer_scores(estimator, encoded.x, y, classes, rows)
+    centre, scale = centre_and_scale(y)
+    return peer_scores(estimator, encoded.x, (y - centre) / scale, 0, rows) * scale + centre

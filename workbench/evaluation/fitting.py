@@ -1,0 +1,155 @@
+"""Drive a method over some samples. The window, the command line and `fit` all come through here."""
+
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from workbench.encoded import Encoded
+from workbench.engine.problem import Problem
+from workbench.errors import DataError, SettingError, TrainingError
+from workbench.methods.contract import Generation, Method
+from workbench.model.ensemble import Ensemble
+from workbench.model.model import Model
+from workbench.model.output_ops import keep_sign, unscale
+from workbench.model.schema import Task
+from workbench.model.steps import Step, undo_output_steps
+from workbench.params import Settings
+from workbench.pictures.features.encoding import fit_pictures
+from workbench.progress import Progress, silent
+from workbench.source import Samples
+from workbench.tables.features.encoding import centre_and_scale, fit_table
+from workbench.tables.features.outliers import find_outliers, without
+
+MAX_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With the training rows, this determines the model."""
+
+    method: Method[Any]
+    settings: Settings
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed <= MAX_SEED:
+            raise SettingError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {self.seed}.")
+
+    @property
+    def label(self) -> str:
+        preset, changes = self.settings.departures()
+        notes = [preset] * (preset != "default") + [f"{name}={value}" for name, value in changes.items()]
+        return f"{self.method.key} ({', '.join(notes)})" if notes else self.method.key
+
+    @property
+    def screens(self) -> bool:
+        """Whether rows with an outlier are left out."""
+        return not self.settings.values().get("keep_outliers")
+
+    def as_json(self) -> dict[str, Any]:
+        return {"method": self.method.key, "settings": self.settings.values(), "seed": self.seed}
+
+
+def objection(method: Method[Any], task: Task, hard: Any) -> str:
+    """Why `method` does not suit data with this task and these marks; empty if it does."""
+    if reason := _wrong_task(method, task):
+        return reason
+    if method.needs_marks and (hard is None or not hard.any()):
+        return f"{method.name} needs hard samples, and no row is marked hard."
+    if method.needs_marks and hard.all():
+        return f"{method.name} needs soft samples, and every row is marked hard."
+    return ""
+
+
+def _wrong_task(method: Method[Any], task: Task) -> str:
+    if task in method.tasks:
+        return ""
+    if task == "classification":
+        return f"{method.name} predicts values, and this target is a class."
+    return f"{method.name} predicts classes, and this target is a value."
+
+
+def fit_features(samples: Samples, rng: np.random.Generator, progress: Progress) -> Encoded:
+    return fit_pictures(samples, rng, progress) if samples.schema.picture else fit_table(samples, progress)
+
+
+def _output_steps(samples: Samples, trend: tuple[Step, ...]) -> tuple[Step, ...]:
+    """The networks learn what the linear path leaves, standardised. A target of one sign keeps it."""
+    centre, scale = centre_and_scale(undo_output_steps(trend, samples.y, samples.x))
+    sign = float(samples.y.min() >= 0) - float(samples.y.max() <= 0)
+    return Step.of(unscale, centre=centre, scale=scale), *trend, *[Step.of(keep_sign, sign=sign)] * bool(sign)
+
+
+class Fit:
+    """Features fitted to the samples. Iterating trains, and `best` is always the generation to keep."""
+
+    def __init__(
+        self, samples: Samples, recipe: Recipe, progress: Progress = silent, threads: int | None = None
+    ) -> None:
+        target = samples.schema.target
+        if reason := _wrong_task(recipe.method, target.task):
+            raise DataError(reason)
+        self.recipe = recipe
+        self.best: Generation | None = None
+        self._rng = np.random.default_rng(recipe.seed)
+        with threadpool_limits(1, "blas"):
+            self.outliers = find_outliers(samples, progress) if recipe.screens else []
+            self.samples = samples = without(samples, self.outliers)
+            self.encoded = fit_features(samples, self._rng, progress)
+        self.output_steps = () if target.classes else _output_steps(samples, self.encoded.trend)
+        y = samples.y if target.classes else undo_output_steps(self.output_steps, samples.y, samples.x)
+        origins = self.encoded.origins
+        self.problem = Problem(
+            x=self.encoded.x,
+            y=y if origins is None else y[origins],
+            classes=len(target.classes),
+            measured=self.encoded.measured,
+            flags=self.encoded.flags,
+            hard=samples.hard,
+            groups=origins,
+            threads=threads or os.cpu_count() or 1,
+            progress=progress,
+        )
+
+    def __iter__(self) -> Iterator[Generation]:
+        # BLAS threads slow small products down, and would make the sums depend on the number of cores.
+        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+            generations = self.recipe.method.train(self.problem, self.recipe.settings, self._rng)
+            for number, generation in enumerate(generations, 1):
+                if not (math.isfinite(generation.loss) and _is_finite(generation.ensemble)):
+                    raise TrainingError(
+                        f"Training diverged in generation {number}: the weights grew without bound. "
+                        "Try a smaller learning rate or mutation width."
+                    )
+                best = self.best
+                if best is None or generation.phase != best.phase or generation.loss <= best.loss:
+                    self.best = generation
+                yield generation
+
+    def model(self, ensemble: Ensemble | None = None) -> Model:
+        """The model around `ensemble`, or around the best one so far."""
+        if ensemble is None:
+            if self.best is None:
+                raise TrainingError("Training ended before its first generation, so there is no model.")
+            ensemble = self.best.ensemble
+        return Model(
+            self.samples.schema, self.encoded.steps, ensemble, self.output_steps, self.recipe.as_json()
+        )
+
+
+def fit(samples: Samples, recipe: Recipe, progress: Progress = silent, threads: int | None = None) -> Model:
+    """Train to the end, recording nothing on the way."""
+    training = Fit(samples, recipe, progress, threads)
+    for _ in training:
+        progress()
+    return training.model()
+
+
+def _is_finite(ensemble: Ensemble) -> bool:
+    arrays = [array for stack in ensemble.stacks for array in stack.weights + stack.biases]
+    return math.isfinite(sum(map(np.vdot, arrays, arrays)))

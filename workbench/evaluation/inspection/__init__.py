@@ -1,0 +1,1 @@
+"""A model's answers on held-out rows, in detail."""

@@ -1,0 +1,76 @@
+"""The figures that every run reports for each generation."""
+
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.engine.sampling import sample_rows
+from workbench.evaluation.fitting import Fit
+from workbench.evaluation.scores import error
+from workbench.methods.contract import Generation
+from workbench.model.ensemble import Ensemble
+from workbench.model.steps import Step, apply_output_steps, apply_steps, bounds, unbounded
+from workbench.source import Samples
+
+# `generation` (from 1), `phase`, `train_error`, and where they exist `holdout_error`, `diversity`,
+# `concentration` and the method's own curves. A quantity that a method lacks is absent.
+Record: TypeAlias = dict[str, Any]
+
+CURVE_ROWS = 5000
+_PICTURE_BLOCK = 16
+_NO_ROWS = np.empty((0, 0))
+
+
+class Probe:
+    """Fixed features that one ensemble after another is tried on, each member encoding being done once."""
+
+    def __init__(self, features: Array, output_steps: tuple[Step, ...] = (), raw: Array = _NO_ROWS) -> None:
+        """`raw` holds the same rows, for the `output_steps`."""
+        self.features = features.astype(np.float32, copy=False)
+        self._steps, self._raw = output_steps, raw
+        self._encoder = lru_cache(maxsize=16)(partial(apply_steps, x=self.features))
+
+    def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
+        """As a model's `scores` and `outputs`."""
+        outputs = ensemble.outputs(self.features, self._encoder)
+        if self._steps:
+            outputs = apply_output_steps(unbounded(self._steps), outputs.astype(np.float64), self._raw)
+        return apply_output_steps(bounds(self._steps), ensemble.combine(outputs).T, self._raw).T, outputs
+
+
+class Monitor:
+    """Scores generations on at most `CURVE_ROWS` training rows and as many held-out ones."""
+
+    def __init__(self, fit: Fit, holdout: Samples | None = None) -> None:
+        steps, self._count = fit.output_steps, 0
+        rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
+        features, self._train_y, self._holdout_y = [fit.problem.x[rows]], fit.problem.y[rows], np.empty(0)
+        # Only values have output steps, and only those need the raw rows.
+        raw = [fit.samples.x[rows]] if steps else []
+        if steps:
+            self._train_y = fit.samples.y[rows]
+        if holdout is not None and len(holdout.y):
+            rows = sample_rows(len(holdout.y), CURVE_ROWS)
+            self._holdout_y = holdout.y[rows]
+            raw += [holdout.x[rows]] if steps else []
+            size = _PICTURE_BLOCK if holdout.schema.picture else len(rows)
+            for start in range(0, len(rows), size):
+                fit.problem.progress("Preparing the held-out samples", start / len(rows))
+                features.append(apply_steps(fit.encoded.steps, holdout.x[rows[start : start + size]]))
+        self._probe = Probe(np.concatenate(features, dtype=np.float32), steps, np.vstack(raw or [_NO_ROWS]))
+
+    def record(self, generation: Generation) -> Record:
+        self._count += 1
+        ensemble, cut = generation.ensemble, len(self._train_y)
+        scores, outputs = self._probe.predict(ensemble)
+        record: Record = {"generation": self._count, "phase": generation.phase}
+        record["train_error"] = error(scores[:cut], self._train_y)
+        if len(self._holdout_y):
+            record["holdout_error"] = error(scores[cut:], self._holdout_y)
+        if len(ensemble) > 1:
+            record["diversity"] = float(ensemble.ambiguity(outputs[:, :, :cut]).mean())
+        if generation.population is not None:
+            record["concentration"] = generation.population.concentration
+        return record | {label: float(value) for label, value in generation.curves.items()}

@@ -1,0 +1,240 @@
+"""A model's answers for new rows, with all that a user should know about them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.errors import DataError
+from workbench.evaluation.scores import describe_scores, score
+from workbench.model.model import Model
+from workbench.model.schema import Input
+from workbench.progress import Progress, silent
+from workbench.tables.column import Column, spell
+from workbench.tables.matching.columns import Matching
+from workbench.tables.matching.values import UNSEEN, WORD, as_input, read_values, strange
+from workbench.tables.table import Table
+from workbench.text import counted, listed
+
+MAX_RESULTS = 100_000_000  # rows × classes
+_NAMED_VALUES = 5
+_NEAR = 0.05  # of the training range
+
+
+@dataclass(frozen=True, eq=False)
+class Flag:
+    """Something about some rows that makes their predictions less sure."""
+
+    rows: Array  # bool [n]
+    brief: str  # for each row's own note
+    notes: list[str]  # for the whole file
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Row for row with `table`."""
+
+    model: Model
+    table: Table
+    scores: Array  # [n, classes], or values [n, 1]
+    disagreement: Array  # see `answers`
+    flags: list[Flag]
+    remarks: list[str] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)  # those of `score`, where the target is there
+    scored: int = 0  # rows
+    trained: int = 0  # about how many of the scored rows, or without a score of all, the model trained on
+
+    @property
+    def notes(self) -> list[str]:
+        return [*(note for flag in self.flags for note in flag.notes), *self.remarks, *self.table.notes]
+
+    @property
+    def verdict(self) -> str:
+        """The score, and whether it is one on training rows."""
+        rows = self.scored or len(self.table)
+        share = "All" if self.trained == rows else f"About {self.trained:,}"
+        if not self.figures:
+            return f"{share} of these {rows:,} rows match rows that the model trained on." * bool(
+                self.trained
+            )
+        scores = f"On {counted(rows, 'row')} with a known target: {describe_scores(self.figures)}."
+        seen = f" {share} of them match rows that the model trained on, so expect a worse score on new rows."
+        return scores + seen * bool(self.trained)
+
+    @cached_property
+    def flagged(self) -> Array:
+        return np.asarray(np.any([np.zeros(len(self.table), bool), *(f.rows for f in self.flags)], axis=0))
+
+    @cached_property
+    def results(self) -> tuple[Column, ...]:
+        """The prediction, each class's probability, the members' disagreement, and the row's note."""
+        labels = as_input(self.model.schema.target).categories
+        if labels:
+            answers = [_labelled("prediction", self.scores.argmax(axis=1), labels)]
+            shares = zip(labels, self.scores.round(10).T, strict=True)
+            answers += [Column(f"p({label})", share) for label, share in shares]
+        else:
+            answers = [Column("prediction", self.scores[:, 0])]
+        return (*answers, Column("disagreement", self.disagreement), self._row_notes())
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        """The table's, then the results. An earlier prediction in the table gives up its name."""
+        own = {column.name for column in self.results}
+        taken, kept = {*own, *self.table.names}, []
+        for column in self.table.columns:
+            name = column.name
+            while name in (own if name == column.name else taken):
+                name += " (input)"
+            taken.add(name)
+            kept.append(replace(column, name=name))
+        return (*kept, *self.results)
+
+    def _row_notes(self) -> Column:
+        codes, texts = np.zeros(len(self.table), np.int64), [""]
+        for flag in self.flags:
+            before, after = np.unique(codes[flag.rows], return_inverse=True)
+            codes[flag.rows] = len(texts) + after
+            texts += [_extended(texts[code], flag.brief) for code in before]
+        return _labelled("note", codes, tuple(texts)).take(np.arange(len(codes)))
+
+
+def predict(model: Model, matching: Matching, progress: Progress = silent) -> Prediction:
+    if matching.problem:
+        raise DataError(matching.problem)
+    table, target = matching.titled, model.schema.target
+    raw, flags = raw_matrix(matching, progress)
+    progress("Predicting")
+    scores, spread = answers(model, raw, progress)
+    if target.classes and model.ensemble.rule == "vote" and (split := spread >= 0.5).any():
+        note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
+        flags.append(Flag(split, "no majority", [note]))
+    result, truth = Prediction(model, table, scores, spread, flags), None
+    if matching.target is not None:
+        truth = read_values(table, matching.target, as_input(target))
+        result = Prediction(model, table, scores, spread, flags, *_judged(scores, truth))
+        if result.scored:
+            raw, truth = raw[np.isfinite(truth)], truth[np.isfinite(truth)]
+    return replace(result, trained=model.digest.count(raw, truth) if model.digest else 0)
+
+
+def answers(model: Model, raw: Array, progress: Progress = silent) -> tuple[Array, Array]:
+    """The scores, and per row the share of members that give another label, or their values' deviation."""
+    ensemble, classes = model.ensemble, len(model.schema.target.classes)
+    if len(raw) * classes > MAX_RESULTS:
+        raise DataError(f"{len(raw):,} rows × {classes:,} classes pass the limit of {MAX_RESULTS:,} results.")
+    scores, spreads = [], []
+    for outputs in model.blocks(raw, progress):
+        scores.append(ensemble.combine(outputs))
+        if classes:
+            dissent = outputs.argmax(axis=1) != scores[-1].argmax(axis=1)
+            spreads.append((ensemble.shares.astype(np.float64) @ dissent).round(6))
+        else:
+            spreads.append(np.sqrt(ensemble.ambiguity(outputs)))
+    return model.bounded(np.concatenate(scores), raw), np.concatenate(spreads)
+
+
+def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, list[Flag]]:
+    """The rows as the model reads them, and what is odd about them."""
+    table, flags = matching.table, list[Flag]()
+    raw = np.empty((len(table), len(matching.inputs)), order="F")
+    for j, (item, at) in enumerate(zip(matching.schema.inputs, matching.inputs, strict=True)):
+        progress("Checking the inputs", j / len(matching.inputs))
+        assert at is not None
+        raw[:, j] = values = read_values(table, at, item)
+        if len(words := np.flatnonzero(values == WORD)):
+            raise DataError(
+                f"{table.name}: {matching.source(at)}, row {words[0] + 1}: "
+                f"{table.columns[at].text(words[0])[:40]!r} is not a number, as the input {item.name!r} "
+                "must be. Correct it, or add it to the missing marks (--missing)."
+            )
+        flags += _flags(table.columns[at], values, item, close=not matching.schema.target.classes)
+        flags += _unit_flags(table.columns[at], values, item)
+    return raw, flags
+
+
+def _unit_flags(column: Column, values: Array, item: Input) -> Iterator[Flag]:
+    """Units are never converted. A bare number is taken to be in the training unit."""
+    if item.kind != "numeric" or column.unit == item.unit or not (column.unit or item.unit == "%"):
+        return
+    if column.unit and item.unit:
+        raise DataError(
+            f"Column {item.name!r} is in {column.unit}, but was in {item.unit} in training. Convert it first."
+        )
+    new, old = (f"in {unit}" if unit else "without a unit" for unit in (column.unit, item.unit))
+    note = f"Column {item.name!r} is {new}, but was {old} in training. Its numbers are used as they stand."
+    yield Flag(~np.isnan(values), f"{item.name} {new}", [note])
+
+
+def _judged(scores: Array, truth: Array) -> tuple[list[str], dict[str, float], int]:
+    known, remarks = np.isfinite(truth), []
+    if (words := truth == WORD).any():
+        remarks.append(f"The target is not a number in {_rows(words)}, which the score leaves out.")
+    if not known.any():
+        return remarks, {}, 0
+    if scores.shape[1] == 1:
+        return remarks, score(scores[known], truth[known]), int(known.sum())
+    unseen = truth == UNSEEN
+    if unseen[known].all():
+        return ["The target's column holds none of the model's classes, so there is no score."], {}, 0
+    # Classes that the model lacks are one more class, which it never predicts.
+    y = np.where(unseen, scores.shape[1], truth)[known].astype(np.int64)
+    figures = score(np.pad(scores[known], ((0, 0), (0, 1))), y)
+    if unseen.any():
+        remarks.append(
+            f"The target is a class that the model does not know in {_rows(unseen)}: counted as wrong."
+        )
+        figures = {"error": figures["error"]}
+    return remarks, figures, len(y)
+
+
+def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[Flag]:
+    """`close`: a predicted value is a guess just past the training range, where a class seldom changes."""
+    odd, gaps, name = strange(values, item), np.isnan(values), f"Column {item.name!r}"
+    if odd.any() and item.kind == "categorical":
+        column = column.labelled()
+        codes = np.unique(column.cells[odd])
+        notes = [
+            f"{name}: {column.labels[code][:40]!r} was not seen in training ({_rows(column.cells == code)})."
+            for code in codes[:_NAMED_VALUES]
+        ]
+        if len(rest := codes[_NAMED_VALUES:]):
+            notes.append(f"{name}: {len(rest):,} more were not seen ({_rows(np.isin(column.cells, rest))}).")
+        yield Flag(odd, f"unseen {item.name}", notes)
+    elif odd.any():
+        worst = values[odd][np.abs(values[odd] - (item.low + item.high) / 2).argmax()]
+        note = (
+            f"{name}: {'' if odd.sum() == 1 else 'values such as '}{spell(worst)} "
+            f"{'is' if odd.sum() == 1 else 'are'} far outside the training range, "
+            f"{item.low:.6g} to {item.high:.6g} ({_rows(odd)})."
+        )
+        yield Flag(odd, f"{item.name} far outside its range", [note])
+    if close and (beyond := strange(values, item, _NEAR) & ~odd).any():
+        note = (
+            f"{name} is outside the training range, {item.low:.6g} to {item.high:.6g} ({_rows(beyond)}). "
+            "The data cannot show that a trend carries on there."
+        )
+        yield Flag(beyond, f"{item.name} outside its range", [note])
+    if gaps.any():
+        where = "has no values at all" if gaps.all() and len(gaps) > 1 else f"is missing in {_rows(gaps)}"
+        filling = "the training median stands in" if item.kind == "numeric" else "no category is assumed"
+        yield Flag(gaps, f"{item.name} missing", [f"{name} {where}: {filling}."])
+
+
+def _rows(mask: Array) -> str:
+    rows = np.flatnonzero(mask) + 1
+    more = f" and {len(rows) - 8:,} more" * (len(rows) > 8)
+    return f"row{'s' * (len(rows) > 1)} {listed(rows[:8].tolist())}{more}"
+
+
+def _extended(text: str, brief: str) -> str:
+    """A row with hundreds of gaps gets a note of readable length."""
+    if len(text) > 120:
+        return text if text.endswith("; …") else f"{text}; …"
+    return f"{text}; {brief}" if text else brief
+
+
+def _labelled(name: str, codes: Array, labels: tuple[str, ...]) -> Column:
+    return Column(name, codes.astype(np.int32), labels, np.full(len(labels), np.nan))

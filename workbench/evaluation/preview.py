@@ -1,0 +1,82 @@
+"""A few of a run's rows, and a line or plane through them, on which to show what an ensemble has learnt."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.engine.sampling import sample_rows
+from workbench.evaluation.monitor import Probe
+from workbench.model.ensemble import Ensemble
+from workbench.model.model import Model
+from workbench.model.steps import apply_steps
+from workbench.progress import Progress
+from workbench.project.run import Run
+
+_ROWS = 400  # of the training rows, and as many of the held-out ones
+_PICTURES = 40
+_CURVE_POINTS = 160
+_PLANE_SIDE = 56
+_MOST_REGIONS = 8  # there are no more colours
+_MOST_PLANE_FEATURES = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """`curve` is for a value from one number, `regions` for a few classes, and `agreement` for the rest."""
+
+    kind: Literal["curve", "regions", "agreement"]
+    model: Model
+    y: Array
+    held: Array  # bool per row
+    probe: Probe  # the points of the line or plane; for `agreement`, the rows themselves
+    places: Array | None = None  # the rows on that line or plane, [n, 1 or 2]
+    axes: tuple[Array, ...] = ()  # where its points lie
+    names: tuple[str, ...] = ()  # the inputs along the axes; none for principal directions
+
+    def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
+        """At the probe's points: the ensemble's classes or values, and the members' values [members, n]."""
+        scores, outputs = self.probe.predict(ensemble)
+        if self.model.schema.target.classes:
+            return scores.argmax(axis=1), np.empty((0, len(scores)))
+        return scores[:, 0], outputs[:, 0]
+
+
+def take_preview(run: Run, model: Model, progress: Progress) -> Preview:
+    schema = model.schema
+    limit = _PICTURES if schema.picture else _ROWS
+    train, test = (rows[sample_rows(len(rows), limit)] for rows in (run.split.train, run.split.test))
+    samples = run.data.samples(schema, np.r_[train, test])
+    held = np.arange(len(samples.y)) >= len(train)
+    classes = len(schema.target.classes)
+    flat = len(schema.inputs) == (2 if classes else 1) and classes <= _MOST_REGIONS
+    if flat and all(item.kind == "numeric" and item.low < item.high for item in schema.inputs):
+        ends = np.array([[item.low for item in schema.inputs], [item.high for item in schema.inputs]])
+        axes, grid = _grid(ends)
+        probe = Probe(apply_steps(model.steps, grid), model.output_steps, grid)
+        names = tuple(item.name for item in schema.inputs)
+        return Preview(
+            "regions" if classes else "curve", model, samples.y, held, probe, samples.x, axes, names
+        )
+
+    blocks = []
+    for raw in np.array_split(samples.x, 1 + len(held) // 8):
+        progress()
+        blocks.append(apply_steps(model.steps, raw))
+    features = np.concatenate(blocks)
+    if not (0 < classes <= _MOST_REGIONS and 2 <= features.shape[1] <= _MOST_PLANE_FEATURES):
+        return Preview("agreement", model, samples.y, held, Probe(features, model.output_steps, samples.x))
+    centre = features[~held].mean(axis=0)
+    centred = features - centre
+    directions = np.linalg.eigh(centred[~held].T @ centred[~held])[1][:, :-3:-1]
+    places = centred @ directions
+    axes, grid = _grid(np.quantile(places, [0.005, 0.995], axis=0) + np.array([[-0.1], [0.1]]))
+    return Preview("regions", model, samples.y, held, Probe(centre + grid @ directions.T), places, axes)
+
+
+def _grid(ends: Array) -> tuple[tuple[Array, ...], Array]:
+    """Axes a little longer than `ends` [2, dimensions], and all of their points."""
+    count, margin = (_CURVE_POINTS, 0.0) if ends.shape[1] == 1 else (_PLANE_SIDE, 0.06)
+    axes = tuple(np.linspace(a - margin * (b - a), b + margin * (b - a), count) for a, b in ends.T)
+    return axes, np.stack([mesh.ravel() for mesh in np.meshgrid(*axes)], axis=1)

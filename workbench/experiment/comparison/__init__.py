@@ -1,1 +1,0 @@
-"""Compare methods on the same splits: plan, run in other processes, resume, and judge."""

@@ -1,1 +1,0 @@
-"""Is a run good, and why? Everything here is measured on its held-out rows."""

@@ -1,1 +1,0 @@
-"""The five papers' experiments, run again beside their published figures."""

@@ -1,1 +1,0 @@
-"""New rows for a model: reading them, matching their columns, and predicting."""

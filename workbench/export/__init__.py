@@ -1,0 +1,1 @@
+"""Files for other programs: ONNX, Python, tables and reports."""

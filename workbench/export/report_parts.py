@@ -1,0 +1,135 @@
+"""What reports say, apart from their figures. They describe the data, and hold none of its rows."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from workbench.evaluation.comparison.peers import PEERS
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.comparison.sheets import Cell, Sheet, number
+from workbench.evaluation.scores import SCORE_LABELS
+from workbench.export.report_page import Part, Section
+from workbench.methods.registry import BASELINES, METHODS
+from workbench.params import Settings
+from workbench.pictures.image_set import ImageSet
+from workbench.project.run import Run
+from workbench.project.summary import reading_notes, run_warnings, summarise
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
+from workbench.text import counted, listed
+
+_MOST_LINES = 200
+_AMBIGUITY = (
+    "Error and diversity: Krogh, Vedelsby. Neural Network Ensembles, Cross Validation, and Active Learning. "
+    "Advances in Neural Information Processing Systems 7, 1995."
+)
+_SCIKIT_LEARN = (
+    "Pedregosa and others. Scikit-learn: Machine Learning in Python. "
+    "Journal of Machine Learning Research 12, 2011."
+)
+
+
+def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
+    method, result = run.recipe.method, list[Part]([run.summary])
+    if run.status == "stopped":
+        result.append("The run was stopped before its end.")
+    if run.scores:
+        rows: list[tuple[Cell, ...]] = [(SCORE_LABELS[key], number(x, key)) for key, x in run.scores.items()]
+        result.append(Sheet("", ("on held-out rows", "score"), rows))
+    if run.honest:
+        result.append(
+            Sheet(run.honest.title, ("way", "RMSE"), [(k, number(x)) for k, x in run.honest.errors.items()])
+        )
+    split = f"{counted(len(run.split.train), 'row')} trained, and {len(run.split.test):,} were held out"
+    if len(run.split.test):
+        split += (
+            " as the data fixes." if run.data.test is not None else f" (split seed {run.holdout.split_seed})."
+        )
+    members = counted(len(run.model.ensemble) if run.model else 0, "member")
+    settings: list[Part] = [
+        f"{method.name}. {method.summary}",
+        f"Seed {run.recipe.seed}; {members}; {run.seconds:.1f} s of training. {split.removesuffix('.')}.",
+        _settings("", run.recipe.settings),
+    ]
+    if isinstance(run.data, ImageSet):
+        settings.append(_settings("Picture features", run.data.features))
+    return [
+        Section("Result", result),
+        Section("Warnings", run_warnings(run)),
+        Section("Data", _data(run.data)),
+        Section("Method and settings", settings),
+        *figures,
+        Section("Citations", [method.citation, _AMBIGUITY]),
+    ]
+
+
+def comparison_sections(comparison: Comparison, results: Sequence[Section]) -> list[Section]:
+    design, done, total = comparison.design, comparison.done, comparison.total
+    plan: list[Part] = [
+        f"Scored by {design.title}, with seed {design.seed}. All methods had the same splits.",
+        f"It is unfinished: {done:,} of {total:,} fits have ended." * (done < total),
+        Sheet(
+            "",
+            ("data set", "task", "rows scored", "folds"),
+            [(t.name, t.task, number(t.rows, ",d"), number(t.folds, "d")) for t in comparison.trials],
+        ),
+        *comparison.notes,
+    ]
+    methods: list[tuple[Cell, ...]] = [
+        (each.label, ", ".join(f"{name}={value}" for name, value in each.settings.items()) or "defaults")
+        for each in comparison.contenders
+    ]
+    return [
+        Section("Data and design", plan),
+        Section("Warnings", comparison.warnings),
+        *results,
+        Section("Settings", [Sheet("", ("method", "settings"), methods)]),
+        Section("Citations", _citations(each.key for each in comparison.contenders)),
+    ]
+
+
+def _citations(keys: Iterable[str]) -> list[str]:
+    known = {key: method.citation for key, method in (METHODS | BASELINES).items()}
+    known |= dict.fromkeys(PEERS, _SCIKIT_LEARN)
+    users: dict[str, dict[str, None]] = {}
+    for key in keys:
+        users.setdefault(known.get(key, ""), {})[key] = None
+    return [f"{', '.join(names)}: {citation}" for citation, names in users.items() if citation]
+
+
+def _settings(title: str, settings: Settings) -> Sheet:
+    params = settings.params()
+    rows: list[tuple[Cell, ...]] = [
+        (params[k].label, k, str(value)) for k, value in settings.values().items()
+    ]
+    return Sheet(title, ("setting", "name", "value"), rows)
+
+
+def _data(data: Source) -> list[Part]:
+    parts: list[Part] = [f"{data.name}: {summarise(data)}"]
+    if isinstance(data, Dataset):
+        rows = [_column(data, index) for index in range(min(len(data.roles), _MOST_LINES))]
+        more = f"And {len(data.roles) - len(rows):,} more columns." * (len(data.roles) > len(rows))
+        parts += [
+            Sheet("", ("column", "role", "kind", "missing", "values"), rows, more),
+            *reading_notes(data),
+        ]
+        if classes := data.target.classes:
+            sizes = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(classes))
+            counts = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
+            parts.append(f"Rows by class: {listed(counts, 30)}.")
+    return parts
+
+
+def _column(data: Dataset, index: int) -> tuple[Cell, ...]:
+    """The values of an ignored column, which may be names or IDs, stay out."""
+    column, role, kind = data.table.columns[index], data.roles[index], data.kinds[index]
+    values = ""
+    if role != "ignored" and column.missing < len(column):
+        numbers = column.numbers
+        values = (
+            f"{np.nanmin(numbers):.6g} to {np.nanmax(numbers):.6g}"
+            if kind == "numeric"
+            else listed(column.categories[0])
+        )
+    return column.name, role, kind, number(column.missing, ",d"), values

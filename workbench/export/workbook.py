@@ -1,0 +1,47 @@
+"""The one way in which an Excel workbook is written."""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from workbench.atomic import PathLike, write_bytes
+from workbench.errors import FileError
+
+_ROWS, _COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's
+_CELLS = 10_000_000
+
+
+def save_workbook(
+    path: PathLike, names: Sequence[str], rows: Iterable[Sequence[str | float]], count: int
+) -> None:
+    """One sheet of `count` rows under a header. A text is never a formula, and "" and NaN are empty cells."""
+    import xlsxwriter
+
+    if count > _ROWS or len(names) > _COLUMNS or count * len(names) > _CELLS:
+        raise FileError(
+            f"A workbook holds at most {_ROWS:,} rows, {_COLUMNS:,} columns and {_CELLS:,} cells. "
+            "Save as CSV."
+        )
+    # In memory, or the user's rows would pass through temporary files that outlive a kill or a full disk.
+    book = xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True})
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, bold)
+    for j, name in enumerate(names):
+        sheet.set_column(j, j, min(40, max(10, len(name) + 2)))
+    for i, row in enumerate(chain([names], rows)):
+        for j, cell in enumerate(row):
+            if not isinstance(cell, str):
+                if math.isfinite(cell):
+                    sheet.write_number(i, j, cell)
+            elif len(cell) > _CELL_CHARACTERS:
+                raise FileError(
+                    f"A workbook's cell holds at most {_CELL_CHARACTERS:,} characters. Save as CSV."
+                )
+            elif cell.startswith("<r>"):  # which `write_string` would pass on as markup
+                sheet.write_rich_string(i, j, "<", "r", cell[2:])
+            elif cell:
+                sheet.write_string(i, j, cell)
+    book.close()
+    write_bytes(path, packed.getvalue())

@@ -1,0 +1,1 @@
+"""The panels for hard and soft samples."""

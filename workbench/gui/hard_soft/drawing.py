@@ -1,0 +1,25 @@
+"""How samples, the prior, the band and the fit look, wherever they are drawn."""
+
+from workbench.arrays import Array
+from workbench.gui.plots.plot import Plot
+from workbench.methods.hard_soft.sections import Section
+
+
+def draw_soft(plot: Plot, x: Array, y: Array, label: str = "soft") -> None:
+    plot.points(label, x, y, "faint", size=5, alpha=0.55)
+
+
+def draw_hard(plot: Plot, x: Array, y: Array, label: str = "hard") -> None:
+    plot.points(label, x, y, 1, size=13, style="d")
+
+
+def draw_band(plot: Plot, x: Array, band: tuple[Array, Array], label: str = "band") -> None:
+    plot.band(label, x, *band, 2)
+    # A band may be thinner than a line, so its edges are drawn too.
+    plot.line("band edges", x, band, 2, size=1, in_legend=False)
+
+
+def draw_prior(plot: Plot, section: Section) -> None:
+    if section.band is not None:
+        draw_band(plot, section.axes[0], section.band)
+    plot.line("prior", section.axes[0], section.prior, "ink", size=1.2, style="dashed")

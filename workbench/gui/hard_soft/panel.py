@@ -1,0 +1,213 @@
+"""The panel beside the table, in which samples are marked hard or soft."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCompleter,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+)
+
+from workbench.errors import WorkbenchError
+from workbench.export.columns import KINDS
+from workbench.export.marked_table import save_marked_table
+from workbench.gui.forms import Choice
+from workbench.gui.hard_soft.scatter import Scatter
+from workbench.gui.state import State
+from workbench.gui.widgets import Text, View, ask_open, ask_save, button, column, panel, row, tip
+from workbench.methods.hard_soft.hard_files import hard_files, is_same_file
+from workbench.methods.hard_soft.marking import (
+    add_sample,
+    join_files,
+    mark,
+    marks_of,
+    remove_rows,
+    used_columns,
+)
+from workbench.tables.dataset import Dataset
+from workbench.text import listed
+
+
+class MarkingPanel(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state.data_changed, state.rows_selected, state.recipe_changed, state.model_changed)
+        self.state = state
+        self.scatter = Scatter(state)
+        self.axes = Choice(10), Choice(10)
+        self._offered: object = None
+        for choice, name in zip(self.axes, ("Column across", "Column up"), strict=True):
+            choice.setAccessibleName(name)
+            choice.activated.connect(self.invalidate)
+        self.mark_hard = button("Mark &hard", partial(self._mark, True), "The selected rows are true.")
+        self.mark_soft = button("Mark s&oft", partial(self._mark, False), "The selected rows may be biased.")
+        self.remove = button(
+            "Remove rows", self._remove, "Take the selected rows out. The file is not changed."
+        )
+        self.type_in = button("Type a hard sample…", self._ask_sample, "Add a row of true values.")
+        self.click_in = QPushButton("Add by clicking")
+        self.click_in.setCheckable(True)
+        self.click_in.setToolTip(
+            tip("With one input plotted against the target, a click adds a hard sample.")
+        )
+        self.click_in.toggled.connect(self._set_adding)
+        self.open_file = button(
+            "Open hard file…", self._ask_file, "Add another table's rows as hard samples."
+        )
+        self.save = button(
+            "Save marked table…", self._save, "Write the table, with its marks, to open again."
+        )
+        self.status = Text()
+        self.setLayout(
+            column(
+                row(Text("Across"), (self.axes[0], 1), Text("Up"), (self.axes[1], 1)),
+                (self.scatter, 1),
+                self.status,
+                row(self.mark_hard, self.mark_soft, self.remove),
+                row(self.type_in, self.click_in),
+                row(self.open_file, self.save),
+            )
+        )
+
+    @property
+    def data(self) -> Dataset:
+        assert isinstance(self.state.data, Dataset)
+        return self.state.data
+
+    def refresh(self) -> None:
+        self.setEnabled(isinstance(self.state.data, Dataset))
+        if not self.isEnabled():
+            self.scatter.show_nothing("Open a table to plot its rows, and to mark hard samples.")
+            return
+        data, selected = self.data, self.state.rows
+        self._offer_axes(data)
+        self.scatter.show_data(data, (self.axes[0].currentIndex(), self.axes[1].currentIndex()))
+        hard = marks_of(data)
+        classes = any(data.kinds[index] == "categorical" for index in data.having("target"))
+        self.mark_hard.setEnabled(not classes and not hard[selected].all())
+        self.mark_soft.setEnabled(bool(hard[selected].any()))
+        self.remove.setEnabled(bool(len(selected)))
+        for control in (self.type_in, self.open_file):
+            control.setEnabled(not classes)
+        self.click_in.setEnabled(self.scatter.editable)
+        self.click_in.setChecked(self.click_in.isChecked() and self.scatter.editable)
+        self.save.setEnabled(data.hard is not None)
+        if classes:
+            status = "Hard samples need a target that is a value, and this one is a class."
+        elif hard.any():
+            status = f"{hard.sum():,} hard and {(~hard).sum():,} soft samples."
+        else:
+            status = "If a few rows are true (hard) and the rest only simulated (soft), mark them."
+        self.status.setText(status + f" {len(selected):,} selected." * bool(len(selected)))
+
+    def join(self, paths: list[Path]) -> None:
+        """Add the rows of other files as hard samples."""
+        data = self.data
+
+        def done(joined: Dataset) -> None:
+            if self.state.data is not data:
+                self.state.complain("The table changed while the hard file was being read. Open it again.")
+                return
+            self.state.edit(joined)
+            files = hard_files(joined).items()
+            added = sum(own.sum() for name, own in files if any(is_same_file(name, path) for path in paths))
+            gone = len(data) + added - len(joined)
+            instead = f", in place of the {gone:,} that were read before" * bool(gone)
+            self.state.say(f"Added {added:,} hard samples{instead}.")
+
+        self.state.jobs.start("Reading hard samples", partial(join_files, data, paths), done)
+
+    def _offer_axes(self, data: Dataset) -> None:
+        """The first input against the target, until the user chooses otherwise."""
+        inputs = data.having("input")
+        first = next((index for index in inputs if data.kinds[index] == "numeric"), min(inputs, default=0))
+        usual = first, max(data.having("target"), default=len(data.roles) - 1)
+        if self._offered != (offered := (data.name, data.table.names, usual)):
+            self._offered = offered
+            for choice, index in zip(self.axes, usual, strict=True):
+                choice.clear()
+                choice.addItems(data.table.names)
+                choice.setCurrentIndex(index)
+
+    def _set_adding(self, adding: bool) -> None:
+        self.scatter.adding = adding
+        self.scatter.canvas.widget.setCursor(
+            Qt.CursorShape.CrossCursor if adding else Qt.CursorShape.ArrowCursor
+        )
+
+    def _mark(self, hard: bool) -> None:
+        self.state.edit(mark(self.data, self.state.rows, hard))
+
+    def _remove(self) -> None:
+        try:
+            data = remove_rows(self.data, self.state.rows)
+        except WorkbenchError as error:
+            self.state.complain(str(error))
+        else:
+            self.state.select_rows(self.state.rows[:0])  # or the rows that move up would be selected
+            self.state.edit(data)
+
+    def _ask_sample(self) -> None:
+        def added(data: Dataset) -> None:
+            self.state.edit(data)
+            self.state.select_rows(np.array([len(data) - 1]))
+
+        SampleDialog(self, self.data, added).open()
+
+    def _ask_file(self) -> None:
+        if paths := ask_open(self, "Open hard samples"):
+            self.join(paths)
+
+    def _save(self) -> None:
+        data = self.data
+        if path := ask_save(self, "Save the marked table", f"{Path(data.name).stem} marked", KINDS):
+            self.state.jobs.start(
+                "Saving the marked table",
+                partial(save_marked_table, data, path),
+                lambda _: self.state.say(f"Saved {path.name}. It opens again with the same marks."),
+            )
+
+
+class SampleDialog(QDialog):
+    """Asks for each input and the target, and stays open until they make a sample."""
+
+    def __init__(self, parent: View, data: Dataset, added: Callable[[Dataset], object]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Add a hard sample")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._data, self._added = data, added
+        self.boxes = {index: QLineEdit() for index in used_columns(data)}
+        form = QFormLayout()
+        for index, box in self.boxes.items():
+            box.setAccessibleName(data.table.names[index])
+            if data.kinds[index] == "categorical":
+                labels = data.table.columns[index].categories[0]
+                box.setCompleter(QCompleter(list(labels), box))
+                box.setPlaceholderText(listed(labels, 3))
+            form.addRow(Text(data.table.names[index]), box)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(panel(form))
+        self.problem = Text(look="problem")
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column((scroll, 1), self.problem, buttons, margin=8))
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def accept(self) -> None:
+        try:
+            data = add_sample(self._data, {index: box.text() for index, box in self.boxes.items()})
+        except WorkbenchError as error:
+            self.problem.say(str(error))
+        else:
+            self._added(data)
+            super().accept()

@@ -1,1 +1,0 @@
-"""Marking hard samples, and seeing what the fit makes of them."""

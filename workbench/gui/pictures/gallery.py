@@ -1,0 +1,188 @@
+"""The Data tab for pictures: who is in each, which take part, and how they are described."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget
+
+from workbench.gui.forms import Choice
+from workbench.gui.pictures.cropping import ask_crop
+from workbench.gui.pictures.features import FeaturesView
+from workbench.gui.pictures.painting import PictureBox
+from workbench.gui.pictures.thumbnails import Thumbnails, standing
+from workbench.gui.state import State
+from workbench.gui.widgets import Text, View, button, column, panel, row, tip
+from workbench.pictures.grouping import GROUPINGS
+from workbench.pictures.image_set import ImageSet
+from workbench.pictures.reading import WHOLE
+from workbench.text import counted
+
+_SPLITS = ("a random share", "each person's first")
+
+
+class GalleryView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state.data_changed)
+        self.state = state
+        self._only: list[int] | None = None  # the rows that another tab asked to see
+
+        self.grouping = Choice(22)
+        self.grouping.setAccessibleName("Person from")
+        self.grouping.setToolTip(
+            tip("Where a picture's person is read from. This replaces your relabelling.")
+        )
+        for key, label in GROUPINGS.items():
+            self.grouping.addItem(label, key)
+        self.grouping.activated.connect(self._regroup)
+        self.split = Choice(15)
+        self.split.addItems(_SPLITS)
+        self.split.setAccessibleName("Train on")
+        self.split.setToolTip(
+            tip("The other pictures are held out, to score the model. For folds, use Compare.")
+        )
+        self.split.activated.connect(self._resplit)
+        self.first = QSpinBox(minimum=1, maximum=999, value=3)
+        self.first.setKeyboardTracking(False)
+        self.first.setAccessibleName("Training pictures for each person")
+        self.first.valueChanged.connect(self._resplit)
+        self.notes, self.problem = Text(look="faint"), Text(look="problem")
+
+        self.thumbnails = Thumbnails()
+        self.thumbnails.picked.connect(lambda rows: state.select_rows(np.array(rows)))
+        self.show_all = button("Show all pictures", self._show_all)
+        self.preview = PictureBox("Selected picture", 120, 100)
+        self.about = Text()
+        self.person = QLineEdit(placeholderText="Person")
+        self.person.setAccessibleName("Person in the selected pictures")
+        self.person.returnPressed.connect(self._relabel)
+        self.relabel = button("Relabel", self._relabel, "Give the selected pictures to this person.")
+        self.exclude = button(
+            "Exclude", self._exclude, "Leave the selected pictures out, or take them back (Delete)."
+        )
+        self.mirror = button("Mirror", self._mirror, "Turn a left ear into a right one (M).")
+        self.crop = button("Crop…", self._crop, "Keep one part of each selected picture (C).")
+        for key, action in (("Del", self.exclude), ("M", self.mirror), ("C", self.crop)):
+            QShortcut(
+                QKeySequence(key), self.thumbnails, action.click, context=Qt.ShortcutContext.WidgetShortcut
+            )
+        self.edits = panel(
+            column(row((self.person, 1), self.relabel), row(self.exclude, self.mirror, self.crop))
+        )
+        side = panel(column((self.preview, 1), self.about, self.edits))
+        side.setFixedWidth(max(250, self.edits.sizeHint().width()))
+
+        self.features = FeaturesView(state)
+        self.skipped = QPlainTextEdit(readOnly=True)
+        self.skipped.setAccessibleName("Skipped files")
+        self.pages = QTabWidget(documentMode=True)
+        self.pages.addTab(panel(row((column(self.show_all, self.thumbnails), 1), side, margin=6)), "Gallery")
+        self.pages.addTab(self.features, "Features")
+        self.pages.addTab(self.skipped, "")
+        labels = Text("Person from"), Text("Train on")
+        for text in labels:
+            text.setWordWrap(False)
+        head = row(labels[0], (self.grouping, 1), labels[1], self.split, self.first, None)
+        self.setLayout(column(head, self.problem, self.notes, (self.pages, 1), margin=6))
+        state.rows_selected.connect(self._show_selection)
+        state.rows_requested.connect(self._show_only_selected)
+
+    @property
+    def images(self) -> ImageSet:
+        assert isinstance(self.state.data, ImageSet)
+        return self.state.data
+
+    @property
+    def rows(self) -> list[int]:
+        return [int(row) for row in self.state.rows]
+
+    def refresh(self) -> None:
+        if not isinstance(self.state.data, ImageSet):
+            return
+        images, shown = self.images, self.thumbnails.lines.images
+        if shown is not None and (shown.folder, len(shown)) != (images.folder, len(images)):
+            self._only = None
+        self.grouping.setCurrentIndex(self.grouping.findData(images.grouping))
+        self.split.setCurrentIndex(bool(images.first))
+        self.first.blockSignals(True)
+        self.first.setValue(images.first or self.first.value())
+        self.first.blockSignals(False)
+        self.first.setVisible(bool(images.first))
+        self.notes.say(" ".join(images.notes))
+        self.problem.say(images.problem)
+        self.skipped.setPlainText("\n".join(f"{path}: {reason}" for path, reason in images.skipped))
+        self.pages.setTabText(2, f"Skipped files ({len(images.skipped):,})")
+        self.pages.setTabVisible(2, bool(images.skipped))
+        self.show_all.setVisible(self._only is not None)
+        self.thumbnails.show_rows(images, range(len(images)) if self._only is None else self._only)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        if self.thumbnails.lines.images is not self.state.data or self.state.data is None:
+            return
+        self.thumbnails.choose(self.rows)
+        chosen = [self.images.pictures[row] for row in self.rows]
+        self.edits.setEnabled(bool(chosen))
+        self.exclude.setText(
+            "Include" if chosen and all(picture.excluded for picture in chosen) else "Exclude"
+        )
+        people = {picture.person for picture in chosen}
+        self.person.setText(people.pop() if len(people) == 1 else "")
+        if not chosen:
+            self.preview.show_pixels(None, "Select pictures to exclude, relabel, crop or mirror them.")
+            self.about.say("")
+            return
+        picture = chosen[0]
+        self.preview.show_pixels(None if picture.cut is None else picture.pixels, "The file is missing.")
+        marks = (
+            standing(self.images, self.rows[0]),
+            "cropped" * (picture.crop != WHOLE),
+            "mirrored" * picture.mirrored,
+        )
+        others = f"\nand {counted(len(chosen) - 1, 'other picture')}" * (len(chosen) > 1)
+        self.about.say(", ".join(filter(None, (picture.path, *marks))) + others)
+
+    def _show_only_selected(self) -> None:
+        if isinstance(self.state.data, ImageSet):
+            self.refresh()  # first, since turning to another folder shows all of it
+            self._only = self.rows or None
+            self.pages.setCurrentIndex(0)
+            self.refresh()
+
+    def _show_all(self) -> None:
+        self._only = None
+        self.refresh()
+
+    def _regroup(self) -> None:
+        self.state.edit(self.images.regrouped(self.grouping.currentData()))
+
+    def _resplit(self) -> None:
+        first = self.first.value() * self.split.currentIndex()
+        if first != self.images.first:
+            self.state.edit(self.images.with_first(first))
+
+    def _relabel(self) -> None:
+        if not self.person.text().strip():
+            self.state.complain("Type the person's name first.")
+        else:
+            self.state.edit(self.images.relabelled(self.rows, self.person.text()))
+
+    def _exclude(self) -> None:
+        included = any(not self.images.pictures[row].excluded for row in self.rows)
+        self.state.edit(self.images.excluding(self.rows, included))
+
+    def _mirror(self) -> None:
+        self.state.edit(self.images.mirrored(self.rows))
+
+    def _crop(self) -> None:
+        ask_crop(self, self.state.jobs, self.images, self.rows, self._replacing(self.images))
+
+    def _replacing(self, before: ImageSet) -> Callable[[ImageSet], None]:
+        def replace(after: ImageSet) -> None:
+            if self.state.data is before:
+                self.state.edit(after)
+            else:
+                self.state.complain("The pictures changed while they were being cropped. Crop them again.")
+
+        return replace

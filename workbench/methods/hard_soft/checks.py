@@ -1,0 +1,101 @@
+"""What a user should know about the hard samples before training on them."""
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.methods.hard_soft.method import MOST_PRIOR
+from workbench.source import Source
+from workbench.tables.dataset import Dataset
+from workbench.text import listed
+
+_FAR = 0.5  # beyond the soft samples' range, as a share of that range
+_FAR_TARGET = 5.0
+_SAME_PLACE = 0.01  # of each input's range over the soft samples
+_DISAGREEING = 0.05  # of the target's range
+_MOST_COMPARED = 2_000
+
+
+def mark_concerns(data: Source) -> list[str]:
+    """Nothing here stops training: each says what will happen."""
+    if not isinstance(data, Dataset) or data.hard is None or data.problem or data.target.classes:
+        return []
+    known = ~np.isnan(data.outcomes)
+    hard, soft = np.flatnonzero(data.hard & known), np.flatnonzero(~data.hard & known)
+    concerns = []
+    if len(unused := np.flatnonzero(data.hard & ~known)):
+        concerns.append(f"Hard {_rows(unused)}: there is no value of {data.target.name!r} to learn from.")
+    if len(soft) > MOST_PRIOR:
+        concerns.append(f"The prior learns from a random {MOST_PRIOR:,} of the {len(soft):,} soft samples.")
+    if len(hard) and len(soft):
+        concerns += (
+            _outside(data, hard, soft)
+            + _unfamiliar(data, hard, soft)
+            + _contradictions(data, hard[:_MOST_COMPARED], soft)
+        )
+    return concerns
+
+
+def _rows(rows: Array) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {listed((rows + 1).tolist(), 6)}"
+
+
+def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:
+    concerns = []
+    for index in data.having("input") + data.having("target"):
+        column = data.table.columns[index]
+        if data.kinds[index] != "numeric" or np.isnan(values := column.numbers)[soft].all():
+            continue
+        low, high = np.nanmin(values[soft]), np.nanmax(values[soft])
+        is_target = data.roles[index] == "target"
+        margin = (high - low) * (_FAR_TARGET if is_target else _FAR)
+        if len(far := hard[(values[hard] < low - margin) | (values[hard] > high + margin)]):
+            effect = "The fit will follow" if is_target else "The soft samples give the fit no shape there"
+            concerns.append(
+                f"Hard {_rows(far)}: {column.name!r} lies far outside the soft samples' range, "
+                f"{low:.4g} to {high:.4g}. {effect}; check that the units agree."
+            )
+    return concerns
+
+
+def _unfamiliar(data: Dataset, hard: Array, soft: Array) -> list[str]:
+    concerns = []
+    for index in data.having("input"):
+        column = data.table.columns[index]
+        if data.kinds[index] == "categorical":
+            labels, codes = column.categories
+            gaps = codes[hard] < 0
+            if len(new := hard[~gaps & ~np.isin(codes[hard], codes[soft])]):
+                concerns.append(
+                    f"Hard {_rows(new)}: no soft sample has such a {column.name!r} as "
+                    f"{labels[codes[new[0]]]!r}, so the fit has no shape there. Check the spelling."
+                )
+        else:
+            gaps = np.isnan(column.numbers[hard])
+        if gaps.any():
+            concerns.append(
+                f"Hard {_rows(hard[gaps])}: {column.name!r} is missing, so the fit learns little there."
+            )
+    return concerns
+
+
+def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
+    y = data.outcomes[hard]
+    clash = np.abs(y[:, None] - y) > _DISAGREEING * (np.nanmax(data.outcomes) - np.nanmin(data.outcomes))
+    first, second = np.nonzero(np.triu(clash))
+    for index in data.having("input"):
+        column = data.table.columns[index]
+        numeric = data.kinds[index] == "numeric"
+        values = column.numbers if numeric else column.categories[1]
+        if column.missing < len(column):
+            known = values[soft][~np.isnan(values[soft])]
+            tolerance = _SAME_PLACE * np.ptp(known) if numeric and len(known) else 0
+            near = ~(np.abs(values[hard[first]] - values[hard[second]]) > tolerance)
+            near &= np.isnan(values[hard[first]]) == np.isnan(values[hard[second]])
+            first, second = first[near], second[near]
+    if not len(first):
+        return []
+    return [
+        f"Hard {_rows(hard[np.union1d(first, second)])} contradict each other: almost the same inputs, but "
+        f"different values of {data.target.name!r}, such as {y[first[0]]:.4g} and {y[second[0]]:.4g}. "
+        "The fit will pass between them."
+    ]

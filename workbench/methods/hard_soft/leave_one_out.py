@@ -1,0 +1,140 @@
+"""A score on the hard samples that no training has seen: each is predicted by a fit without it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from workbench.arrays import Array
+from workbench.evaluation.fitting import Fit
+from workbench.methods.contract import Generation
+from workbench.methods.hard_soft.gaussian_process import close_groups
+from workbench.methods.hard_soft.method import (
+    HARD_MISS,
+    METHOD,
+    SAME_PLACE,
+    HardSoftSettings,
+    Lesson,
+    descend,
+)
+from workbench.methods.hard_soft.rivals import SECOND_PASSES, SOFT_ONLY
+from workbench.model.steps import apply_output_steps
+from workbench.progress import Progress, silent
+
+PHRASES = {
+    METHOD.key: "learning in two passes",
+    SOFT_ONLY: "training on the soft samples alone",
+    "hard-only": "training on the hard samples alone",
+    "pooled": "pooling all samples",
+    "fine-tuned": "fine-tuning the prior on the hard samples",
+}
+MOST_FOLDS = 30
+_FOLDS_OF_MANY = 5
+_CLOSE_FIT = 0.01  # of the target's standard deviation
+
+
+@dataclass(frozen=True)
+class LeaveOneOutScore:
+    own: str  # the key of the run's method
+    folds: int
+    truth: list[float]  # each hard sample's value, in the order of the rows
+    predictions: dict[str, list[float]]  # by method; with one fold, only the prior's
+    missed: float = 0.0  # how far the two-pass fit is from a hard sample, where that is worth saying
+
+    @property
+    def errors(self) -> dict[str, float]:
+        """RMSE in the target's units, by method."""
+        misses = {key: np.subtract(values, self.truth) for key, values in self.predictions.items()}
+        return {key: float(np.hypot.reduce(miss) / np.sqrt(len(miss))) for key, miss in misses.items()}
+
+    @property
+    def rmse(self) -> float | None:
+        """None where all hard samples lie in one place, so that none is left to correct the prior."""
+        return self.errors.get(self.own)
+
+    @property
+    def title(self) -> str:
+        hard = len(self.truth)
+        scheme = "Leave-one-out" if self.folds in (1, hard) else f"{self.folds}-fold"
+        return f"{scheme} RMSE on {hard:,} hard sample{'s' * (hard > 1)}"
+
+    @property
+    def sentence(self) -> str:
+        warning = f" The fit could not pass through every hard sample: it misses one by {self.missed:.3g}."
+        return self._verdict + warning * bool(self.missed)
+
+    @property
+    def _verdict(self) -> str:
+        errors = self.errors
+        if self.folds == 1:
+            return (
+                "There is no honest score: it needs hard samples in at least two places, so that one can be "
+                f"left out. The prior alone is off by {errors[SOFT_ONLY]:.3g} there."
+            )
+        own = errors.pop(self.own)
+        rival = min(errors, key=errors.__getitem__)
+        figure = f"{errors[rival]:.3g}"
+        if figure == f"{own:.3g}":
+            verdict = f"It is no better than {PHRASES[rival]}."
+        elif errors[rival] < own:
+            verdict = f"{PHRASES[rival].capitalize()} does better here, with {figure}."
+        else:
+            verdict = f"That beats the four other ways; the next best is {PHRASES[rival]}, with {figure}."
+        caution = " So few hard samples give only a rough score." * (self.folds < 5)
+        return f"{self.title}: {own:.3g}. {verdict}{caution}"
+
+    @property
+    def table(self) -> list[str]:
+        lines = [f"  {key:<12}{error:>10.4g}  {PHRASES[key]}" for key, error in self.errors.items()]
+        return [f"{self.title}:", *lines] if self.folds > 1 else []
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"errors": self.errors, "sentence": self.sentence}
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        predictions = {key: list(map(float, each)) for key, each in values["predictions"].items()}
+        truth = list(map(float, values["truth"]))
+        score = cls(values["own"], int(values["folds"]), truth, predictions, float(values["missed"]))
+        _ = score.sentence, score.table  # raises where the values do not belong together
+        return score
+
+
+def leave_one_out_score(fit: Fit, kept: Generation, progress: Progress = silent) -> LeaveOneOutScore:
+    """The prior of `kept` has seen no hard sample, so all folds share it. All else is done again in each."""
+    recipe = fit.recipe
+    settings = HardSoftSettings().changed(recipe.settings.values())
+    prior, marks = kept.detail.prior, fit.samples.hard
+    assert marks is not None
+    soft, hard = prior.frame.goals(fit.problem, marks)
+    fold = _folds(hard.x, progress)
+    folds = int(fold.max()) + 1
+    outputs = {key: prior.networks.mean(hard.x) for key in (SECOND_PASSES if folds > 1 else [SOFT_ONLY])}
+    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        for number in range(folds):
+            progress(f"Scoring: fold {number + 1} of {folds}", number / folds)
+            out = fold == number
+            lesson = Lesson(prior, soft, hard[~out], settings, np.random.default_rng(recipe.seed), progress)
+            for key, values in outputs.items():
+                if second := SECOND_PASSES[key]:
+                    *_, networks = descend(second(lesson), settings.generations)
+                    values[out] = networks.mean(hard.x[out])
+    measured = fit.samples.take(marks)
+    predictions = {
+        key: apply_output_steps(fit.output_steps, prior.frame.values(values), measured.x).tolist()
+        for key, values in outputs.items()
+    }
+    missed = 0.0
+    if recipe.method is METHOD and kept.curves[HARD_MISS] > _CLOSE_FIT:
+        missed = float(np.abs(fit.model(kept.ensemble).scores(measured.x)[:, 0] - measured.y).max())
+    return LeaveOneOutScore(recipe.method.key, folds, measured.y.tolist(), predictions, missed)
+
+
+def _folds(x: Array, progress: Progress) -> Array:
+    """Repeats of one measurement leave together, since each would give the other away."""
+    place = close_groups(x, SAME_PLACE, progress)
+    if place.max() < MOST_FOLDS:
+        return place
+    return np.asarray(np.random.default_rng(0).permutation(place.max() + 1)[place] % _FOLDS_OF_MANY)

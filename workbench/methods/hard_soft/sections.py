@@ -1,0 +1,146 @@
+"""Lines and planes through a `hard-soft` run: its prior, its band and its combined fit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.engine.sampling import sample_rows
+from workbench.methods.hard_soft.marking import marks_of
+from workbench.methods.hard_soft.marquardt import Goal
+from workbench.methods.hard_soft.method import Band, Detail, HardSoftSettings, Prior
+from workbench.model.ensemble import Ensemble
+from workbench.model.model import Model
+from workbench.model.steps import apply_output_steps, apply_steps, undo_output_steps
+from workbench.params import Settings
+from workbench.progress import Progress, silent
+from workbench.project.run import Run
+from workbench.source import Samples, Source
+from workbench.tables.dataset import Dataset
+
+_SOFT_ROWS = 1_500
+_LINE_POINTS = 240
+_PLANE_SIDE = 56
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """Values in the target's units, at points along one axis, or [rows, columns] over two."""
+
+    axes: tuple[Array, ...]
+    prior: Array
+    fit: Array
+    band: tuple[Array, Array] | None  # the prior plus ed, and plus eu
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """A trained prior, with marks and settings that may have changed since it was trained."""
+
+    model: Model
+    prior: Prior
+    data: Dataset
+    settings: HardSoftSettings
+    ahead: bool  # whether the band is for other marks or settings than the combined fit had
+    band: Band | None = None
+
+    @cached_property
+    def rows(self) -> Array:
+        """The hard rows, then a sample of the soft ones."""
+        known, hard = ~np.isnan(self.data.outcomes), marks_of(self.data)
+        soft = np.flatnonzero(known & ~hard)
+        return np.append(np.flatnonzero(known & hard), soft[sample_rows(len(soft), _SOFT_ROWS)])
+
+    @cached_property
+    def samples(self) -> Samples:
+        return self.data.samples(self.model.schema, self.rows)
+
+    @cached_property
+    def hard(self) -> Array:
+        return np.asarray(marks_of(self.data)[self.rows])
+
+    @cached_property
+    def errors(self) -> Array:
+        """The hard samples' residuals against the prior, in the target's units."""
+        hard = self.samples.take(self.hard)
+        return np.asarray(hard.y - self._values(self.prior.networks.mean(self._inputs(hard.x)), hard.x))
+
+    def with_band(self, progress: Progress = silent) -> "Outlook":
+        """With the band that these marks and settings give, if any sample is hard."""
+        if not self.hard.any():
+            return self
+        own = self.samples.take(self.hard)
+        y = self.prior.frame.targets(undo_output_steps(self.model.output_steps, own.y, own.x))
+        hard = Goal.exact(self._inputs(own.x), y)
+        return replace(self, band=Band.of(self.prior, hard, self.settings, progress))
+
+    def section(
+        self, along: tuple[int, ...], ensemble: Ensemble, through: int | None = None, banded: bool = True
+    ) -> Section:
+        """Along one or two inputs. The others are as in row `through` of `samples`, or else typical."""
+        axes = tuple(self._axis(index, _LINE_POINTS if len(along) == 1 else _PLANE_SIDE) for index in along)
+        meshes = np.meshgrid(*axes)
+        raw = np.tile(self._typical if through is None else self.samples.x[through], (meshes[0].size, 1))
+        raw[:, along] = np.column_stack([mesh.ravel() for mesh in meshes])
+        sites = self.prior.sites(self._inputs(raw))
+        prior = sites.prior
+
+        def values(outputs: Array) -> Array:
+            return self._values(outputs, raw).reshape(meshes[0].shape)
+
+        band = None
+        if banded and self.band is not None:
+            low, high = self.band.at(sites)
+            band = values(prior + low), values(prior + high)
+        fit = replace(self.model, ensemble=ensemble).scores(raw).reshape(meshes[0].shape)
+        return Section(axes, values(prior), fit, band)
+
+    @cached_property
+    def _typical(self) -> Array:
+        """Each input's median, or its commonest category."""
+        row = np.full(len(self.model.schema.inputs), np.nan)
+        for index, item in enumerate(self.model.schema.inputs):
+            column = self.samples.x[:, index]
+            if len(known := column[~np.isnan(column)]):
+                values, counts = np.unique(known, return_counts=True)
+                row[index] = np.median(known) if item.kind == "numeric" else values[counts.argmax()]
+        return row
+
+    def _axis(self, index: int, points: int) -> Array:
+        item = self.model.schema.inputs[index]
+        if item.kind == "categorical":
+            return np.arange(len(item.categories), dtype=float)
+        values = np.append(self.samples.x[:, index], [item.low, item.high])
+        return np.linspace(np.nanmin(values), np.nanmax(values), points)
+
+    def _values(self, outputs: Array, raw: Array) -> Array:
+        return apply_output_steps(self.model.output_steps, self.prior.frame.values(outputs), raw)
+
+    def _inputs(self, raw: Array) -> Array:
+        return self.prior.frame.inputs(apply_steps(self.model.steps, raw))
+
+
+def outlook(run: Run, detail: Detail | None, data: Source | None, settings: Settings) -> Outlook | None:
+    """With the marks of `data` and with `settings` where they suit the run, and otherwise with its own."""
+    trained = run.recipe.settings
+    if detail is None or run.model is None or not isinstance(trained, HardSoftSettings):
+        return None
+    assert isinstance(run.data, Dataset)
+    wanted = trained
+    if not (isinstance(data, Dataset) and is_version_of(data, run.data)):
+        data = run.data
+    elif isinstance(settings, HardSoftSettings):
+        wanted = replace(trained, r=settings.r, interval=settings.interval, width=settings.width)
+    ahead = data is not run.data or wanted != trained
+    return Outlook(run.model, detail.prior, data, wanted, ahead, None if ahead else detail.band)
+
+
+def is_version_of(data: Dataset, other: Source) -> bool:
+    """Whether the two differ in no more than their rows, their marks and columns that are not used."""
+    return isinstance(other, Dataset) and not data.problem and _use(data) == _use(other)
+
+
+def _use(data: Dataset) -> tuple[object, ...]:
+    columns = zip(data.table.names, data.roles, data.kinds, strict=True)
+    return data.name, [column for column in columns if column[1] in ("input", "target")]

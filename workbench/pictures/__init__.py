@@ -1,0 +1,1 @@
+"""Pictures, from a folder to features."""

@@ -1,0 +1,133 @@
+"""All of a user's work: the data with its undo history, the settings, the runs and the comparisons."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import DataError
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.fitting import Recipe, objection
+from workbench.evaluation.splits import Holdout
+from workbench.methods.contract import Method
+from workbench.methods.registry import METHODS, PRESELECTED
+from workbench.model.model import Model
+from workbench.project.run import Run
+from workbench.source import Source
+
+UNDO_STEPS = 100
+REPLAYED_RUNS = 8
+
+
+def obstacle(method: Method[Any], data: Source) -> str:
+    """Why `method` cannot train on `data` as it stands; empty if it can."""
+    try:
+        return objection(method, data.target.task, data.hard)
+    except DataError as error:
+        return str(error)
+
+
+def suggest_method(data: Source | None = None) -> Method[Any]:
+    """A method that uses the data's marks, if it has any, and otherwise the most accurate one."""
+    suited = (m for m in METHODS.values() if m.needs_marks and data is not None and not obstacle(m, data))
+    return next(suited, METHODS[PRESELECTED])
+
+
+def default_recipe(data: Source | None = None) -> Recipe:
+    method = suggest_method(data)
+    return Recipe(method, method.settings())
+
+
+@dataclass(eq=False)
+class Project:
+    data: Source | None = None
+    recipe: Recipe = field(default_factory=default_recipe)
+    holdout: Holdout = field(default_factory=Holdout)
+    runs: list[Run] = field(default_factory=list)
+    selected: Run | None = None
+    comparisons: list[Comparison] = field(default_factory=list)
+    opened_model: Model | None = None  # from a model file; in use while no run is selected
+    # The rest is not saved.
+    path: Path | None = None
+    stamps: dict[str, str] = field(default_factory=dict)  # of its files as last read or written, by real path
+    comparing: Comparison | None = None  # the one in progress
+    modified: bool = False  # whether there is work that closing would lose
+    undone: list[Source] = field(default_factory=list)
+    earlier: list[Source] = field(default_factory=list)
+
+    @property
+    def model(self) -> Model | None:
+        """The model to predict with and export: the selected run's, and never an older one's."""
+        if self.selected is None:
+            return self.opened_model
+        return None if self.selected.status == "running" else self.selected.model
+
+    @property
+    def in_progress(self) -> bool:
+        """Whether a run or a comparison is still adding to the work."""
+        return self.comparing is not None or any(run.status == "running" for run in self.runs)
+
+    @property
+    def has_loose_data(self) -> bool:
+        """Whether there is data that no run holds, which opening other data would drop."""
+        return self.data is not None and not any(run.data is self.data for run in self.runs)
+
+    def open(self, data: Source) -> None:
+        """Turn to other data. Runs stay, each with the data that it was trained on."""
+        if self.has_loose_data:
+            self.path = None  # saving over that file would erase the only copy
+        self.data, self.modified = data, bool(self.runs or self.comparisons)
+        self.earlier.clear()
+        self.undone.clear()
+        self._follow(data, marks_changed=suggest_method(data).needs_marks != self.recipe.method.needs_marks)
+
+    def edit(self, data: Source) -> None:
+        """Replace the data by a changed copy, which can be undone."""
+        before = suggest_method(self.data)
+        if self.data is not None:
+            self.earlier = [*self.earlier[1 - UNDO_STEPS :], self.data]
+        self.data, self.modified = data, True
+        self.undone.clear()
+        self._follow(data, marks_changed=suggest_method(data) is not before)
+
+    def undo(self) -> None:
+        self._shift(self.earlier, self.undone)
+
+    def redo(self) -> None:
+        self._shift(self.undone, self.earlier)
+
+    def new_run(self, data: Source, recipe: Recipe, holdout: Holdout, stop_after: int = 0) -> Run:
+        """List and select a run that has yet to be trained."""
+        if reason := obstacle(recipe.method, data):
+            raise DataError(reason)
+        number = max((run.number for run in self.runs), default=0) + 1
+        run = Run(data, recipe, holdout, number, stop_after)
+        self.runs.append(run)
+        self.selected, self.modified = run, True
+        for old in self.runs[:-REPLAYED_RUNS]:
+            old.replay.forget()
+        return run
+
+    def remove(self, run: Run) -> None:
+        self.runs.remove(run)
+        self.modified = True
+        if self.selected is run:
+            self.selected = self.runs[-1] if self.runs else None
+
+    def changes_since(self, run: Run) -> str:
+        """What is no longer as it was when `run` was made; empty if nothing."""
+        if run.data is not self.data:
+            same = self.data is not None and run.data.name == self.data.name
+            return "data changed since" if same else f"on {run.data.name}"
+        return "" if (run.recipe, run.holdout) == (self.recipe, self.holdout) else "settings changed since"
+
+    def _shift(self, source: list[Source], other: list[Source]) -> None:
+        if source and self.data is not None:
+            other.append(self.data)
+            self.data, self.modified = source.pop(), True
+
+    def _follow(self, data: Source, marks_changed: bool) -> None:
+        """Turn to the suggested method when marks come or go, or when only it suits the data."""
+        suggested = suggest_method(data)
+        unsuited = obstacle(self.recipe.method, data) and not obstacle(suggested, data)
+        if suggested is not self.recipe.method and (marks_changed or unsuited):
+            self.recipe = default_recipe(data)

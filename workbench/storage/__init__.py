@@ -1,0 +1,1 @@
+"""Model and project files."""

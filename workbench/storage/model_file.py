@@ -1,0 +1,159 @@
+"""The model file (.ewm). Its field names are spelled out here, so that renaming code cannot change them."""
+
+import math
+from collections.abc import Container
+from dataclasses import asdict
+from typing import Any, get_args
+
+import numpy as np
+
+from workbench.atomic import PathLike
+from workbench.errors import FileError
+from workbench.model.digest import Digest
+from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
+from workbench.model.model import Model
+from workbench.model.output_ops import unscale
+from workbench.model.schema import Input, Kind, Label, Schema, Target
+from workbench.model.steps import OPS, OUTPUT_OPS, Step
+from workbench.storage import container
+
+_MAX_PIXELS = 4_000_000
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    container.write(path, container.MODEL, model_content(model))
+
+
+def load_model(path: PathLike) -> Model:
+    return container.read(path, container.MODEL, model_from)
+
+
+def model_content(model: Model) -> dict[str, Any]:
+    schema = model.schema
+    return {
+        "inputs": [asdict(item) for item in schema.inputs],
+        "target": {"name": schema.target.name, "classes": schema.target.classes},
+        "layout": schema.layout,
+        "named": schema.named,
+        "picture": schema.picture,
+        "marks": schema.marks,
+        "rules": schema.rules,
+        "steps": _steps_content(model.steps),
+        "ensemble": ensemble_content(model.ensemble),
+        "output_steps": _steps_content(model.output_steps),
+        "origin": dict(model.origin),
+        "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
+    }
+
+
+def model_from(content: dict[str, Any]) -> Model:
+    inputs = tuple(
+        Input(
+            str(item["name"]),
+            _known(item["kind"], get_args(Kind), "kind of column"),
+            tuple(map(str, item["categories"])),
+            float(item["low"]),
+            float(item["high"]),
+            str(item["unit"]),
+        )
+        for item in content["inputs"]
+    )
+    schema = Schema(
+        inputs,
+        Target(str(content["target"]["name"]), tuple(content["target"]["classes"])),
+        tuple(map(str, content["layout"])),
+        bool(content["named"]),
+        tuple(map(int, content["picture"])),
+        str(content["marks"]),
+        _known(content.get("rules", "0.1"), ("current", "0.1"), "rules of reading"),
+    )
+    steps, ensemble = _steps_from(content["steps"]), ensemble_from(content["ensemble"])
+    origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
+    model = Model(schema, steps, ensemble, _output_steps_from(content), origin, digest)
+    _check_model(model)
+    return model
+
+
+def _digest_from(content: dict[str, Any] | None) -> Digest | None:
+    if content is None:
+        return None
+    bits = content["bits"]
+    if bits.dtype != np.uint8 or bits.ndim != 1 or not bits.size:
+        raise ValueError("its digest of the training rows is not a row of bytes")
+    return Digest(bits, bool(content["with_target"]))
+
+
+def ensemble_content(ensemble: Ensemble) -> dict[str, Any]:
+    stacks = [
+        {
+            "weights": stack.weights,
+            "biases": stack.biases,
+            "activation": stack.activation,
+            "link": stack.link,
+            "steps": _steps_content(stack.steps),
+        }
+        for stack in ensemble.stacks
+    ]
+    return {"stacks": stacks, "shares": ensemble.shares, "rule": ensemble.rule}
+
+
+def ensemble_from(content: dict[str, Any]) -> Ensemble:
+    stacks = tuple(map(_stack_from, content["stacks"]))
+    shares = content["shares"]
+    if shares.shape != (sum(map(len, stacks)),) or not abs(shares.sum() - 1) < 1e-4:
+        raise ValueError("the members' shares do not add up")
+    return Ensemble(stacks, shares, _known(content["rule"], get_args(Rule), "combining rule"))
+
+
+def _stack_from(content: dict[str, Any]) -> Stack:
+    weights, biases = tuple(content["weights"]), tuple(content["biases"])
+    members, _, width = weights[0].shape
+    for weight, bias in zip(weights, biases, strict=True):
+        if weight.shape != (*bias.shape, width) or len(weight) != members or not weight.size:
+            raise ValueError("the shapes of its layers do not fit together")
+        if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in (weight, bias)):
+            raise ValueError("some weights are not numbers")
+        width = weight.shape[1]
+    activation = _known(content["activation"], get_args(Activation), "activation")
+    link = _known(content["link"], get_args(Link), "output function")
+    return Stack(weights, biases, activation, link, _steps_from(content["steps"]))
+
+
+def _steps_content(steps: tuple[Step, ...]) -> list[dict[str, Any]]:
+    return [{"op": step.op, "args": dict(step.args)} for step in steps]
+
+
+def _steps_from(content: list[dict[str, Any]], ops: Container[str] = OPS) -> tuple[Step, ...]:
+    return tuple(Step(_known(step["op"], ops, "step"), dict(step["args"])) for step in content)
+
+
+def _output_steps_from(content: dict[str, Any]) -> tuple[Step, ...]:
+    if "output_steps" in content:
+        return _steps_from(content["output_steps"], OUTPUT_OPS)
+    # Version 1 had one centre and one scale, which for classes were 0 and 1.
+    step = Step.of(unscale, centre=float(content["centre"]), scale=float(content["scale"]))
+    return () if content["target"]["classes"] else (step,)
+
+
+def _known(name: Any, names: Any, noun: str) -> Any:
+    if name not in names:
+        raise FileError(f"It has the unknown {noun} {name!r}, so it is damaged or from a newer release.")
+    return name
+
+
+def _check_model(model: Model) -> None:
+    """Predicting one row shows that inputs, steps, layers and classes fit together."""
+    schema = model.schema
+    classes = schema.target.classes
+    if not all(isinstance(label, Label) for label in classes) or len(set(classes)) < len(classes):
+        raise ValueError("its class labels are not distinct values")
+    if math.prod(schema.picture) > _MAX_PIXELS:
+        raise ValueError("its pictures are too large")
+    row = np.zeros((1, math.prod(schema.picture) if schema.picture else len(schema.inputs)))
+    with np.errstate(all="ignore"):
+        try:
+            scores = model.scores(row)
+        except (IndexError, ValueError, TypeError, MemoryError) as error:
+            raise ValueError("its inputs, steps and layers do not fit together") from error
+    if scores.shape != (1, len(classes) or 1) or not np.isfinite(scores).all():
+        raise ValueError("its outputs do not fit its target")

@@ -1,0 +1,208 @@
+"""The project file (.ewp): data, settings, runs with their curves and models, and comparisons."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+
+from workbench.atomic import PathLike
+from workbench.errors import FileError, SettingError
+from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout, Split
+from workbench.methods.hard_soft.hard_files import hard_files, with_hard_files
+from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
+from workbench.methods.hard_soft.method import Detail
+from workbench.methods.registry import find_method
+from workbench.params import Settings
+from workbench.pictures.folder import images_from_json, images_to_json
+from workbench.pictures.image_set import ImageSet
+from workbench.progress import Progress, silent
+from workbench.project.project import Project
+from workbench.project.run import Run, Status
+from workbench.source import Source
+from workbench.storage import container
+from workbench.storage.model_file import model_content, model_from
+from workbench.tables.dataset import KINDS, ROLES, Dataset
+
+S = TypeVar("S", bound=Settings)
+
+
+class ChangedElsewhere(FileError):
+    """Saving would erase what another window or program has saved."""
+
+
+def save_project(project: Project, path: PathLike) -> None:
+    """A run in progress is saved as if it had been stopped now. Of `project`, only the stamps change."""
+    real = os.path.realpath(path)
+
+    def check_unchanged() -> None:
+        if (
+            real in project.stamps
+            and Path(real).exists()
+            and container.stamp_of(real) != project.stamps[real]
+        ):
+            raise ChangedElsewhere(
+                f"{Path(path).name} has been changed by another window or program, "
+                "and saving over it would erase that work."
+            )
+
+    check_unchanged()  # once now, so that a large project is not written in vain
+    project.stamps[real] = container.write(path, container.PROJECT, project_content(project), check_unchanged)
+
+
+def load_project(path: PathLike, progress: Progress = silent) -> Project:
+    where = Path(path).absolute()
+    stamp = container.stamp_of(path)  # before reading: a save in between must not count as seen
+    project = container.read(path, container.PROJECT, lambda content: project_from(content, where, progress))
+    project.stamps[os.path.realpath(path)] = stamp
+    return project
+
+
+def project_content(project: Project) -> dict[str, Any]:
+    """Each version of the data is stored once, and so is a table that several versions share."""
+    runs, current, selected = list(project.runs), project.data, project.selected
+    sources = [data for data in dict.fromkeys([current, *(run.data for run in runs)]) if data is not None]
+    tables: list[Any] = []
+    return {
+        "sources": [_source_content(data, tables) for data in sources],
+        "tables": tables,
+        "data": None if current is None else sources.index(current),
+        "recipe": _recipe_content(project.recipe),
+        "holdout": _settings_content(project.holdout),
+        "runs": [_run_content(run) | {"data": sources.index(run.data)} for run in runs],
+        "selected": runs.index(selected) if selected in runs else None,
+        "comparisons": [comparison.as_json() for comparison in list(project.comparisons)],
+        "opened_model": project.opened_model and model_content(project.opened_model),
+    }
+
+
+def project_from(content: dict[str, Any], path: Path | None, progress: Progress) -> Project:
+    cuts: dict[Any, Any] = {}  # so that versions of one image set share their pixels
+    sources: list[Source] = []
+    for item in content["sources"]:
+        progress("Opening the project")
+        if "images" in item:
+            sources.append(images_from_json(item["images"], progress, path and path.parent, cuts))
+        else:
+            table = content["tables"][item["dataset"]["table"]]
+            data = _checked(Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"]))
+            sources.append(with_hard_files(data, dict(item.get("hard_files", ()))))
+    try:
+        runs = [_run_from(item, sources[item["data"]], progress) for item in content["runs"]]
+        return Project(
+            data=None if content["data"] is None else sources[content["data"]],
+            recipe=_recipe_from(content["recipe"]),
+            holdout=_settings_from(Holdout, content["holdout"]),
+            runs=runs,
+            selected=None if content["selected"] is None else runs[content["selected"]],
+            comparisons=list(map(Comparison.from_json, content["comparisons"])),
+            opened_model=None if content["opened_model"] is None else model_from(content["opened_model"]),
+            path=path,
+        )
+    except SettingError as error:
+        raise FileError(f"It is damaged or from a newer release. {error}") from error
+
+
+def _source_content(data: Source, tables: list[Any]) -> dict[str, Any]:
+    if isinstance(data, ImageSet):
+        return {"images": images_to_json(data)}
+    assert isinstance(data, Dataset)
+    values, arrays = data.pack()
+    if values["table"] not in tables:
+        tables.append(values["table"])
+    values["table"] = tables.index(values["table"])
+    return {"dataset": values, "arrays": arrays, "hard_files": list(hard_files(data).items())}
+
+
+def _checked(data: Dataset) -> Dataset:
+    """Parts that do not fit together are refused here, not in the middle of drawing a window."""
+    columns = data.table.columns
+    per_row = [*(column.cells for column in columns), *(m for m in (data.marks, data.test) if m is not None)]
+    if any(array.shape != (len(data),) for array in per_row):
+        raise ValueError("the columns of its table differ in length")
+    for column, role, kind in zip(columns, data.roles, data.kinds, strict=True):
+        _ = column.numbers  # fails on a cell that has no label
+        texts = all(isinstance(text, str) for text in (column.name, *column.labels))
+        if not (texts and role in ROLES and kind in KINDS):
+            raise ValueError(f"the column {column.name!r} is inconsistent")
+    return data
+
+
+def _run_content(run: Run) -> dict[str, Any]:
+    # Training may go on meanwhile: read in this order, the records include the model's generation.
+    status, model, detail, kept = run.status, run.model, run.detail, run.kept
+    return {
+        "number": run.number,
+        "recipe": _recipe_content(run.recipe),
+        "holdout": _settings_content(run.holdout),
+        "stop_after": run.stop_after,
+        "status": "stopped" if status == "running" else status,
+        "message": run.message,
+        "left_out": run.left_out,
+        "train": run.split.train,
+        "test": run.split.test,
+        "records": [dict(record) for record in list(run.records)],
+        "total": run.total,
+        "kept": kept,
+        "model": model and model_content(model),
+        "prior": detail.pack() if isinstance(detail, Detail) else None,
+        "scores": run.scores,
+        "honest": run.honest and run.honest.as_json(),
+        "seconds": run.seconds,
+    }
+
+
+def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
+    progress()
+    run = Run(
+        data,
+        _recipe_from(content["recipe"]),
+        _settings_from(Holdout, content["holdout"]),
+        number=int(content["number"]),
+        stop_after=int(content["stop_after"]),
+        status=content["status"],
+        message=str(content["message"]),
+        left_out=str(content.get("left_out", "")),
+        split=Split(content["train"], content["test"]),
+        records=list(map(_record_from, content["records"])),
+        total=int(content["total"]),
+        kept=int(content["kept"]),
+        model=None if content["model"] is None else model_from(content["model"]),
+        detail=None if content["prior"] is None else Detail.unpack(content["prior"]),
+        scores={name: float(value) for name, value in content["scores"].items()},
+        honest=None if content["honest"] is None else LeaveOneOutScore.from_json(content["honest"]),
+        seconds=float(content["seconds"]),
+        trained=True,
+    )
+    rows = np.concatenate([run.split.train, run.split.test])
+    if rows.dtype.kind != "i" or rows.ndim != 1 or not np.all((rows >= 0) & (rows < len(data))):
+        raise ValueError(f"the rows of run {run.number} are not in its data")
+    if run.status not in set(get_args(Status)) - {"running"} or not 0 <= run.kept <= len(run.records):
+        raise ValueError(f"run {run.number} is inconsistent")
+    _ = run.summary  # fails on scores that cannot be shown
+    return run
+
+
+def _record_from(content: dict[str, Any]) -> dict[str, Any]:
+    figures = {name: float(value) for name, value in content.items() if name != "phase"}
+    return figures | {"generation": int(content["generation"]), "phase": str(content["phase"])}
+
+
+def _recipe_content(recipe: Recipe) -> dict[str, Any]:
+    return {"method": recipe.method.key, "settings": _settings_content(recipe.settings), "seed": recipe.seed}
+
+
+def _recipe_from(content: dict[str, Any]) -> Recipe:
+    method = find_method(content["method"])
+    return Recipe(method, _settings_from(method.settings, content["settings"]), int(content["seed"]))
+
+
+def _settings_content(settings: Settings) -> dict[str, Any]:
+    return {"preset": settings.departures()[0], "values": settings.values()}
+
+
+def _settings_from(kind: type[S], content: dict[str, Any]) -> S:
+    """A setting that was added after the file was written takes its value in the file's preset."""
+    return kind.preset(content["preset"]).changed(content["values"])

@@ -1,0 +1,147 @@
+"""A run as a command line and as a Python script, either of which gives its model again."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.atomic import PathLike
+from workbench.data.opening import arguments_for, open_data, request_for
+from workbench.errors import DataError, SettingError, WorkbenchError
+from workbench.evaluation.comparison.journal import data_stamp
+from workbench.evaluation.splits import usable_rows
+from workbench.pictures.folder import load_images
+from workbench.pictures.image_set import ImageSet
+from workbench.progress import Progress, silent
+from workbench.project.run import Run
+from workbench.source import Source
+from workbench.storage.container import MODEL
+from workbench.storage.project_file import load_project
+
+_PROGRAM = "ensemble-workbench"
+_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Repeat:
+    command: str
+    script: str
+
+
+def stored_run(path: PathLike, number: int) -> Run:
+    """A run with the data, settings and seed of run `number` in a project file, ready for `train`."""
+    runs = {run.number: run for run in load_project(path).runs}
+    if number not in runs:
+        others = f" Its runs are {', '.join(run.label for run in runs.values())}." * bool(runs)
+        raise SettingError(f"{path} has no run {number}.{others}")
+    run = runs[number]
+    rows = np.concatenate([run.split.train, run.split.test])
+    if gone := len(np.setdiff1d(rows, usable_rows(run.data))):  # a project lists its pictures, without pixels
+        raise DataError(f"Run {number} cannot be repeated: {gone} of its pictures can no longer be read.")
+    return Run(run.data, run.recipe, run.holdout, number, stop_after=run.stopped_at)
+
+
+def repeat_texts(run: Run, project: Path | None = None, progress: Progress = silent) -> Repeat | None:
+    """From the data's own files if they still give this data, and otherwise from `project`.
+
+    `project` is a file that holds the run. Without it there may be no way, which gives None.
+    """
+    out = f"{run.recipe.method.key}-run-{run.number}{MODEL.suffix}"
+    if opening := _opening(run.data, progress):
+        flags, call = _training(run)
+        arguments, lines = opening[0] + flags, [opening[1], call]
+    elif project is not None:
+        where = str(project.absolute())
+        arguments, lines = [where, "--run", str(run.number)], [_call("run", "repeat", [where, run.number])]
+    else:
+        return None
+    lines = ["import workbench", "", *lines, "print(run.summary)", f"workbench.save(run.model, {out!r})", ""]
+    return Repeat(_command(["train", *arguments, "--out", out]), "\n".join(lines))
+
+
+def _opening(data: Source, progress: Progress) -> tuple[list[str], str] | None:
+    """The arguments and the statement that open `data`. They are tried, since the files may have changed."""
+    try:
+        way = _pictures(data, progress) if isinstance(data, ImageSet) else _table(data, progress)
+        if way is None or data_stamp(way[0], progress) != data_stamp(data, progress):
+            return None
+    except WorkbenchError:
+        return None
+    # A terminal acts on control characters, however they are quoted.
+    return way[1:] if "".join(way[1]).isprintable() else None
+
+
+def _table(data: Source, progress: Progress) -> tuple[Source, list[str], str] | None:
+    arguments, request = arguments_for(data), request_for(data)
+    if arguments is None or request is None:
+        return None
+    if any(Path(name).exists() and not Path(name).is_file() for name in request.paths if Path(name).anchor):
+        return None  # a pipe gives its rows only once
+    roles = {name: role for name, role in request.roles.items() if role != "target"}
+    request = replace(request, target=data.target.name, roles=roles)
+    choices = {name: getattr(request, name) for name in ("target", "roles", "kinds", "test", "hard_file")}
+    keywords = {name: value for name, value in choices.items() if value} | request.options.departures()[1]
+    return open_data(request, progress), arguments, _call("data", "read", list(request.paths), keywords)
+
+
+def _pictures(images: ImageSet, progress: Progress) -> tuple[Source, list[str], str]:
+    fresh = load_images(images.folder, progress).regrouped(images.grouping)
+    name = images.name if images.synthetic else str(images.folder)  # an example's name holds on any machine
+    preset, changes = images.features.departures()
+    arguments = [name, "--grouping", images.grouping, "--first", str(images.first), "--features", preset]
+    keywords = {"grouping": images.grouping, "first": images.first, "preset": preset} | changes
+    return (
+        fresh.with_first(images.first).with_features(images.features),
+        arguments + _assignments("--features", changes),
+        _call("data", "read_pictures", [name], keywords),
+    )
+
+
+def _training(run: Run) -> tuple[list[str], str]:
+    preset, changes = run.recipe.settings.departures()
+    keywords = {"method": run.recipe.method.key, "preset": preset, "seed": run.recipe.seed}
+    keywords |= run.holdout.values()
+    if run.stopped_at:
+        keywords["stop_after"] = run.stopped_at
+    flags = [word for name, value in keywords.items() for word in (f"--{name.replace('_', '-')}", str(value))]
+    call = _call("run", "train", [], keywords | ({"settings": changes} if changes else {}), "data")
+    return flags + _assignments("--set", changes), call
+
+
+def _assignments(flag: str, values: Mapping[str, Any]) -> list[str]:
+    return [word for name, value in values.items() for word in (flag, f"{name}={value}")]
+
+
+def _call(
+    result: str, function: str, values: list[Any], keywords: Mapping[str, Any] | None = None, *variables: str
+) -> str:
+    """Whatever a user wrote goes through `repr`, so it stays text."""
+    items = [*variables, *map(repr, values), *(f"{key}={value!r}" for key, value in (keywords or {}).items())]
+    start, inside = f"{result} = workbench.{function}(", ", ".join(items)
+    if len(start + inside) > _WIDTH:
+        inside = "\n" + "".join(f"    {item},\n" for item in items)
+    return f"{start}{inside})"
+
+
+def _command(arguments: list[str]) -> str:
+    if getattr(sys, "frozen", False):
+        program = [sys.executable]
+    else:
+        program = [_PROGRAM] if shutil.which(_PROGRAM) else [sys.executable, "-m", "workbench"]
+    if os.name == "nt":
+        return " ".join(["&", *map(_powershell_word, program + arguments)])
+    return shlex.join(program + arguments)
+
+
+def _powershell_word(word: str) -> str:
+    """PowerShell takes curly quotes for straight ones."""
+    if re.fullmatch(r"(--)?\w[\w-]*", word, re.ASCII):
+        return word
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"

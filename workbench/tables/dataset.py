@@ -1,0 +1,258 @@
+"""A table with a role and a kind for each column: the `Source` that tables are trained from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.errors import DataError
+from workbench.model.schema import Input, Kind, Schema, Target
+from workbench.progress import Progress, silent
+from workbench.source import Samples
+from workbench.tables.arrays import numeric_input
+from workbench.tables.limits import MAX_CATEGORIES
+from workbench.tables.request import Origin
+from workbench.tables.roles import HARD_WORDS, KINDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in
+from workbench.tables.table import Column, Table
+from workbench.tables.targets import UNCLEAR, choose_target, numbered_targets
+from workbench.text import listed
+
+__all__ = ["KINDS", "ROLES", "Dataset", "Role"]
+
+_MEND = "Correct it, add it to the missing marks (--missing), or make the column categorical or ignored."
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Columns are given by index, or by text: a name, or a number from 1."""
+
+    table: Table
+    roles: tuple[Role, ...]
+    kinds: tuple[Kind, ...]
+    marks: Array | None = None  # bool per row, set by the user; they override a column with the role hard
+    test: Array | None = None  # bool per row
+    reasons: Mapping[int, str] = field(default_factory=dict)  # for the guesses that are not obvious
+    candidates: tuple[int, ...] = ()  # for a target that is in doubt, likeliest first, until one is chosen
+    doubt: str = ""  # why it is
+    origin: Origin | None = None
+    _as_opened: tuple[Table, Array | None] | None = None  # the table and the marks that `origin` gave
+
+    @classmethod
+    def of(cls, table: Table, test: Array | None = None, progress: Progress = silent) -> "Dataset":
+        guess = guess_roles(table, progress)
+        kinds = tuple(kind_in(table, index, role) for index, role in enumerate(guess.roles))
+        return cls(table, guess.roles, kinds, None, test, guess.reasons, guess.candidates, guess.doubt)
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def opened_by(self, origin: Origin) -> "Dataset":
+        return replace(self, origin=origin, _as_opened=(self.table, self.marks))
+
+    @property
+    def edited(self) -> bool:
+        """Whether the rows or their marks are no longer what opening `origin` again would give."""
+        opened = self._as_opened
+        return opened is None or opened[0] is not self.table or opened[1] is not self.marks
+
+    def having(self, role: Role) -> list[int]:
+        return [index for index, own in enumerate(self.roles) if own == role]
+
+    def with_roles(self, changes: Mapping[Any, Role]) -> "Dataset":
+        """A new target or hard column makes an input of the old one. Kinds that were guessed follow."""
+        asked = {self.table.find(key): role for key, role in changes.items()}
+        wanted = list(asked.values())
+        roles = list(self.roles)
+        for single in ("target", "hard"):
+            if wanted.count(single) > 1:
+                raise DataError(f"Only one column can have the role {single}.")
+            if single in wanted:
+                roles = ["input" if role == single else role for role in roles]
+        for index in self.having("target"):
+            if "target" in wanted and index in numbered_targets(self.table):
+                roles[index] = "ignored"  # Y1 must not serve to predict Y2
+        roles = [asked.get(index, role) for index, role in enumerate(roles)]
+        candidates, doubt = ((), "") if "target" in wanted else self._offered(asked)
+        if candidates and not doubt:
+            roles[candidates[0]], candidates = "target", ()
+        kinds = tuple(
+            kind_in(self.table, j, new) if new != old and kind == kind_in(self.table, j, old) else kind
+            for j, (kind, old, new) in enumerate(zip(self.kinds, self.roles, roles, strict=True))
+        )
+        changed = replace(
+            self,
+            roles=tuple(roles),
+            kinds=kinds,
+            marks=None if "hard" in wanted else self.marks,
+            reasons={
+                j: why for j, why in self.reasons.items() if roles[j] == self.roles[j] and j not in asked
+            },
+            candidates=candidates,
+            doubt=doubt,
+        )
+        _ = changed.hard  # a column that holds no marks is refused here, not when training starts
+        return changed
+
+    def _offered(self, asked: Mapping[int, Role]) -> tuple[tuple[int, ...], str]:
+        """The candidates and the doubt once these roles are given. Without a doubt, the one is the target."""
+        left = tuple(index for index in self.candidates if index not in asked)
+        marks = any(asked.get(index) == "hard" for index in (*self.having("target"), *self.candidates))
+        if left == self.candidates and not marks:
+            return left, self.doubt or UNCLEAR * bool(left)
+        if left and all(self.roles[index] == "ignored" for index in left):  # the rest of several targets
+            return left, self.doubt * (len(left) > 1)
+        choice = choose_target(self.table, [index for index in self.having("input") if index not in asked])
+        if choice.sure and (marks or choice.columns[0] in left):
+            return choice.columns, ""
+        return tuple(dict.fromkeys(left + choice.columns)), UNCLEAR
+
+    def with_kinds(self, changes: Mapping[Any, Kind]) -> "Dataset":
+        kinds = list(self.kinds)
+        for key, kind in changes.items():
+            index = self.table.find(key)
+            if kind != kinds[index]:
+                _check_kind(self.table.columns[index], kind)
+            kinds[index] = kind
+        return replace(self, kinds=tuple(kinds))
+
+    def with_marks(self, marks: Array | None) -> "Dataset":
+        if marks is not None and len(marks) != len(self):
+            raise DataError(f"There are {len(marks):,} marks for {len(self):,} rows.")
+        return replace(self, marks=None if marks is None else np.array(marks, bool))
+
+    @cached_property
+    def problem(self) -> str:
+        """Why the data cannot be trained on as it stands, or nothing."""
+        try:
+            _ = self.target
+        except DataError as error:
+            return str(error)
+        return ""
+
+    @cached_property
+    def target(self) -> Target:
+        if self.candidates:
+            options = " or ".join(f"{self.table.names[j]!r} (column {j + 1})" for j in self.candidates[:10])
+            raise DataError(f"{self.doubt} The target could be {options}. Choose it (--target).".lstrip())
+        if "target" not in self.roles:
+            raise DataError("No column is the target. Choose one (--target).")
+        if "input" not in self.roles:
+            unused = listed([repr(self.table.names[j]) for j in self.having("ignored")])
+            advice = f" Left out so far: {unused} (--input)." if unused else ""
+            raise DataError(f"No column is an input. A table needs at least one beside the target.{advice}")
+        index = self.roles.index("target")
+        for used in (index, *self.having("input")):
+            _check_kind(self.table.columns[used], self.kinds[used])
+        column = self.table.columns[index]
+        if column.missing == len(column):
+            raise DataError(f"The target {column.name!r} has no values.")
+        if self.kinds[index] == "numeric":
+            if np.nanmin(column.numbers) == np.nanmax(column.numbers):
+                raise DataError(f"The target {column.name!r} is constant, so there is nothing to learn.")
+            return Target(column.name)
+        classes = column.categories[0]
+        if len(classes) == 1:
+            raise DataError(f"The target {column.name!r} has only one class, {classes[0]!r}. It needs two.")
+        return Target(column.name, classes)
+
+    @cached_property
+    def outcomes(self) -> Array:
+        if "target" not in self.roles:
+            return np.full(len(self), np.nan)
+        index = self.roles.index("target")
+        if self.kinds[index] == "numeric":
+            return self.table.columns[index].numbers
+        codes = self.table.columns[index].categories[1]
+        return np.where(codes < 0, np.nan, codes)
+
+    @cached_property
+    def hard(self) -> Array | None:
+        if self.marks is not None or "hard" not in self.roles:
+            return self.marks
+        column = self.table.columns[self.roles.index("hard")]
+        labels, codes = column.categories if column.distinct <= MAX_CATEGORIES else ((column.text(0),), None)
+        words = [label.lower().removesuffix(".0") for label in labels]
+        odd = [repr(a) for a, word in zip(labels, words, strict=True) if word not in HARD_WORDS | SOFT_WORDS]
+        if odd or codes is None:
+            raise DataError(
+                f"Column {column.name!r} cannot mark hard samples: it holds {listed(odd, 3) or 'much'} "
+                "beside 1/0, true/false or hard/soft."
+            )
+        return np.asarray(np.array([word in HARD_WORDS for word in words] + [False])[codes])  # a gap is soft
+
+    def schema(self, rows: Array) -> Schema:
+        target = self.target
+        inputs = []
+        for index in self.having("input"):
+            column = self.table.columns[index]
+            if self.kinds[index] == "numeric":
+                inputs.append(replace(numeric_input(column.name, column.numbers[rows]), unit=column.unit))
+            else:
+                labels, codes = column.categories
+                seen = np.flatnonzero(np.bincount(codes[rows] + 1)[1:])
+                inputs.append(Input(column.name, "categorical", tuple(labels[code] for code in seen)))
+        table = self.table
+        return Schema(tuple(inputs), target, table.names, table.named, marks=table.marks, rules=table.rules)
+
+    def samples(self, schema: Schema, rows: Array) -> Samples:
+        y = self.outcomes[rows]
+        x = np.empty((len(y), len(schema.inputs)), order="F")
+        for j, item in enumerate(schema.inputs):
+            column = self.table.columns[self.table.find(item.name)]
+            if item.kind == "numeric":
+                x[:, j] = column.numbers[rows]
+            else:
+                labels, codes = column.categories
+                known = {label: code for code, label in enumerate(item.categories)}
+                x[:, j] = np.array([known.get(label, -1) for label in labels] + [np.nan])[codes[rows]]
+        hard = None if self.hard is None else self.hard[rows]
+        return Samples(schema, x, y.astype(np.int64) if schema.target.classes else y, hard)
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """JSON values and arrays, from which `unpack` makes the same dataset."""
+        table, arrays = self.table.pack()
+        arrays |= {
+            key: mask for key, mask in (("marks", self.marks), ("test", self.test)) if mask is not None
+        }
+        return {
+            "table": table,
+            "roles": list(self.roles),
+            "kinds": list(self.kinds),
+            "reasons": [list(item) for item in self.reasons.items()],
+            "candidates": list(self.candidates),
+            "doubt": self.doubt,
+            "origin": self.origin and self.origin.as_json(),
+            "edited": self.edited,
+        }, arrays
+
+    @classmethod
+    def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Dataset":
+        data = cls(
+            Table.unpack(values["table"], arrays),
+            tuple(values["roles"]),
+            tuple(values["kinds"]),
+            arrays.get("marks"),
+            arrays.get("test"),
+            dict(values["reasons"]),
+            tuple(values["candidates"]),
+            str(values.get("doubt", "")),
+            Origin.from_json(values["origin"]) if values["origin"] else None,
+        )
+        return data if values["edited"] or data.origin is None else data.opened_by(data.origin)
+
+
+def _check_kind(column: Column, kind: Kind) -> None:
+    if kind == "numeric":
+        column.check_numbers(_MEND)
+    elif column.distinct > MAX_CATEGORIES:
+        raise DataError(
+            f"Column {column.name!r} has {column.distinct:,} different values, "
+            f"and the limit is {MAX_CATEGORIES:,} categories."
+        )

@@ -1,0 +1,102 @@
+"""The columns of a data frame or an array, each in its own type, for the estimators."""
+
+import datetime
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.errors import DataError
+from workbench.model.arithmetic import read_column
+from workbench.model.schema import Input
+from workbench.tables.arrays import numeric_input
+from workbench.tables.column import Column, natural_key, spell
+from workbench.tables.kinds import guess_kind, mostly_numbers
+from workbench.tables.limits import MAX_CATEGORIES
+
+_FEW = 20  # so many different numbers written as text may be codes of any form
+_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+
+
+def is_frame(rows: Any) -> bool:
+    return isinstance(nw.from_native(rows, pass_through=True), nw.DataFrame)
+
+
+def frame_columns(frame: Any) -> list[tuple[Array, bool]]:
+    """Each column's cells, and whether its type says that it holds categories."""
+    columns = nw.from_native(frame, eager_only=True).iter_columns()
+    return [(_cells(column), column.dtype in (nw.Categorical, nw.Enum, nw.Boolean)) for column in columns]
+
+
+def target_cells(y: Any) -> Any:
+    """A series as an array in which whole numbers and truth values stay so. Anything else is left alone."""
+    series = nw.from_native(y, allow_series=True, pass_through=True)
+    if isinstance(series, nw.DataFrame) and series.shape[1] == 1:
+        return target_cells(next(series.iter_columns()).to_native())[:, None]
+    if not isinstance(series, nw.Series):
+        return y
+    if (missing := series.is_null().to_numpy()).any():
+        raise DataError(f"The target is missing (NaN) in row {missing.argmax() + 1}. Leave such rows out.")
+    cells = _cells(series)
+    return np.array(cells.tolist()) if cells.dtype == object else cells
+
+
+def check_cells(name: str, cells: Array) -> None:
+    """Refuse what is neither a real number nor a category."""
+    kinds = set(map(type, cells)) if cells.dtype == object else {cells.dtype.type}
+    if any(issubclass(kind, _TIMES) or kind.__name__ == "Period" for kind in kinds):  # Period is pandas'
+        raise DataError(
+            f"Column {name!r} holds dates, times or durations. "
+            "Turn it into numbers, such as days since a start, or leave it out."
+        )
+    if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
+        raise DataError(f"Column {name!r} holds complex numbers. Give their parts a column each.")
+    if cells.dtype == object:
+        cells = np.array([cell if isinstance(cell, float) else 0.0 for cell in cells])
+    if cells.dtype.kind == "f" and (infinite := np.isinf(cells)).any():
+        raise DataError(f"Column {name!r}, row {infinite.argmax() + 1}: infinity cannot be an input.")
+
+
+def describe_input(name: str, cells: Array, categorical: bool) -> Input:
+    """Numbers are numbers, and text is categories. A mixture is judged as a table's column is."""
+    if cells.dtype.kind in "fiub" and not categorical:
+        return numeric_input(name, cells)
+    # Against no categories, `read_column` tells just the gaps from the rest.
+    present = cells[~np.isnan(read_column(name, cells, ()))].tolist()
+    column = Column.from_texts(name, map(_label, present))
+    if not categorical:
+        if present and all(isinstance(cell, str) for cell in present):
+            _check_not_measurements(column, marked="?" in map(str, cells))
+        elif guess_kind(column, "input") == "numeric":
+            return numeric_input(name, column.numbers)
+    if len(column.labels) > MAX_CATEGORIES:
+        raise DataError(
+            f"Column {name!r} has {len(column.labels):,} categories, and the limit is {MAX_CATEGORIES:,}. "
+            "Leave it out, or convert it if it holds numbers."
+        )
+    return Input(name, "categorical", tuple(sorted(column.labels, key=natural_key)))
+
+
+def _cells(series: "nw.Series[Any]") -> Array:
+    if series.dtype.is_float() or series.dtype.is_integer():
+        return np.asarray((series.cast(nw.Float64) if series.null_count() else series).to_numpy())
+    # Any other conversion turns whole numbers into floats where a value is missing, even in an interval.
+    native = series.to_native()
+    pandas_category = series.implementation.is_pandas() and native.dtype == "category"
+    return np.fromiter(native.astype(object) if pandas_category else series.to_list(), object, len(series))
+
+
+def _label(cell: Any) -> str:
+    return spell(cell) if isinstance(cell, float) else str(cell).strip()
+
+
+def _check_not_measurements(column: Column, marked: bool) -> None:
+    """A stray word or a `?` makes pandas read measurements as text. As categories, they would be lost."""
+    if column.distinct <= _FEW or not mostly_numbers(column):
+        return
+    if marked or len(column.words) or np.any(column.numbers % 1 > 0):
+        raise DataError(
+            f"Column {column.name!r} is text, but looks like measurements. Convert it to numbers, "
+            "or give it a data frame's category type if it holds codes."
+        )

@@ -1,0 +1,1 @@
+"""New rows, read and matched to a model's inputs."""

@@ -1,0 +1,1 @@
+"""From a file, the clipboard or the network to a table."""

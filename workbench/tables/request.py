@@ -1,0 +1,55 @@
+"""What to open and how, and what a dataset remembers of that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.model.schema import Kind
+from workbench.tables.reading.options import Findings, ReadOptions
+from workbench.tables.roles import Role
+
+
+@dataclass(frozen=True)
+class Request:
+    """Columns are given by name, or by number from 1."""
+
+    paths: Sequence[str | Path] = ()  # files to stack; or one image folder, example's name or uci:NAME
+    options: ReadOptions = field(default_factory=ReadOptions)
+    target: str = ""
+    hard: str = ""  # the column that marks hard samples
+    test: str | Path | None = None  # a file of the rows to hold out
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    hard_file: str | Path | None = None  # a file of hard samples, beside the soft ones in `paths`
+    pasted: str = ""  # the table itself, instead of `paths`
+
+    def as_json(self) -> dict[str, Any]:
+        files = {"test": self.test, "hard_file": self.hard_file}
+        texts = {key: None if path is None else str(path) for key, path in files.items()}
+        return asdict(self) | texts | {"paths": list(map(str, self.paths))}
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Request":
+        options = ReadOptions().changed(values["options"])
+        return cls(**{**values, "paths": tuple(values["paths"]), "options": options})
+
+
+@dataclass(frozen=True)
+class Origin:
+    request: Request  # with absolute paths
+    found: Findings
+    guessed: tuple[Role, ...]  # the roles before any was chosen
+
+    def as_json(self) -> dict[str, Any]:
+        return {"request": self.request.as_json(), "found": asdict(self.found), "guessed": list(self.guessed)}
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Origin":
+        found: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in values["found"].items()
+        }
+        request = Request.from_json(values["request"])
+        if found["used"] and "rules" not in values["request"]["options"]:  # a file that release 0.1 read
+            request = replace(request, options=replace(request.options, rules="0.1"))
+        return cls(request, Findings(**found), tuple(values["guessed"]))

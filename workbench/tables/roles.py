@@ -1,0 +1,203 @@
+"""Guesses at what each column is for, from its name and its content."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Literal, TypeAlias, cast
+
+import numpy as np
+
+from workbench.model.schema import Kind
+from workbench.progress import Progress, silent
+from workbench.tables.dependence import unordered
+from workbench.tables.kinds import (
+    DATE,
+    guess_kind,
+    mostly_numbers,
+    name_words,
+    names_classes,
+    numbered,
+    whole,
+)
+from workbench.tables.limits import MAX_CATEGORIES
+from workbench.tables.table import Column, Table
+from workbench.tables.targets import (
+    Choice,
+    choose_target,
+    is_called_amount,
+    is_called_target,
+    numbered_targets,
+)
+from workbench.text import listed
+
+__all__ = ["HARD_WORDS", "KINDS", "ROLES", "SOFT_WORDS", "Role", "guess_kind", "guess_roles", "kind_in"]
+
+Role: TypeAlias = Literal["input", "target", "hard", "ignored"]
+ROLES: tuple[Role, ...] = ("input", "target", "hard", "ignored")
+KINDS: tuple[Kind, ...] = ("numeric", "categorical")
+
+HARD_WORDS = {"1", "true", "hard", "yes"}
+SOFT_WORDS = {"0", "false", "soft", "no"}
+
+_THING = "case|sample|specimen|subject|patient|participant|student|customer|user|order|record|row|serial|item"
+_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid)|id .*|({_THING})id|unnamed 0|row ?names|.*(编号|序号|学号)")
+_SERIAL_NAME = re.compile(rf"({_THING}|account|phone)( (code )?(no|nr|num|number|code|key))?|no|nr|idx|obs|")
+_COUNTER_NAME = re.compile(r"(.* )?(no|nr|number|code|key|index)|\w+id")
+_AXIS_NAME = re.compile(r".*(time|year|month|week|day|hour|step|cycle|age|dose|size|count).*")
+_NOTE_NAME = re.compile(
+    r"(.* )?(notes?|comments?|remarks?|description|free text)|bemerkung(en)?|kommentar|备注"
+)
+_SPLIT_WORDS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+
+
+@dataclass(frozen=True)
+class Guess:
+    roles: tuple[Role, ...]
+    reasons: dict[int, str]  # by column, where the role or the kind is not the obvious one
+    candidates: tuple[int, ...]  # where the target is in doubt: the columns to offer, likeliest first
+    doubt: str  # why it is
+
+
+def guess_roles(table: Table, progress: Progress = silent) -> Guess:
+    reasons: dict[int, str] = {}
+    roles: list[Role] = []
+    for index, column in enumerate(table.columns):
+        progress()
+        role, reason = _own_role(table, column, leading="input" not in roles)
+        if column.declared_role and not _is_empty(column):
+            role, reason = cast(Role, column.declared_role), "The file says so."
+        roles.append(role)
+        if reason:
+            reasons[index] = reason
+    targets = [index for index, role in enumerate(roles) if role == "target"] or numbered_targets(table)
+    if targets := [index for index in targets if not _is_empty(table.columns[index])]:
+        roles = ["ignored" if index in targets else role for index, role in enumerate(roles)]
+        reasons |= dict.fromkeys(targets, "It is one of several targets.")
+        choice = Choice(
+            tuple(targets), len(targets) == 1, "The table has several targets." * (len(targets) > 1)
+        )
+    else:
+        usable = [index for index, role in enumerate(roles) if role == "input"]
+        choice = _despite_empty_columns(table, usable, choose_target(table, usable))
+    if choice.sure:
+        roles[choice.columns[0]], reasons[choice.columns[0]] = "target", choice.reason
+    if "input" not in roles:  # 1, 2, 3 … beside nothing but the target is the axis of a curve
+        for index, column in enumerate(table.columns):
+            if roles[index] == "ignored" and _counts(column) and not _ID_NAME.fullmatch(name_words(column)):
+                roles[index], reasons[index] = "input", ""
+    reasons = {index: reason for index, reason in reasons.items() if reason}
+    return Guess(tuple(roles), reasons, *(((), "") if choice.sure else (choice.columns, choice.reason)))
+
+
+def kind_in(table: Table, index: int, role: Role) -> Kind:
+    """As `guess_kind`, but the other columns may show that a target's many whole numbers are codes."""
+    column = table.columns[index]
+    kind = guess_kind(column, role)
+    if role != "target" or kind != "numeric" or column.declared_kind or is_called_amount(column):
+        return kind
+    if not numbered(column) or len(column) - column.missing < 3 * column.distinct:
+        return kind
+    others = [each for each in table.columns[:200] if each is not column and not len(each.words)]
+    measured = [each for each in others if each.distinct > column.distinct and not _counts(each)]
+    return "categorical" if measured and unordered(column, measured) else kind
+
+
+def _is_empty(column: Column) -> bool:
+    """Separators that strayed past the end of the rows are no values either."""
+    strays = not column.name.strip(",;| ") and not any(label.strip(",;| ") for label in column.labels or "0")
+    return column.missing == len(column) or strays
+
+
+def _despite_empty_columns(table: Table, usable: list[int], choice: Choice) -> Choice:
+    """Where an empty column may have been meant as the target, no other takes its place unasked."""
+    if not choice.columns:
+        return choice
+    chosen = table.columns[choice.columns[0]]
+    named = is_called_target(chosen) or name_words(chosen) == "y"
+    after = takewhile(
+        lambda each: not _NOTE_NAME.fullmatch(name_words(each)), table.columns[usable[-1] + 1 :]
+    )
+    last = [each for each in after if name_words(each) and not _ID_NAME.fullmatch(name_words(each))]
+    for column in filter(_is_empty, table.columns):
+        if column.declared_role == "target" or (not named and (column in last or is_called_target(column))):
+            return Choice(choice.columns, False, f"Column {column.name!r} has no values to predict.")
+    return choice
+
+
+def _own_role(table: Table, column: Column, leading: bool) -> tuple[Role, str]:
+    """`leading`: no input stands before it."""
+    name, rows = name_words(column), len(column) - column.missing
+    if _is_empty(column):
+        return "ignored", "It has no values."
+    if is_called_target(column) and column.distinct < max(rows, 20):
+        return "input", ""  # were it left out for some fault, another column would be predicted instead
+    if table.named and column.nameless and rows < len(column) / 2:
+        return "ignored", "It has no name and few values, like remarks beside the table."
+    marking = name in ("hard", "is hard") and len(table.columns) > 2 and column.distinct <= 4
+    if marking and {label.lower() for label in column.categories[0]} <= HARD_WORDS | SOFT_WORDS:
+        return "hard", "It marks samples as hard or soft."
+    if _is_id(table, column, leading):
+        return "ignored", "It looks like an ID, which says nothing about new rows."
+    if (
+        {"date", "timestamp"} & set(name.split())
+        and not len(column.words)
+        and np.nanmin(column.numbers) > 10_000
+    ):
+        return "ignored", "It holds dates or times."  # as day numbers, or as 20240131
+    if not len(column.words) and not column.declared_kind and guess_kind(column, "input") == "categorical":
+        return "input", "Its numbers are taken as codes, not as amounts."
+    return ("input", "") if mostly_numbers(column) else _role_of_words(column)
+
+
+def _role_of_words(column: Column) -> tuple[Role, str]:
+    rows = len(column) - column.missing
+    words = [column.labels[code] for code in column.words[:200]]
+    if sum(bool(DATE.fullmatch(word)) for word in words) >= 0.9 * len(words):
+        return "ignored", "It holds dates or times."
+    if len(words) > 1 and {word.lower() for word in words} <= _SPLIT_WORDS:
+        return "ignored", "It divides the rows for training and testing."
+    prose = np.mean([word.count(" ") for word in words]) >= 3
+    if (
+        _NOTE_NAME.fullmatch(name_words(column))
+        or column.distinct > min(MAX_CATEGORIES, max(20, rows / (4 if prose else 2)))
+        or column.distinct == rows >= (3 if prose else 8)
+    ):
+        return "ignored", f"It is free text or names: {column.distinct:,} values in {rows:,} rows."
+    if 2 * column.counts[column.words].sum() < rows and column.declared_kind is None:
+        return (
+            "input",
+            f"Its numbers are taken as labels, since it also holds {listed([*map(repr, words)], 3)}.",
+        )
+    return "input", ""
+
+
+def _is_id(table: Table, column: Column, leading: bool) -> bool:
+    name, rows = name_words(column), len(column) - column.missing
+    if not len(column.words) and not whole(column):
+        return False
+    if _ID_NAME.fullmatch(name):
+        return column.distinct > (rows / 2 if names_classes(column) else min(20, rows / 2))
+    serial = _SERIAL_NAME.fullmatch(name)
+    if len(column.words) or rows < 5 or (not leading and not serial and not _COUNTER_NAME.fullmatch(name)):
+        return False
+    if serial or column.nameless:
+        different = column.distinct >= 0.85 * rows
+        long = column.padded or np.nanmedian(column.numbers) >= 10_000
+        rising = bool(np.all(np.diff(column.numbers) > 0)) and np.ptp(column.numbers) < 2 * rows
+        return bool(
+            _counts(column) or rising or (different and long) or (table.named and column.distinct == rows)
+        )
+    if _COUNTER_NAME.fullmatch(name):
+        return _counts(column)
+    axis = _AXIS_NAME.fullmatch(name) or (len(table.columns) <= 4 and re.fullmatch(r"\w\d*", name))
+    return rows >= 20 and not axis and _counts(column)
+
+
+def _counts(column: Column) -> bool:
+    """Whether the rows are numbered from 0 or 1: in any order, or anew in each of a few stacked files."""
+    if len(column.words) or column.missing or column.numbers.min() not in (0, 1) or not whole(column):
+        return False
+    restarts = np.count_nonzero(np.diff(column.numbers) != 1)
+    return bool(
+        restarts <= min(10, len(column) / 32) or column.distinct == len(column) == np.ptp(column.numbers) + 1
+    )

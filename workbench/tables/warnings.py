@@ -1,0 +1,141 @@
+"""What would mislead, told before training. None of it stops a run."""
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.errors import DataError
+from workbench.progress import Progress, silent
+from workbench.source import Source
+from workbench.tables.column import spell
+from workbench.tables.dataset import Dataset
+from workbench.tables.leaks import leak
+from workbench.text import listed
+
+_TINY_CLASS = 5
+_SKEW = 50  # the target's 99th percentile over its lower quartile
+_SAMPLED_ROWS = 5_000
+_STAND_INS = (-99, -200, -999, -9999, -99999, 999, 9999, 99999, -99.9, -999.9, 999.9, 9999.9)
+
+
+def concerns(source: Source, progress: Progress = silent) -> list[str]:
+    """Empty where the data cannot be trained on at all: `source.target` then says why."""
+    try:
+        classes = source.target.classes
+    except DataError:
+        return []
+    if not isinstance(source, Dataset):
+        return list(getattr(source, "notes", ()))
+    rows = np.flatnonzero(~np.isnan(source.outcomes))
+    told = _about_columns(source, rows, progress) + _duplicates(source, rows, progress)
+    if len(lacking := np.flatnonzero(np.isnan(source.outcomes)) + 1):
+        told.append(
+            f"{_count(len(lacking), 'row has', 'rows have')} no target, and will take no part: "
+            f"{listed(lacking.tolist())}."
+        )
+    if source.hard is None:
+        told += [
+            f"Column {column.name!r} holds hard and soft. If it marks true and simulated samples, "
+            "give it the role hard (--hard)."
+            for column in source.table.columns
+            if len(column.labels) < 5
+            and {label.lower() for label in column.labels} - {""} == {"hard", "soft"}
+        ]
+    if not classes and (values := source.outcomes[rows]).min() > 0:
+        low, high = np.quantile(values, [0.25, 0.99])
+        if high > _SKEW * low:
+            told.append(
+                f"The target runs from {values.min():.3g} to {values.max():.3g}. "
+                "Errors count in its own units, so small values will be predicted coarsely. "
+                "If ratios matter, train on its logarithm."
+            )
+    if classes:
+        sizes = np.bincount(source.outcomes[rows].astype(int), minlength=len(classes))
+        tiny = [f"{label!r} ({n})" for label, n in zip(classes, sizes, strict=True) if n < _TINY_CLASS]
+        if tiny:
+            told.append(f"Classes with too few rows to learn or score reliably: {listed(tiny)}.")
+        if source.test is not None:
+            unseen = np.setdiff1d(source.outcomes[rows], source.outcomes[~source.test])
+            if names := [repr(classes[int(code)]) for code in unseen]:
+                told.append(f"Classes that only the test rows have: {listed(names)}.")
+    return told
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+def _values(data: Dataset, index: int) -> Array:
+    """Numbers or category codes, with NaN for a gap."""
+    column = data.table.columns[index]
+    if data.kinds[index] == "numeric":
+        return column.numbers
+    codes = column.categories[1]
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
+    # Shuffled, so that rows with equal values are not left in an order that follows the target.
+    sample = np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLED_ROWS), replace=False)
+    inputs, y, constant = data.having("input"), data.outcomes[sample], []
+    leaks: dict[str, list[str]] = {}
+    stand_ins: dict[float, list[str]] = {}
+    for index in inputs + data.having("target"):
+        progress("Checking the columns")
+        name, values = repr(data.table.names[index]), _values(data, index)
+        numeric = data.kinds[index] == "numeric"
+        if numeric and (mark := _stand_in(values[sample])):
+            stand_ins.setdefault(mark, []).append(name)
+        if data.roles[index] == "target":
+            continue
+        missing = np.isnan(values)
+        if missing.all() or (not missing.any() and values.min() == values.max()):
+            constant.append(name)
+        elif len(inputs) > 1 and (how := leak(values[sample], y, not numeric, bool(data.target.classes))):
+            leaks.setdefault(how, []).append(name)
+    told = [
+        f"{'Column' if len(names) == 1 else 'Each of'} {listed(names)} alone gives the answer away, {how}. "
+        "If it is not known before the target is, ignore it (--ignore), or the scores will be too good."
+        for how, names in leaks.items()
+    ]
+    told += [
+        f"{spell(mark)} stands far from the other values of {listed(names)}. "
+        f"If it means missing, add it to the missing marks (--missing={spell(mark)})."
+        for mark, names in stand_ins.items()
+    ]
+    if constant:
+        told.append(f"Columns that never vary, and so teach nothing: {listed(constant)}.")
+    return told
+
+
+def _stand_in(values: Array) -> float:
+    """A number such as −999 that lies at one end of a column and apart from the rest; or 0."""
+    known = np.unique(values[~np.isnan(values)])
+    if len(known) >= 4:
+        if known[0] in _STAND_INS and (known[1] >= 0 or known[1] - known[0] > known[-1] - known[1]):
+            return float(known[0]) if known[0] < 0 else 0
+        if known[-1] in _STAND_INS and known[-1] - known[-2] > 2 * (known[-2] - known[0]):
+            return float(known[-1])
+    return 0
+
+
+def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:
+    digest = np.zeros(len(data), np.uint64)
+    for index in data.having("input") + data.having("target"):
+        progress("Looking for duplicated rows")
+        digest ^= (_values(data, index) + 0.0).view(np.uint64)  # adding zero turns −0 into 0
+        digest ^= digest >> np.uint64(32)
+        digest *= np.uint64(0x9E3779B97F4A7C15)
+    _, first, groups = np.unique(digest[rows], return_index=True, return_inverse=True)
+    copies = np.flatnonzero(first[groups] != np.arange(len(rows)))
+    if not len(copies):
+        return []
+    told = [
+        f"{_count(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
+        f"(row {rows[copies[0]] + 1} is row {rows[first[groups[copies[0]]]] + 1} again). "
+        "A held-out copy of a training row makes the score look better than it is."
+    ]
+    if data.test is not None:
+        test = data.test[rows]
+        if shared := int(np.isin(groups[test], groups[~test]).sum()):
+            told.append(f"{_count(shared, 'test row is', 'test rows are')} also among the training rows.")
+    return told
