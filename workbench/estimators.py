@@ -115,7 +115,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         outcomes, classes = self._outcomes(targets)
         name = getattr(y, "name", None)
         target = Target(name if name and isinstance(name, str) else "target", classes)
-        schema = Schema(inputs, target, tuple(columns), named=hasattr(self, "feature_names_in_"))
+        schema = Schema(inputs, (target,), tuple(columns), named=hasattr(self, "feature_names_in_"))
         return Samples(schema, schema.matrix(cells), outcomes)
 
     def _columns(self, X: Any, fitting: bool) -> dict[str, tuple[Array, bool]]:

@@ -37,7 +37,7 @@ def constant_members(outputs, classes, rule="mean"):
     stack = Stack(
         (weights,), (np.log(biases) if classes else biases,), "identity", "softmax" if classes else "identity"
     )
-    schema = Schema((Input("x", "numeric", (), 0, 1),), Target("y", classes), ("x", "y"))
+    schema = Schema((Input("x", "numeric", (), 0, 1),), (Target("y", classes),), ("x", "y"))
     return Model(schema, (), Ensemble.equal(stack, rule=rule))
 
 

@@ -50,7 +50,7 @@ def test_the_label_and_the_scores_come_from_one_rule(check_exports, rule, label,
     biases = np.log(np.stack([1 - chances, chances], axis=1))
     members = Stack((np.zeros((3, 2, 1)),), (biases,), "tanh", "softmax")
     model = Model(
-        Schema((Input("x", "numeric"),), Target("y", ("0", "1"))), (), Ensemble.equal(members, rule=rule)
+        Schema((Input("x", "numeric"),), (Target("y", ("0", "1")),)), (), Ensemble.equal(members, rule=rule)
     )
     assert model.predict([[0]]).tolist() == [label]
     assert model.predict_proba([[0]])[0, 1] == pytest.approx(score, abs=1e-4)

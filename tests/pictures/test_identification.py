@@ -14,7 +14,7 @@ from workbench.project.replay import Replay
 def test_known_people_are_named_as_the_model_predicts_them(run, few):
     matches = match_rows(run.model, few, run.split.test)
     scores = run.model.scores(few.matrix(run.model.schema.picture, run.split.test))
-    assert [match.person for match in matches] == run.model.decide(scores).tolist()
+    assert [match.person for match in matches] == run.model.classes_[scores.argmax(axis=1)].tolist()
     np.testing.assert_allclose([[c.score for c in m.candidates] for m in matches], -np.sort(-scores)[:, :5])
     assert (
         np.mean([m.verdict == few.pictures[r].person for m, r in zip(matches, run.split.test, strict=True)])

@@ -11,7 +11,8 @@ from workbench.evaluation.fitting import Fit
 from workbench.evaluation.scores import error
 from workbench.methods.contract import Generation
 from workbench.model.ensemble import Ensemble
-from workbench.model.steps import Step, apply_output_steps, apply_steps, bounds, unbounded
+from workbench.model.output import Output
+from workbench.model.steps import Step, apply_output_steps, apply_steps
 from workbench.source import Samples
 
 # `generation` (from 1), `phase`, `train_error`, and where they exist `holdout_error`, `diversity`,
@@ -35,9 +36,9 @@ class Probe:
     def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
         """As a model's `scores` and `outputs`."""
         outputs = ensemble.outputs(self.features, self._encoder)
-        if self._steps:
-            outputs = apply_output_steps(unbounded(self._steps), outputs.astype(np.float64), self._raw)
-        return apply_output_steps(bounds(self._steps), ensemble.combine(outputs).T, self._raw).T, outputs
+        outputs = Output("regression", self._steps).members(outputs, self._raw)
+        last = [step for step in self._steps if step.op == "keep_sign"]
+        return apply_output_steps(last, ensemble.combine(outputs).T, self._raw).T, outputs
 
 
 class Monitor:

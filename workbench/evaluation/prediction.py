@@ -122,18 +122,12 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
 
 def answers(model: Model, raw: Array, progress: Progress = silent) -> tuple[Array, Array]:
     """The scores, and per row the share of members that give another label, or their values' deviation."""
-    ensemble, classes = model.ensemble, len(model.schema.target.classes)
+    classes = len(model.schema.target.classes)
     if len(raw) * classes > MAX_RESULTS:
         raise DataError(f"{len(raw):,} rows × {classes:,} classes pass the limit of {MAX_RESULTS:,} results.")
-    scores, spreads = [], []
-    for outputs in model.blocks(raw, progress):
-        scores.append(ensemble.combine(outputs))
-        if classes:
-            dissent = outputs.argmax(axis=1) != scores[-1].argmax(axis=1)
-            spreads.append((ensemble.shares.astype(np.float64) @ dissent).round(6))
-        else:
-            spreads.append(np.sqrt(ensemble.ambiguity(outputs)))
-    return model.bounded(np.concatenate(scores), raw), np.concatenate(spreads)
+    found = model.prediction(raw, progress, disagreement=True)
+    assert found.disagreement is not None
+    return found.value[:, None] if found.probabilities is None else found.probabilities, found.disagreement
 
 
 def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, list[Flag]]:

@@ -29,7 +29,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Target:
-    """The column to predict. Without classes it is a value."""
+    """The column to predict. With classes the task is classification, and without them regression."""
 
     name: str
     classes: tuple[Label, ...] = ()
@@ -48,12 +48,17 @@ class Schema:
     """
 
     inputs: tuple[Input, ...]
-    target: Target
+    targets: tuple[Target, ...]
     layout: tuple[str, ...] = ()  # all columns of the training file, to place those of a headerless one
     named: bool = True  # whether the names came from a header, rather than being generated
     picture: tuple[int, ...] = ()
     marks: str = ""  # what else meant a missing value in the training file, with commas between
     rules: str = "current"  # by which the training file was read, and so new rows must be
+
+    @property
+    def target(self) -> Target:
+        (only,) = self.targets
+        return only
 
     @property
     def gaps(self) -> tuple[str, ...]:

@@ -34,18 +34,8 @@ def apply_output_steps(steps: Iterable[Step], y: Array, raw: Array) -> Array:
     return y
 
 
-def unbounded(steps: Iterable[Step]) -> tuple[Step, ...]:
-    """The output steps that only shift and stretch a row's value, so that they commute with a mean."""
-    return tuple(step for step in steps if step.op != output_ops.keep_sign.__name__)
-
-
-def bounds(steps: Iterable[Step]) -> tuple[Step, ...]:
-    """The other output steps, which come last."""
-    return tuple(step for step in steps if step.op == output_ops.keep_sign.__name__)
-
-
 def undo_output_steps(steps: Iterable[Step], y: Array, raw: Array) -> Array:
     """The outputs [n] that would give the values `y`."""
-    for step in reversed(unbounded(steps)):
+    for step in reversed([step for step in steps if step.op in output_ops.INVERSES]):
         y = output_ops.INVERSES[step.op](y, raw, **step.args)
     return y

@@ -117,7 +117,7 @@ class ImageSet:
         return np.isin(np.arange(len(self)), later)
 
     def schema(self, rows: Array) -> Schema:
-        return Schema((), self.target, picture=self.features.shape)
+        return Schema((), (self.target,), picture=self.features.shape)
 
     def samples(self, schema: Schema, rows: Array) -> Samples:
         index = {person: code for code, person in enumerate(schema.target.classes)}

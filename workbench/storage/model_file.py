@@ -60,7 +60,7 @@ def model_from(content: dict[str, Any]) -> Model:
     )
     schema = Schema(
         inputs,
-        Target(str(content["target"]["name"]), tuple(content["target"]["classes"])),
+        (Target(str(content["target"]["name"]), tuple(content["target"]["classes"])),),
         tuple(map(str, content["layout"])),
         bool(content["named"]),
         tuple(map(int, content["picture"])),

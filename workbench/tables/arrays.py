@@ -25,5 +25,5 @@ def array_samples(
     layout = tuple(f"x{j + 1}" for j in range(x.shape[1])) if names is None else tuple(names)
     x = np.asarray(x, np.float64)
     inputs = tuple(numeric_input(name, column) for name, column in zip(layout, x.T, strict=True))
-    schema = Schema(inputs, Target("target", tuple(classes)), layout, named=names is not None)
+    schema = Schema(inputs, (Target("target", tuple(classes)),), layout, named=names is not None)
     return Samples(schema, x, np.asarray(y, np.int64 if len(classes) else np.float64), hard)

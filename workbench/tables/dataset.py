@@ -199,7 +199,9 @@ class Dataset:
                 seen = np.flatnonzero(np.bincount(codes[rows] + 1)[1:])
                 inputs.append(Input(column.name, "categorical", tuple(labels[code] for code in seen)))
         table = self.table
-        return Schema(tuple(inputs), target, table.names, table.named, marks=table.marks, rules=table.rules)
+        return Schema(
+            tuple(inputs), (target,), table.names, table.named, marks=table.marks, rules=table.rules
+        )
 
     def samples(self, schema: Schema, rows: Array) -> Samples:
         y = self.outcomes[rows]

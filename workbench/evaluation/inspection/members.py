@@ -33,7 +33,7 @@ def judge_members(model: Model, raw: Array, y: Array, progress: Progress = silen
     rows = sample_rows(len(y), max(100, _MOST_NUMBERS // (len(ensemble) * (classes or 1))))
     progress("Scoring each member")
     outputs, y = model.outputs(raw[rows], progress), y[rows]
-    ensemble_error = error(model.bounded(ensemble.combine(outputs), raw[rows]), y)
+    ensemble_error = error(model.scores(raw[rows]), y)
     if classes and ensemble.rule == "vote":
         # The ensemble is the mean of what each member alone would answer, which here is its ballot.
         outputs = np.stack([combine(one[None], np.ones(1), "vote").T for one in outputs])

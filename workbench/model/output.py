@@ -1,0 +1,52 @@
+"""The one way from the networks' outputs to a `Prediction`."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.model.ensemble import Ensemble
+from workbench.model.output_ops import INVERSES
+from workbench.model.prediction import Prediction
+from workbench.model.schema import Task
+from workbench.model.steps import Step, apply_output_steps
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """A target's task and fitted output steps. `raw` is always the same rows' raw matrix.
+
+    Steps with an inverse only shift and stretch a row's value, and so commute with a mean: they act on each
+    member, whose value is then in the target's units. The others act on what the members give together.
+    """
+
+    task: Task
+    steps: tuple[Step, ...] = ()
+
+    def members(self, outputs: Array, raw: Array) -> Array:
+        """The networks' outputs [members, outputs, n] as probabilities, or values in the target's units."""
+        steps = [step for step in self.steps if step.op in INVERSES]
+        return apply_output_steps(steps, outputs.astype(np.float64, copy=False), raw) if steps else outputs
+
+    def decide(self, combined: Array) -> Prediction:
+        """From the outputs [outputs, n] of one member, or of several combined. Ties go to the first class."""
+        if self.task == "regression":
+            return Prediction(combined[0])
+        return Prediction(combined.argmax(axis=0), combined.T)
+
+    def predict(
+        self, ensemble: Ensemble, members: Array, raw: Array, disagreement: bool = False
+    ) -> Prediction:
+        """From what `members` gave for this ensemble."""
+        steps = [step for step in self.steps if step.op not in INVERSES]
+        prediction = self.decide(apply_output_steps(steps, ensemble.combine(members).T, raw))
+        if not disagreement:
+            return prediction
+        if self.task == "regression":
+            return replace(prediction, disagreement=np.sqrt(ensemble.ambiguity(members)))
+        dissent = ensemble.shares.astype(np.float64) @ (self.ballots(members) != prediction.value)
+        return replace(prediction, disagreement=dissent.round(6))
+
+    def ballots(self, members: Array) -> Array:
+        """What each member alone would answer, [members, n]."""
+        return np.stack([self.decide(member).value for member in members])

@@ -1,0 +1,27 @@
+"""What a model says of some rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Every field has an entry for each row, or is None."""
+
+    value: Array  # [n]: a number in the target's units, or the index of a class
+    probabilities: Array | None = None  # [n, classes], in classification
+    # [n], if asked for: the share of members that give another class, or their values' standard deviation
+    disagreement: Array | None = None
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":
+        fields = zip(*(vars(part).values() for part in parts), strict=True)
+        value, *others = (None if field[0] is None else np.concatenate(field) for field in fields)
+        return cls(np.asarray(value), *others)
+
+    def take(self, rows: Array | slice) -> "Prediction":
+        return Prediction(**{name: field[rows] for name, field in vars(self).items() if field is not None})
