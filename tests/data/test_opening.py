@@ -77,7 +77,7 @@ def test_the_arguments_for_a_dataset_open_the_same_one(write, inspect):
     columns = inspect(*arguments_for(data))["columns"]
     assert [(c["role"], c["kind"]) for c in columns] == list(zip(data.roles, data.kinds, strict=True))
     assert columns[1]["missing"] == 2
-    assert arguments_for(data.with_marks([True, False, False, False])) is None
+    assert arguments_for(data.with_hard_flags([True, False, False, False])) is None
 
 
 def test_inspect_prints_the_public_fields(write, inspect):

@@ -68,7 +68,7 @@ def test_the_window_stays_open_until_the_work_is_safe(window, trained, answer, t
 
 def test_marks_are_not_dropped_by_opening_other_data(window, trained, answer, settle, tmp_path):
     state = window.state
-    state.edit(marked := state.data.with_marks(np.arange(40) < 3))
+    state.edit(marked := state.data.with_hard_flags(np.arange(40) < 3))
     answer(Answer.Cancel)
     window.opener.open(["iris"])
     settle(state)

@@ -52,7 +52,7 @@ def project():
     )
     comparison.trials[0].outcomes[1][2] = Outcome({"rmse": 0.5}, 4, [[0.1, 0.2]], 0.01)
     project.comparisons.append(comparison)
-    project.edit(project.data.with_marks(np.arange(40) < 3).with_roles({1: "ignored"}))
+    project.edit(project.data.with_hard_flags(np.arange(40) < 3).with_roles({1: "ignored"}))
     add_run(project, "hard-soft", "paper")
     project.selected = first
     return project

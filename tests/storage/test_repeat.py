@@ -121,7 +121,7 @@ def test_a_stopped_run_ends_where_it_was_stopped(table, saved, check, from_proje
 
 
 def test_marks_made_in_the_window_need_the_project(table, saved, check):
-    data = workbench.read(table).with_marks(np.arange(40) < 3)
+    data = workbench.read(table).with_hard_flags(np.arange(40) < 3)
     run = workbench.train(data, preset="paper", settings=BRIEF | {"members": 1})
     assert run.recipe.method.key == "hard-soft"
     assert repeat_texts(run) is None

@@ -138,7 +138,7 @@ def test_a_schema_knows_only_its_own_rows(made):
 
 def test_packing_loses_nothing(made, values):
     data = made(id=np.arange(N), a=np.where(A > 1, "?", A), k=LABELS)
-    for each in (data, data.with_marks(A > 0)):
+    for each in (data, data.with_hard_flags(A > 0)):
         content, arrays = each.pack()
         again = Dataset.unpack(json.loads(json.dumps(content)), arrays)
         assert (values(again), again.roles, again.origin) == (values(each), each.roles, each.origin)

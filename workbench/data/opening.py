@@ -10,8 +10,6 @@ import numpy as np
 
 from workbench.data.examples import EXAMPLES, find_example
 from workbench.errors import DataError
-from workbench.methods.hard_soft.hard_files import hard_files
-from workbench.methods.hard_soft.marking import join_file
 from workbench.pictures.folder import load_images
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import is_picture
@@ -19,6 +17,7 @@ from workbench.progress import Progress, silent
 from workbench.source import Source
 from workbench.tables import uci
 from workbench.tables.dataset import Dataset
+from workbench.tables.hard_samples import join_file
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
 from workbench.tables.request import Origin, Request
@@ -52,8 +51,8 @@ def reopen(data: Dataset, request: Request, progress: Progress = silent) -> Data
 
     request = replace(request, roles=kept(request.roles), kinds=kept(request.kinds))
     fresh = _arranged(fresh, request, found, progress)
-    marked = data.marks is not None and request.hard_file is None and "hard" not in fresh.roles
-    return fresh.with_marks(data.marks) if marked and len(fresh) == len(data) else fresh
+    marked = data.hard_flags is not None and request.hard_file is None and "hard" not in fresh.roles
+    return fresh.with_hard_flags(data.hard_flags) if marked and len(fresh) == len(data) else fresh
 
 
 def request_for(data: Source) -> Request | None:
@@ -81,9 +80,7 @@ def files_of(data: Source | None) -> list[str]:
     if not isinstance(data, Dataset):
         return []
     request = data.origin.request if data.origin else Request()
-    return [
-        str(path) for path in (*request.paths, request.test, request.hard_file, *hard_files(data)) if path
-    ]
+    return [str(path) for path in (*request.paths, request.test, request.hard_file, *data.hard_files) if path]
 
 
 def arguments_for(data: Source) -> list[str] | None:

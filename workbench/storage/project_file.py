@@ -1,6 +1,7 @@
 """The project file (.ewp): data, settings, runs with their curves and models, and comparisons."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -11,7 +12,6 @@ from workbench.errors import FileError, SettingError
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout, Split
-from workbench.methods.hard_soft.hard_files import hard_files, with_hard_files
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.method import Detail
 from workbench.methods.registry import find_method
@@ -87,8 +87,8 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
             sources.append(images_from_json(item["images"], progress, path and path.parent, cuts))
         else:
             table = content["tables"][item["dataset"]["table"]]
-            data = _checked(Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"]))
-            sources.append(with_hard_files(data, dict(item.get("hard_files", ()))))
+            data = Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"])
+            sources.append(_checked(replace(data, hard_files=dict(item.get("hard_files", ())))))
     try:
         runs = [_run_from(item, sources[item["data"]], progress) for item in content["runs"]]
         return Project(
@@ -113,14 +113,16 @@ def _source_content(data: Source, tables: list[Any]) -> dict[str, Any]:
     if values["table"] not in tables:
         tables.append(values["table"])
     values["table"] = tables.index(values["table"])
-    return {"dataset": values, "arrays": arrays, "hard_files": list(hard_files(data).items())}
+    return {"dataset": values, "arrays": arrays, "hard_files": list(data.hard_files.items())}
 
 
 def _checked(data: Dataset) -> Dataset:
     """Parts that do not fit together are refused here, not in the middle of drawing a window."""
     columns = data.table.columns
-    per_row = [*(column.cells for column in columns), *(m for m in (data.marks, data.test) if m is not None)]
-    if any(array.shape != (len(data),) for array in per_row):
+    masks = [mask for mask in (data.hard_flags, data.test, *data.hard_files.values()) if mask is not None]
+    if any(mask.dtype != bool for mask in masks):
+        raise ValueError("the flags of its rows are not true or false")
+    if any(array.shape != (len(data),) for array in (*(column.cells for column in columns), *masks)):
         raise ValueError("the columns of its table differ in length")
     for column, role, kind in zip(columns, data.roles, data.kinds, strict=True):
         _ = column.numbers  # fails on a cell that has no label

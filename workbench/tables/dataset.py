@@ -32,13 +32,16 @@ class Dataset:
     table: Table
     roles: tuple[Role, ...]
     kinds: tuple[Kind, ...]
-    marks: Array | None = None  # bool per row, set by the user; they override a column with the role hard
+    hard_flags: Array | None = (
+        None  # bool per row, set by the user; they override a hard column
+    )
     test: Array | None = None  # bool per row
     reasons: Mapping[int, str] = field(default_factory=dict)  # for the guesses that are not obvious
     candidates: tuple[int, ...] = ()  # for a target that is in doubt, likeliest first, until one is chosen
     doubt: str = ""  # why it is
     origin: Origin | None = None
-    _as_opened: tuple[Table, Array | None] | None = None  # the table and the marks that `origin` gave
+    hard_files: Mapping[str, Array] = field(default_factory=dict)  # by real path: the rows that each gave
+    _as_opened: tuple[Table, Array | None] | None = None  # the table and the hard flags that `origin` gave
 
     @classmethod
     def of(cls, table: Table, test: Array | None = None, progress: Progress = silent) -> "Dataset":
@@ -54,13 +57,13 @@ class Dataset:
         return len(self.table)
 
     def opened_by(self, origin: Origin) -> "Dataset":
-        return replace(self, origin=origin, _as_opened=(self.table, self.marks))
+        return replace(self, origin=origin, _as_opened=(self.table, self.hard_flags))
 
     @property
     def edited(self) -> bool:
-        """Whether the rows or their marks are no longer what opening `origin` again would give."""
+        """Whether the rows or their hard flags are no longer what opening `origin` again would give."""
         opened = self._as_opened
-        return opened is None or opened[0] is not self.table or opened[1] is not self.marks
+        return opened is None or opened[0] is not self.table or opened[1] is not self.hard_flags
 
     def having(self, role: Role) -> list[int]:
         return [index for index, own in enumerate(self.roles) if own == role]
@@ -90,26 +93,26 @@ class Dataset:
             self,
             roles=tuple(roles),
             kinds=kinds,
-            marks=None if "hard" in wanted else self.marks,
+            hard_flags=None if "hard" in wanted else self.hard_flags,
             reasons={
                 j: why for j, why in self.reasons.items() if roles[j] == self.roles[j] and j not in asked
             },
             candidates=candidates,
             doubt=doubt,
         )
-        _ = changed.hard  # a column that holds no marks is refused here, not when training starts
+        _ = changed.hard  # a column that holds no hard flags is refused here, not when training starts
         return changed
 
     def _offered(self, asked: Mapping[int, Role]) -> tuple[tuple[int, ...], str]:
         """The candidates and the doubt once these roles are given. Without a doubt, the one is the target."""
         left = tuple(index for index in self.candidates if index not in asked)
-        marks = any(asked.get(index) == "hard" for index in (*self.having("target"), *self.candidates))
-        if left == self.candidates and not marks:
+        flagged = any(asked.get(index) == "hard" for index in (*self.having("target"), *self.candidates))
+        if left == self.candidates and not flagged:
             return left, self.doubt or UNCLEAR * bool(left)
         if left and all(self.roles[index] == "ignored" for index in left):  # the rest of several targets
             return left, self.doubt * (len(left) > 1)
         choice = choose_target(self.table, [index for index in self.having("input") if index not in asked])
-        if choice.sure and (marks or choice.columns[0] in left):
+        if choice.sure and (flagged or choice.columns[0] in left):
             return choice.columns, ""
         return tuple(dict.fromkeys(left + choice.columns)), UNCLEAR
 
@@ -122,10 +125,10 @@ class Dataset:
             kinds[index] = kind
         return replace(self, kinds=tuple(kinds))
 
-    def with_marks(self, marks: Array | None) -> "Dataset":
-        if marks is not None and len(marks) != len(self):
-            raise DataError(f"There are {len(marks):,} marks for {len(self):,} rows.")
-        return replace(self, marks=None if marks is None else np.array(marks, bool))
+    def with_hard_flags(self, flags: Array | None) -> "Dataset":
+        if flags is not None and len(flags) != len(self):
+            raise DataError(f"There are {len(flags):,} hard flags for {len(self):,} rows.")
+        return replace(self, hard_flags=None if flags is None else np.array(flags, bool))
 
     @cached_property
     def problem(self) -> str:
@@ -174,8 +177,8 @@ class Dataset:
 
     @cached_property
     def hard(self) -> Array | None:
-        if self.marks is not None or "hard" not in self.roles:
-            return self.marks
+        if self.hard_flags is not None or "hard" not in self.roles:
+            return self.hard_flags
         column = self.table.columns[self.roles.index("hard")]
         labels, codes = column.categories if column.distinct <= MAX_CATEGORIES else ((column.text(0),), None)
         words = [label.lower().removesuffix(".0") for label in labels]
@@ -221,7 +224,7 @@ class Dataset:
         """JSON values and arrays, from which `unpack` makes the same dataset."""
         table, arrays = self.table.pack()
         arrays |= {
-            key: mask for key, mask in (("marks", self.marks), ("test", self.test)) if mask is not None
+            key: mask for key, mask in (("marks", self.hard_flags), ("test", self.test)) if mask is not None
         }
         return {
             "table": table,

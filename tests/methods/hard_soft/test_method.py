@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from workbench.evaluation.fitting import Recipe, fit
+from workbench.gui.hard_soft.sections import outlook
 from workbench.methods.hard_soft.examples import four_points, one_point
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
-from workbench.methods.hard_soft.marking import add_sample, move_sample
 from workbench.methods.hard_soft.marquardt import Goal, Networks
 from workbench.methods.hard_soft.method import COMBINED, PRIOR
-from workbench.methods.hard_soft.sections import outlook
 from workbench.methods.registry import find_method
 from workbench.project.control import Control
 from workbench.project.run import Run, train
 from workbench.tables.arrays import array_samples
+from workbench.tables.hard_samples import add_sample, move_sample
 
 SOFT, HARD = np.linspace(0, 1, 41), np.array([0.05, 0.35, 0.6, 0.95])
 GRID = np.linspace(0, 1, 200)

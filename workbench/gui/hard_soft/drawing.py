@@ -1,8 +1,8 @@
 """How samples, the prior, the band and the fit look, wherever they are drawn."""
 
 from workbench.arrays import Array
+from workbench.gui.hard_soft.sections import Section
 from workbench.gui.plots.plot import Plot
-from workbench.methods.hard_soft.sections import Section
 
 
 def draw_soft(plot: Plot, x: Array, y: Array, label: str = "soft") -> None:

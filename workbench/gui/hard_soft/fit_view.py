@@ -11,16 +11,16 @@ from workbench.arrays import Array
 from workbench.gui.forms import Choice
 from workbench.gui.hard_soft.drawing import draw_band, draw_hard, draw_prior, draw_soft
 from workbench.gui.hard_soft.preview import Preview
+from workbench.gui.hard_soft.sections import Outlook, Section
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, panel, row, tip
 from workbench.methods.hard_soft.method import PRIOR, HardSoftSettings
-from workbench.methods.hard_soft.sections import Outlook, Section
 
 _REACHES = np.array([float(f"{r:.2g}") for r in np.geomspace(0.1, 20, 47)])
 _LISTED_ROWS = 200
-_AHEAD = "The band is for the present r and marks. Train (F5) to fit to it."
+_AHEAD = "The band is for the present r and hard flags. Train (F5) to fit to it."
 _LATER = "This comes with the second pass."
 
 
@@ -179,7 +179,9 @@ class HardSoftView(RunView):
         schema, expected = view.model.schema, second and view.ahead
         section = view.section((0, 1), frame.ensemble, banded=expected)
         aim = section.fit if section.band is None else sum(section.band) / 2
-        caption = "The band's middle, for the present r and marks." if expected else "Combined less prior."
+        caption = (
+            "The band's middle, for the present r and flags." if expected else "Combined less prior."
+        )
         self.maps[2].describe(title="Band" if expected else "Difference", caption=caption)
         both = np.array([section.prior, section.fit])
         shared = {"levels": (float(both.min()), float(both.max()))}

@@ -23,16 +23,16 @@ from workbench.gui.forms import Choice
 from workbench.gui.hard_soft.scatter import Scatter
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_open, ask_save, button, column, panel, row, tip
-from workbench.methods.hard_soft.hard_files import hard_files, is_same_file
-from workbench.methods.hard_soft.marking import (
+from workbench.tables.dataset import Dataset
+from workbench.tables.hard_samples import (
     add_sample,
+    hard_flags,
+    is_same_file,
     join_files,
     mark,
-    marks_of,
     remove_rows,
     used_columns,
 )
-from workbench.tables.dataset import Dataset
 from workbench.text import listed
 
 
@@ -62,7 +62,7 @@ class MarkingPanel(View):
             "Open hard file…", self._ask_file, "Add another table's rows as hard samples."
         )
         self.save = button(
-            "Save marked table…", self._save, "Write the table, with its marks, to open again."
+            "Save marked table…", self._save, "Write the table, with its hard flags, to open again."
         )
         self.status = Text()
         self.setLayout(
@@ -89,7 +89,7 @@ class MarkingPanel(View):
         data, selected = self.data, self.state.rows
         self._offer_axes(data)
         self.scatter.show_data(data, (self.axes[0].currentIndex(), self.axes[1].currentIndex()))
-        hard = marks_of(data)
+        hard = hard_flags(data)
         classes = any(data.kinds[index] == "categorical" for index in data.having("target"))
         self.mark_hard.setEnabled(not classes and not hard[selected].all())
         self.mark_soft.setEnabled(bool(hard[selected].any()))
@@ -116,7 +116,7 @@ class MarkingPanel(View):
                 self.state.complain("The table changed while the hard file was being read. Open it again.")
                 return
             self.state.edit(joined)
-            files = hard_files(joined).items()
+            files = joined.hard_files.items()
             added = sum(own.sum() for name, own in files if any(is_same_file(name, path) for path in paths))
             gone = len(data) + added - len(joined)
             instead = f", in place of the {gone:,} that were read before" * bool(gone)
@@ -171,7 +171,7 @@ class MarkingPanel(View):
             self.state.jobs.start(
                 "Saving the marked table",
                 partial(save_marked_table, data, path),
-                lambda _: self.state.say(f"Saved {path.name}. It opens again with the same marks."),
+                lambda _: self.state.say(f"Saved {path.name}. It opens again with the same hard flags."),
             )
 
 

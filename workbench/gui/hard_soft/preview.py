@@ -1,10 +1,10 @@
-"""Keeps a view's band up with the marks and with r, without holding up the window."""
+"""Keeps a view's band up with the hard flags and with r, without holding up the window."""
 
 from collections.abc import Callable
 
+from workbench.gui.hard_soft.sections import Outlook, outlook
 from workbench.gui.state import State
 from workbench.methods.hard_soft.method import Detail
-from workbench.methods.hard_soft.sections import Outlook, outlook
 from workbench.project.run import Run
 from workbench.source import Source
 
@@ -19,7 +19,7 @@ class Preview:
         self._busy = False
 
     def of(self, run: Run, detail: Detail | None, data: Source | None, banded: bool = True) -> Outlook | None:
-        """At once, though perhaps for earlier marks or without its band: `redraw` is then called later."""
+        """At once, though perhaps for earlier flags or without its band: `redraw` is then called later."""
         settings = self._state.project.recipe.settings
         made_from = detail, data, settings, banded
         if made_from == self._made_from:

@@ -11,13 +11,13 @@ from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.gui.hard_soft.drawing import draw_hard, draw_prior, draw_soft
 from workbench.gui.hard_soft.preview import Preview
+from workbench.gui.hard_soft.sections import Section, is_version_of
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme
-from workbench.methods.hard_soft.marking import add_sample, marks_of, move_sample
 from workbench.methods.hard_soft.picking import inside, is_curve, nearest, places, to_pixel
-from workbench.methods.hard_soft.sections import Section, is_version_of
 from workbench.tables.dataset import Dataset
+from workbench.tables.hard_samples import add_sample, hard_flags, move_sample
 
 _DRAWN_ROWS = 5_000
 _EXTENDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -57,7 +57,7 @@ class Scatter(Plot):
         if data is None or self.data is not self.state.data:
             return
         (x, x_names), (y, y_names) = (places(data, index) for index in self.columns)
-        known, hard = ~np.isnan(x + y), marks_of(data)
+        known, hard = ~np.isnan(x + y), hard_flags(data)
         selected = self.state.rows[self.state.rows < len(data)]
         kinds = np.flatnonzero(known & ~hard), np.flatnonzero(known & hard), selected[known[selected]]
         soft_rows, hard_rows, selected = (rows[sample_rows(len(rows), _DRAWN_ROWS)] for rows in kinds)
@@ -80,7 +80,7 @@ class Scatter(Plot):
                 self.points("selected", x[selected], y[selected], 0, size=size, style="ring")
 
     def _section(self, data: Dataset) -> Section | None:
-        """The selected run's prior, with the band that these marks would give."""
+        """The selected run's prior, with the band that these hard flags would give."""
         run = self.state.project.selected
         if run is None or run.status == "running" or not self.editable:
             return None
@@ -102,7 +102,7 @@ class Scatter(Plot):
             self.state.edit(add_sample(self.data, texts))
         else:
             rows = nearest(
-                self._points(self.data), (x, y), self.canvas.view.viewPixelSize(), marks_of(self.data)
+                self._points(self.data), (x, y), self.canvas.view.viewPixelSize(), hard_flags(self.data)
             )
             extending = QApplication.keyboardModifiers() & _EXTENDING
             self.state.select_rows(np.setxor1d(self.state.rows, rows) if extending else rows)
@@ -137,7 +137,7 @@ class Scatter(Plot):
 
     def _begin(self, data: Dataset, start: tuple[float, float]) -> None:
         self._path, self._dragged = [start], None
-        hard = marks_of(data)
+        hard = hard_flags(data)
         rows = nearest(self._points(data), start, self.canvas.view.viewPixelSize(), hard)
         if self.editable and hard[rows].any():
             self._dragged = int(rows[0])

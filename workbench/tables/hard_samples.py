@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError
-from workbench.methods.hard_soft.hard_files import hard_files, is_same_file, with_hard_files
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, plain_number
 from workbench.tables.dataset import Dataset
@@ -19,14 +18,14 @@ from workbench.tables.table import Table
 from workbench.text import listed
 
 
-def marks_of(data: Dataset) -> Array:
+def hard_flags(data: Dataset) -> Array:
     return np.zeros(len(data), bool) if data.hard is None else data.hard
 
 
 def mark(data: Dataset, rows: Array, hard: bool = True) -> Dataset:
-    marks = marks_of(data).copy()
-    marks[rows] = hard
-    return _with_marks(data, marks)
+    flags = hard_flags(data).copy()
+    flags[rows] = hard
+    return _with_flags(data, flags)
 
 
 def used_columns(data: Dataset) -> list[int]:
@@ -61,9 +60,9 @@ def remove_rows(data: Dataset, rows: Array) -> Dataset:
     kept = np.delete(np.arange(len(data)), rows)
     if not len(kept):
         raise DataError("That would remove every row.")
-    marks, test = (None if mask is None else mask[kept] for mask in (data.marks, data.test))
-    files = {name: own[kept] for name, own in hard_files(data).items()}
-    return with_hard_files(replace(data, table=data.table.take(kept), marks=marks, test=test), files)
+    flags, test = (None if mask is None else mask[kept] for mask in (data.hard_flags, data.test))
+    files = {name: own[kept] for name, own in data.hard_files.items()}
+    return replace(data, table=data.table.take(kept), hard_flags=flags, test=test, hard_files=files)
 
 
 def join(data: Dataset, hard: Table) -> Dataset:
@@ -91,31 +90,31 @@ def join(data: Dataset, hard: Table) -> Dataset:
         kinds=data.kinds + tuple(guess_kind(column, ignored) for column in extra),
         test=None if data.test is None else np.append(data.test, np.zeros(len(hard), bool)),
         reasons={**data.reasons, **dict.fromkeys(range(len(data.roles), len(names)), why)},
+        hard_files={name: np.pad(own, (0, len(hard))) for name, own in data.hard_files.items()},
     )
-    files = {name: np.pad(own, (0, len(hard))) for name, own in hard_files(data).items()}
-    return _with_marks(with_hard_files(joined, files), np.append(marks_of(data), np.ones(len(hard), bool)))
+    return _with_flags(joined, np.append(hard_flags(data), np.ones(len(hard), bool)))
 
 
 def join_file(data: Dataset, path: Path, request: Request, progress: Progress = silent) -> Dataset:
     """With the rows of a file as hard samples, in place of any that it gave before."""
     hard = read_table(path, request.options, progress)
-    files = dict(hard_files(data))
+    files = dict(data.hard_files)
     present_first = sorted(files, key=lambda name: not Path(name).exists())
     if earlier := next((name for name in present_first if is_same_file(name, path)), None):
         rows = np.flatnonzero(files.pop(earlier))
-        data = remove_rows(with_hard_files(data, files), rows)
+        data = remove_rows(replace(data, hard_files=files), rows)
     elif any(name and Path(name).exists() and path.samefile(name) for name in (*request.paths, request.test)):
         raise DataError(f"The table was read from {path.name}, so it has those rows already.")
     joined = join(data, hard)
     own = np.arange(len(joined)) >= len(data)
-    return with_hard_files(joined, {**hard_files(joined), str(path.resolve()): own})
+    return replace(joined, hard_files={**joined.hard_files, str(path.resolve()): own})
 
 
 def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent) -> Dataset:
     """As `join_file`, for a table that is open. The files are read as it was."""
     joined, origin = data, data.origin
     request = origin.request if origin else Request()
-    if request.hard_file and not hard_files(data) and any(is_same_file(request.hard_file, p) for p in paths):
+    if request.hard_file and not data.hard_files and any(is_same_file(request.hard_file, p) for p in paths):
         raise DataError(
             f"The table has rows from {Path(request.hard_file).name} already, and the project does not say "
             "which. Open the table's file again, and then the hard file."
@@ -124,9 +123,9 @@ def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent
         joined = join_file(joined, path, request, progress)
     if (
         origin
-        and len(hard_files(joined)) == 1
+        and len(joined.hard_files) == 1
         and not data.edited
-        and (hard_files(data) or not request.hard_file)
+        and (data.hard_files or not request.hard_file)
     ):
         # So that reading again, and a copied command line, take the hard file too.
         request = replace(request, hard_file=str(paths[0].absolute()))
@@ -134,17 +133,24 @@ def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent
     return joined
 
 
-def mark_column(name: str, marks: Array) -> Column:
-    return Column.from_texts(name, np.where(marks, "hard", "soft").tolist())
+def is_same_file(earlier: str | Path, path: Path) -> bool:
+    """Also where the file has been moved, as when it comes with a project from another machine."""
+    if Path(earlier).exists():
+        return path.exists() and path.samefile(earlier)
+    return PureWindowsPath(earlier).name == path.name  # which knows both kinds of slash
 
 
-def _with_marks(data: Dataset, marks: Array) -> Dataset:
-    """A column of marks is rewritten too, so that the table never shows other marks than are in force."""
+def flag_column(name: str, flags: Array) -> Column:
+    return Column.from_texts(name, np.where(flags, "hard", "soft").tolist())
+
+
+def _with_flags(data: Dataset, flags: Array) -> Dataset:
+    """A column of hard flags is rewritten too, so the table never shows other flags than are in force."""
     columns = tuple(
-        mark_column(column.name, marks) if role == "hard" else column
+        flag_column(column.name, flags) if role == "hard" else column
         for column, role in zip(data.table.columns, data.roles, strict=True)
     )
-    return replace(data, table=replace(data.table, columns=columns)).with_marks(marks)
+    return replace(data, table=replace(data.table, columns=columns)).with_hard_flags(flags)
 
 
 def _named_like(table: Table, data: Dataset) -> Table:

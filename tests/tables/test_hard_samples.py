@@ -13,13 +13,13 @@ from workbench.evaluation.fitting import objection
 from workbench.export.marked_table import save_marked_table
 from workbench.methods.hard_soft.checks import mark_concerns
 from workbench.methods.hard_soft.examples import four_points
-from workbench.methods.hard_soft.marking import add_sample, join_files, mark, remove_rows
 from workbench.methods.hard_soft.method import METHOD
 from workbench.methods.hard_soft.picking import inside
 from workbench.progress import silent
 from workbench.project.project import Project
 from workbench.storage.project_file import load_project, save_project
 from workbench.tables.dataset import Dataset
+from workbench.tables.hard_samples import add_sample, join_files, mark, remove_rows
 
 
 def opened(path, **request):

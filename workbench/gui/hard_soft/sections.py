@@ -7,7 +7,6 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
-from workbench.methods.hard_soft.marking import marks_of
 from workbench.methods.hard_soft.marquardt import Goal
 from workbench.methods.hard_soft.method import Band, Detail, HardSoftSettings, Prior
 from workbench.model.ensemble import Ensemble
@@ -18,6 +17,7 @@ from workbench.progress import Progress, silent
 from workbench.project.run import Run
 from workbench.source import Samples, Source
 from workbench.tables.dataset import Dataset
+from workbench.tables.hard_samples import hard_flags
 
 _SOFT_ROWS = 1_500
 _LINE_POINTS = 240
@@ -36,19 +36,19 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """A trained prior, with marks and settings that may have changed since it was trained."""
+    """A trained prior, with hard flags and settings that may have changed since it was trained."""
 
     model: Model
     prior: Prior
     data: Dataset
     settings: HardSoftSettings
-    ahead: bool  # whether the band is for other marks or settings than the combined fit had
+    ahead: bool  # whether the band is for other hard flags or settings than the combined fit had
     band: Band | None = None
 
     @cached_property
     def rows(self) -> Array:
         """The hard rows, then a sample of the soft ones."""
-        known, hard = ~np.isnan(self.data.outcomes), marks_of(self.data)
+        known, hard = ~np.isnan(self.data.outcomes), hard_flags(self.data)
         soft = np.flatnonzero(known & ~hard)
         return np.append(np.flatnonzero(known & hard), soft[sample_rows(len(soft), _SOFT_ROWS)])
 
@@ -58,7 +58,7 @@ class Outlook:
 
     @cached_property
     def hard(self) -> Array:
-        return np.asarray(marks_of(self.data)[self.rows])
+        return np.asarray(hard_flags(self.data)[self.rows])
 
     @cached_property
     def errors(self) -> Array:
@@ -67,7 +67,7 @@ class Outlook:
         return np.asarray(hard.y - self._values(self.prior.networks.mean(self._inputs(hard.x)), hard.x))
 
     def with_band(self, progress: Progress = silent) -> "Outlook":
-        """With the band that these marks and settings give, if any sample is hard."""
+        """With the band that these hard flags and settings give, if any sample is hard."""
         if not self.hard.any():
             return self
         own = self.samples.take(self.hard)
@@ -122,7 +122,7 @@ class Outlook:
 
 
 def outlook(run: Run, detail: Detail | None, data: Source | None, settings: Settings) -> Outlook | None:
-    """With the marks of `data` and with `settings` where they suit the run, and otherwise with its own."""
+    """With the hard flags of `data` and with `settings` where they suit the run, or else with its own."""
     trained = run.recipe.settings
     if detail is None or run.model is None or not isinstance(trained, HardSoftSettings):
         return None
@@ -137,7 +137,7 @@ def outlook(run: Run, detail: Detail | None, data: Source | None, settings: Sett
 
 
 def is_version_of(data: Dataset, other: Source) -> bool:
-    """Whether the two differ in no more than their rows, their marks and columns that are not used."""
+    """Whether the two differ in no more than their rows, their hard flags and columns that are not used."""
     return isinstance(other, Dataset) and not data.problem and _use(data) == _use(other)
 
 
