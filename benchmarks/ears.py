@@ -29,7 +29,7 @@ from workbench.project.run import Run, train
 
 PARTS = ("accuracy", "strangers", "speed", "pretrained")
 _HEADER = ("pictures", "features", "held out", "one network", "whole bag", "selected", "range of seeds")
-_HEADER += ("rank 5", "likeness alone", "HOG + logistic")
+_HEADER += ("rank 5", "similarity alone", "HOG + logistic")
 
 
 def only(images: ImageSet, people: Iterable[str]) -> ImageSet:

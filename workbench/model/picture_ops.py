@@ -100,7 +100,7 @@ def decompose(x: Array, real: Array, imaginary: Array, unmixing: Array) -> Array
 def append_likeness(
     x: Array, centre: Array, whitening: Array, people: Array, reach: float, floor: float
 ) -> Array:
-    """Add, per person, by how much the cosine with their mean passes `floor`, as strangers seldom do.
+    """Add the similarity to each person: how far the cosine with their mean passes `floor`.
 
     The floor rises for a picture that lies further than `reach` from the centre: it is of another kind.
     """
@@ -110,9 +110,9 @@ def append_likeness(
 
 
 def sharpen(x: Array, people: int, sharpness: float) -> Array:
-    """Keep a softmax of the likenesses, scaled to a mean square of about 1."""
-    likeness = x[:, -people:]
-    shares = np.exp(sharpness * (likeness - likeness.max(axis=1, keepdims=True)))
+    """Keep a softmax of the similarities, scaled to a mean square of about 1."""
+    similarity = x[:, -people:]
+    shares = np.exp(sharpness * (similarity - similarity.max(axis=1, keepdims=True)))
     return np.asarray(shares * people**0.5 / shares.sum(axis=1, keepdims=True))
 
 

@@ -78,26 +78,26 @@ def identify(model: Model, images: ImageSet, progress: Progress = silent) -> Ide
 def match_rows(
     model: Model, images: ImageSet, rows: Sequence[int] | Array, progress: Progress = silent
 ) -> list[Match]:
-    features, likeness = describe(model, images, rows, progress)
+    features, similarity = describe(model, images, rows, progress)
     outputs = model.ensemble.outputs(features)
     scores, ballots = model.ensemble.combine(outputs), outputs.argmax(axis=1).T
-    return [_match(model, *row) for row in zip(scores, ballots, likeness, strict=True)]
+    return [_match(model, *row) for row in zip(scores, ballots, similarity, strict=True)]
 
 
 def describe(
     model: Model, images: ImageSet, rows: Sequence[int] | Array, progress: Progress = silent
 ) -> tuple[Array, Array]:
-    """What the networks read [n, d], and how far each person's likeness passes a stranger's [n, people]."""
+    """What the networks read [n, d], and how far each person's similarity passes a stranger's [n, people]."""
     if not model.schema.picture:
         raise DataError("This model takes the rows of a table, not pictures.")
     cut = [step.op for step in model.steps].index(append_likeness.__name__) + 1
-    features, likeness = [], []
+    features, similarity = [], []
     for start in range(0, max(len(rows), 1), _BLOCK):
         progress("Identifying the pictures", start / max(len(rows), 1))
         x = apply_steps(model.steps[:cut], images.matrix(model.schema.picture, rows[start : start + _BLOCK]))
-        likeness.append(x[:, -len(model.classes_) :].copy())
+        similarity.append(x[:, -len(model.classes_) :].copy())
         features.append(apply_steps(model.steps[cut:], x))
-    return np.vstack(features), np.vstack(likeness)
+    return np.vstack(features), np.vstack(similarity)
 
 
 def portraits(
@@ -116,12 +116,12 @@ def portraits(
     return found
 
 
-def _match(model: Model, scores: Array, ballots: Array, likeness: Array) -> Match:
+def _match(model: Model, scores: Array, ballots: Array, similarity: Array) -> Match:
     order = np.argsort(-scores, kind="stable")[:TOP]
     people = model.schema.target.classes
     candidates = tuple(Candidate(str(people[i]), float(scores[i]), int(np.sum(ballots == i))) for i in order)
     best, doubt = candidates[0], ""
-    if likeness[order[0]] < 0:
+    if similarity[order[0]] < 0:
         doubt = (
             f"It is no more like {best.person} than a stranger's picture can be. "
             "Scores only rank the known people, so a stranger can score high."

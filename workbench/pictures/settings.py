@@ -33,15 +33,16 @@ class PictureSettings(Settings):
     )
     copies: int = param(
         16,
-        "Altered copies",
-        "Shifted, scaled and turned copies of each training picture. Large sets get fewer.",
+        "Augmentation",
+        "How many shifted, scaled and turned versions of each training picture are added. "
+        "Large sets get fewer.",
         high=50,
         paper=0,
     )
     discriminant: bool = param(
         True,
-        "Likeness to each person",
-        "Give the networks a picture's likeness to each person, by discriminant analysis of the features, "
+        "Similarity to each person",
+        "Give the networks a picture's similarity to each person, by discriminant analysis of the features, "
         "in place of the features themselves.",
         paper=False,
         advanced=True,

@@ -29,7 +29,7 @@ def plain_number(text: str) -> float:
     return number if math.isfinite(number) else math.nan
 
 
-def likeness(label: str) -> str:
+def normalised(label: str) -> str:
     """The same for labels that differ only in how a number is spelt, or in case, spacing or a full stop."""
     words = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     return spell(plain_number(label)) or words.removesuffix(".")

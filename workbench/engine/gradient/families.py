@@ -1,4 +1,4 @@
-"""The mixed pool: networks that differ in input encoding, activation, depth and what holds them back."""
+"""The mixed pool: networks that differ in input embedding, activation, depth and what holds them back."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,13 +8,13 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.gradient.optimiser import Descent
 from workbench.engine.gradient.trainer import Course
-from workbench.engine.networks.encoding import Encoding
+from workbench.engine.networks.embedding import Embedding
 from workbench.engine.networks.population import KINDS, Networks
 from workbench.engine.networks.rows import Rows
 from workbench.engine.problem import Problem
 from workbench.model.ensemble import Activation
 
-RAMPS = Encoding(bins=6, slope=0.5)
+RAMPS = Embedding(bins=6, slope=0.5)
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Family:
     """Candidates that differ only in their weight decay and their starting weights."""
 
     name: str
-    encoding: Encoding | None
+    embedding: Embedding | None
     decays: tuple[float, float]  # the least and the most
     activation: Activation = "relu"
     deep: bool = False
@@ -33,7 +33,7 @@ class Family:
     def course(
         self, problem: Problem, count: int, hidden: int, copies: int, batch: int, rng: np.random.Generator
     ) -> Course:
-        rows = Rows(problem, self.encoding)
+        rows = Rows(problem, self.embedding)
         second = max(hidden // 2, min(hidden, problem.classes))
         shape = rows.shape(hidden, second) if self.deep else rows.shape(hidden)
         decays = np.geomspace(*self.decays, count)
@@ -43,21 +43,21 @@ class Family:
 
 
 UNMIXED = Family("plain", None, (0.1, 0.1), "tanh")
-_WHITENED = Family("whitened", Encoding(whitened=True), (0.1, 1))
-_DEEP = Family("deep", Encoding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6)
+_WHITENED = Family("whitened", Embedding(whitened=True), (0.1, 1))
+_DEEP = Family("deep", Embedding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6)
 CLASS_FAMILIES = (
     Family("sparse ramps", RAMPS, (0.1, 2), sparse="links"),
     _WHITENED,
     Family("deep ramps", RAMPS, (0.1, 2), deep=True, sparse="inputs", pace=0.6),
-    Family("thinned ramps", Encoding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
+    Family("thinned ramps", Embedding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
     _DEEP,
 )
 # A value says more about a row than a class does, so it can pay for finer ramps and less decay.
 VALUE_FAMILIES = (
-    Family("smooth", Encoding(), (0.01, 0.3), "tanh", sparse="inputs", pace=0.6),
+    Family("smooth", Embedding(), (0.01, 0.3), "tanh", sparse="inputs", pace=0.6),
     _WHITENED,
-    Family("deep ramps", Encoding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
-    Family("thinned ramps", Encoding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
+    Family("deep ramps", Embedding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
+    Family("thinned ramps", Embedding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
     _DEEP,
 )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.memory import keep_heap
-from workbench.engine.networks.encoding import Encoding
+from workbench.engine.networks.embedding import Embedding
 from workbench.engine.networks.population import Shape
 from workbench.engine.problem import Problem
 from workbench.model.ensemble import Link
@@ -16,11 +16,11 @@ _KEPT_NUMBERS = 10_000_000
 class Rows:
     """Inputs with a leading column of ones and trailing ramps. Large tables are encoded as they are read."""
 
-    def __init__(self, problem: Problem, encoding: Encoding | None = None) -> None:
+    def __init__(self, problem: Problem, embedding: Embedding | None = None) -> None:
         keep_heap()
         problem.progress()
         self.problem = problem
-        self._steps = encoding.fit(problem) if encoding else ((), ())
+        self._steps = embedding.fit(problem) if embedding else ((), ())
         self._plain, inputs = (apply_steps(steps, problem.x[:1]).shape[1] for steps in self._steps)
         self.width = 1 + inputs
         fits = len(self) * self.width <= _KEPT_NUMBERS

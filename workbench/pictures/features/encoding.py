@@ -13,14 +13,14 @@ from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import project
 from workbench.pictures.features.nmf import discriminant_basis
 from workbench.pictures.features.pretrained import pretrained_step
-from workbench.pictures.features.similarity import fit_likeness
+from workbench.pictures.features.similarity import fit_similarity
 from workbench.pictures.features.zernike import zernike_basis
 from workbench.pictures.settings import GREY_SHAPE, PictureSettings
 from workbench.progress import Progress
 from workbench.source import Samples
 
 SMALL_SIDE = 32  # of the picture that the moments and the NMF see
-MAX_ROWS = 30_000  # of pictures and copies together
+MAX_ROWS = 30_000  # after augmentation
 _HOG_SCALES = ((1, 9, 6), (3, 6, 4))  # shrinking factor, then cells down and across
 _HOG_BINS = 12
 _WORTH = (0.1, 0.1, 0.15, 1.0)  # of the moments, the NMF, a pretrained model and HOG
@@ -29,7 +29,7 @@ _SHARPNESS = 25.0
 
 
 def fit_pictures(samples: Samples, rng: np.random.Generator, progress: Progress) -> Encoded:
-    """Pixels → description → likeness to each person → what the networks read."""
+    """Pixels → description → similarity to each person → what the networks read."""
     settings = samples.features if isinstance(samples.features, PictureSettings) else PictureSettings()
     count, classes, shape = len(samples.x), len(samples.schema.target.classes), samples.schema.picture
     each = min(1 + settings.copies, max(1, MAX_ROWS // count))
@@ -41,17 +41,17 @@ def fit_pictures(samples: Samples, rng: np.random.Generator, progress: Progress)
         rows = []
         for done, pixels in enumerate(samples.x):
             progress("Describing the pictures", done / count)
-            # The pretrained model is slow and hardly minds the framing, so copies share their original's.
+            # The pretrained model is slow and hardly minds the framing, so it sees only the original.
             summary = apply_steps(pretrained, pixels[None])[:, len(pixels) :].repeat(each, axis=0)
-            copies = with_copies(pixels.reshape(shape), each - 1, rng)
-            rows.append(apply_steps(steps, np.hstack([copies, summary], dtype=np.float32)))
+            versions = augment(pixels.reshape(shape), each - 1, rng)
+            rows.append(apply_steps(steps, np.hstack([versions, summary], dtype=np.float32)))
         x = np.vstack(rows)
         sizes = [np.shape(parts.args[name])[1] for name in ("real", "unmixing")] + [summary.shape[1]]
-        likeness = fit_likeness(x, samples.y[origins], each, classes, _weights(x, sizes), progress)
-        x = apply_steps([likeness], x)
+        similarity = fit_similarity(x, samples.y[origins], each, classes, _weights(x, sizes), progress)
+        x = apply_steps([similarity], x)
         fusion = _fusion(x, samples.y[origins], classes, settings.discriminant)
         x = apply_steps([fusion], x).astype(np.float32)
-    return Encoded((*pretrained, *steps, likeness, fusion), x, origins=origins if each > 1 else None)
+    return Encoded((*pretrained, *steps, similarity, fusion), x, origins=origins if each > 1 else None)
 
 
 def fit_parts(
@@ -76,8 +76,8 @@ def fit_parts(
     return light, shrinking, Step.of(decompose, real=real, imaginary=imaginary, unmixing=unmixing)
 
 
-def with_copies(picture: Array, count: int, rng: np.random.Generator) -> Array:
-    """[1 + count, pixels]: the picture, then copies as other photographs might have framed it."""
+def augment(picture: Array, count: int, rng: np.random.Generator) -> Array:
+    """[1 + count, pixels]: the picture, then versions as other photographs might have framed it."""
     from PIL import Image
 
     height, width = picture.shape[:2]
@@ -89,8 +89,8 @@ def with_copies(picture: Array, count: int, rng: np.random.Generator) -> Array:
         left = width * (1 + across) - (cos * width + sin * height) / 2
         top = height * (1 + down) - (cos * height - sin * width) / 2
         matrix = cos, sin, left, -sin, cos, top
-        copy = image.transform((width, height), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
-        rows.append(copy.tobytes())
+        moved = image.transform((width, height), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+        rows.append(moved.tobytes())
     return np.frombuffer(b"".join(rows), np.uint8).reshape(1 + count, -1)
 
 
@@ -101,7 +101,7 @@ def _weights(x: Array, sizes: Sequence[int]) -> Array:
 
 
 def _fusion(x: Array, y: Array, classes: int, discriminant: bool) -> Step:
-    """Keep the likenesses or the description, whichever the networks are to read, at about unit scale."""
+    """Keep the similarities or the description, whichever the networks are to read, at about unit scale."""
     if discriminant:
         # A training picture is far more like its person than a new one is. Only the lead over the other
         # people carries over from one to the other, and networks that read more learn what does not.

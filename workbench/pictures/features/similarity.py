@@ -1,4 +1,4 @@
-"""How like each person a picture is, measured where one person's pictures differ least.
+"""A picture's similarity to each person, measured where one person's pictures differ least.
 
 This is linear discriminant analysis with shrinkage: features are whitened by their scatter within people, and
 compared with each person's mean by the cosine, which stays low for a picture that is like nobody.
@@ -19,8 +19,8 @@ _SHRINKAGE = 0.05
 _FOLDS = 4
 
 
-def fit_likeness(x: Array, y: Array, each: int, classes: int, weights: Array, progress: Progress) -> Step:
-    """`x` has `each` rows for a picture: the picture as it was taken, then its altered copies.
+def fit_similarity(x: Array, y: Array, each: int, classes: int, weights: Array, progress: Progress) -> Step:
+    """`x` has `each` rows for a picture: the picture as it was taken, then its augmented versions.
 
     `weights` says how much each column counts. The floor and the reach are found by leaving people out in
     turn, and seeing how like the others their pictures are.
@@ -66,7 +66,7 @@ def _compare(means: Array, known: Array, scatter: Array) -> tuple[Array, Array, 
     from scipy.linalg import cholesky, lapack
 
     spread = np.trace(scatter) / len(scatter)
-    # With one picture a person and no copies there is no scatter, and nothing to whiten by.
+    # With one picture a person and no augmentation there is no scatter, and nothing to whiten by.
     shrunk = (scatter / spread if spread > 1e-12 else 0) + _SHRINKAGE * np.eye(len(scatter))
     whitening, _ = lapack.dtrtri(cholesky(shrunk))
     centre = means[known].mean(axis=0)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.networks.encoding import quantiles
+from workbench.engine.networks.embedding import quantiles
 from workbench.source import Samples
 from workbench.tables.features.tails import Extent
 

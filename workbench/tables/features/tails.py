@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.networks.encoding import quantiles
+from workbench.engine.networks.embedding import quantiles
 from workbench.model.table_ops import compress
 from workbench.progress import Progress
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.errors import DataError
 from workbench.model.schema import Schema
-from workbench.tables.column import likeness
+from workbench.tables.column import normalised
 from workbench.tables.matching.values import as_input, misfits
 from workbench.tables.table import Table, generated_name
 from workbench.text import counted, listed
@@ -127,7 +127,7 @@ def find_columns(table: Table, text: str) -> list[int]:
 
 def name_key(name: str) -> str:
     """The same for "Sepal Length", "sepal_length" and "sepal.length"."""
-    return re.sub(r"(?<!\d)\.|\.(?!\d)|[\s_]|(?<=[^\W\d])-(?=[^\W\d])|^['#]", "", likeness(name))
+    return re.sub(r"(?<!\d)\.|\.(?!\d)|[\s_]|(?<=[^\W\d])-(?=[^\W\d])|^['#]", "", normalised(name))
 
 
 def _by_name(table: Table, schema: Schema) -> Matching:

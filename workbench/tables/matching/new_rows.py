@@ -12,7 +12,7 @@ import numpy as np
 from workbench.errors import DataError
 from workbench.model.schema import Input, Schema
 from workbench.progress import Progress, silent
-from workbench.tables.column import Column, likeness, plain_number
+from workbench.tables.column import Column, normalised, plain_number
 from workbench.tables.matching.columns import Matching, match_columns, name_key, placements
 from workbench.tables.matching.values import as_input, misfits
 from workbench.tables.reading.cells import FRACTIONS, Style, is_limit, readings, shifted, tidy
@@ -181,9 +181,9 @@ def _begins_with_data(table: Table, schema: Schema) -> bool:
     row = table.take(np.arange(1))
     cells = [column.text(0) for column in row.columns]
     labels = {
-        likeness(label) for item in (*schema.inputs, as_input(schema.target)) for label in item.categories
+        normalised(label) for item in (*schema.inputs, as_input(schema.target)) for label in item.categories
     }
-    if any(likeness(cell) in labels for cell in cells if math.isnan(plain_number(cell))):
+    if any(normalised(cell) in labels for cell in cells if math.isnan(plain_number(cell))):
         return True
     if cells == list(map(str, range(len(cells)))):  # the header that pandas gives to nameless columns
         return False

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.model.schema import Input, Target
-from workbench.tables.column import Column, likeness, plain_number
+from workbench.tables.column import Column, normalised, plain_number
 from workbench.tables.reading.cells import GAP_MARKS, is_gap_among_numbers
 from workbench.tables.reading.options import ReadOptions
 from workbench.tables.table import Table
@@ -58,7 +58,7 @@ def _codes(column: Column, categories: Sequence[str], marks: frozenset[str]) -> 
     exact = {label: code for code, label in enumerate(categories)}
     alike: dict[str, int] = {}
     for label, code in exact.items():
-        alike[likeness(label)] = UNSEEN if likeness(label) in alike else code
+        alike[normalised(label)] = UNSEEN if normalised(label) in alike else code
     numbered = all(map(_is_number, categories))
 
     def find(label: str) -> float:
@@ -68,7 +68,7 @@ def _codes(column: Column, categories: Sequence[str], marks: frozenset[str]) -> 
         if not label or label in GAP_MARKS or marked or (numbered and is_gap_among_numbers(label)):
             return math.nan
         # Our own CSV files put an apostrophe before text that looks like a formula.
-        return alike.get(likeness(label), exact.get(label.removeprefix("'"), UNSEEN))
+        return alike.get(normalised(label), exact.get(label.removeprefix("'"), UNSEEN))
 
     return list(map(find, column.labels))
 

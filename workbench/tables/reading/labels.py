@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.tables.column import Column, likeness
+from workbench.tables.column import Column, normalised
 from workbench.text import listed
 
 _ANSWERS = {"yes", "no", "true", "false", "ja", "nein", "oui", "non", "ok"}
@@ -25,7 +25,7 @@ def merged(column: Column, others: Sequence[Column] | None) -> tuple[Column, lis
     Letter case is kept where it matters in the `others`, the table's other columns.
     """
     labels, notes = column.labels, []
-    groups = _grouped(column.words, lambda code: likeness(labels[code]))
+    groups = _grouped(column.words, lambda code: normalised(labels[code]))
     if len(groups) == len(column.words):
         return column, []
     cases = {
@@ -61,7 +61,7 @@ def _cased(label: str) -> str:
 
 
 def _kept_apart(column: Column, cases: dict[str, list[list[int]]], others: Sequence[Column]) -> list[str]:
-    """`cases` holds, for each likeness, the labels' indices for each use of capitals."""
+    """`cases` holds, for each normalised label, the labels' indices for each use of capitals."""
     if len(cases) > 1 and any(cases.keys() <= _ANSWERS | initials for initials in _INITIALS):
         return []
     varied = [key for key, spellings in cases.items() if len(spellings) > 1 and key not in _ANSWERS]

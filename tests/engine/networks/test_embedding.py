@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from workbench.engine.effort import steps_for
-from workbench.engine.networks.encoding import Encoding
+from workbench.engine.networks.embedding import Embedding
 from workbench.engine.problem import Problem
 from workbench.model.steps import apply_steps
 
 
 def ramps_of(*columns, bins=6):
     x = np.stack(columns, axis=1).astype(np.float32)
-    steps = Encoding(bins=bins, slope=0).fit(Problem(x, x[:, 0], 0, measured=len(columns)))[1]
+    steps = Embedding(bins=bins, slope=0).fit(Problem(x, x[:, 0], 0, measured=len(columns)))[1]
     return apply_steps(steps, x)
 
 

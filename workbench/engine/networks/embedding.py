@@ -1,4 +1,7 @@
-"""The ways in which a network can read the features. Each is a few steps that travel in the model."""
+"""Input embeddings: the ways in which one network can read the features that all of them are given.
+
+Each is a few steps that travel in the model.
+"""
 
 from dataclasses import dataclass
 
@@ -19,7 +22,7 @@ _UNBOUNDED = 1e6
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Embedding:
     """Every feature centred; then ramps, or a whitening of them all."""
 
     bins: int = 0  # how many ramps a small table's measured column gets, each across a share of the rows
