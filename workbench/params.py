@@ -1,4 +1,4 @@
-"""Settings declared once. Constructors, validation, forms, `--set`, files and docs all read these fields."""
+"""Settings declared once. Constructors, validation, forms, commands, files and docs all read these fields."""
 
 import dataclasses
 import math

@@ -1,11 +1,12 @@
 """What the window does, as functions: read data, train a run, repeat a stored one, and save its model."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from workbench.atomic import PathLike
 from workbench.data.opening import Request, open_data
-from workbench.errors import DataError
+from workbench.errors import DataError, Option, worded
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import find_method
@@ -23,6 +24,22 @@ from workbench.tables.reading.options import ReadOptions
 from workbench.tables.roles import Role
 
 
+def _keyword(option: Option) -> str:
+    name = "roles" if option.name in ("input", "ignore") else option.name
+    return f"{name}={'...' if option.value == '' else repr(option.value)}"
+
+
+@contextmanager
+def _naming_keywords() -> Iterator[None]:
+    """An error names its options as the keywords of `read`."""
+    try:
+        yield
+    except DataError as error:
+        error.args = (worded(str(error), _keyword),)
+        raise
+
+
+@_naming_keywords()
 def read(
     *paths: PathLike,
     target: str | int = "",
@@ -67,6 +84,7 @@ def read_pictures(
     return images.with_features(images.features.preset(preset).changed(features))
 
 
+@_naming_keywords()
 def train(
     data: Source,
     method: str = "",

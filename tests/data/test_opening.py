@@ -6,8 +6,9 @@ import pytest
 
 from workbench.cli.main import run_command
 from workbench.data.examples import EXAMPLES
-from workbench.data.opening import Request, arguments_for, open_data, reopen, request_for
+from workbench.data.opening import Request, open_data, reopen, request_for
 from workbench.errors import DataError
+from workbench.storage.repeat import arguments_for
 from workbench.tables.reading.options import ReadOptions
 
 TEXT = "id,x,colour,k\n1,1.5,red,yes\n2,?,blue,no\n3,3.5,red,yes\n4,-200,blue,no\n"

@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from workbench.errors import DataError
+from workbench.cli.output import with_flags
+from workbench.errors import DataError, Option
 from workbench.tables.dataset import Dataset
 from workbench.tables.warnings import concerns
 
@@ -106,7 +107,7 @@ def test_classes_in_the_first_column_are_the_target_only_where_the_rest_tell_the
     assert table(0, 9).having("target") == [9]
     data = table(3, 4)
     assert (data.candidates, data.having("target")) == ((0, 4), [])
-    assert "--target" in data.problem
+    assert data.problem.options == (Option("target"),)
     assert data.with_roles({4: "target"}).target.task == "regression"
     assert data.with_roles({4: "ignored"}).candidates == (0, 3)
 
@@ -164,7 +165,7 @@ def test_sound_data_raises_no_concern(made):
 )
 def test_what_would_mislead_is_pointed_out(made, columns, told):
     (concern,) = concerns(made(**columns))
-    assert told in concern
+    assert told in with_flags(concern)
 
 
 def test_when_the_guessed_target_is_the_marks_the_column_before_is_the_target(made):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from workbench.cli.main import run_command
+from workbench.errors import Option
 from workbench.tables.dataset import Dataset
 from workbench.tables.table import Column, Table
 
@@ -58,7 +59,7 @@ def test_an_answer_in_the_last_column_needs_no_question(columns):
 def test_weak_evidence_is_a_question(columns, likeliest):
     data = made(**columns)
     assert data.table.names[data.candidates[0]] == likeliest
-    assert "--target" in data.problem
+    assert data.problem.options == (Option("target"),)
     assert data.with_roles({likeliest: "target"}).target.name == likeliest
 
 

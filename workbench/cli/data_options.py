@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from workbench.cli.output import note
+from workbench.cli.output import note, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, SettingError
 from workbench.pictures.grouping import GROUPINGS
@@ -99,9 +99,9 @@ def open_each(args: argparse.Namespace, progress: Progress) -> list[Source]:
 
 def _tell(data: Source, prefix: str, progress: Progress) -> None:
     for text in reading_notes(data):
-        note(f"note: {prefix}{text}")
+        note(f"note: {prefix}{with_flags(text)}")
     for text in data_warnings(data, progress):
-        note(f"warning: {prefix}{text}")
+        note(f"warning: {prefix}{with_flags(text)}")
 
 
 def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) -> Source:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from workbench.cli.data_options import add_data_options, open_from
-from workbench.cli.output import ConsoleProgress, note, print_json
+from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError
 from workbench.project.summary import data_warnings, reading_notes
 from workbench.source import Source
@@ -22,7 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     progress = ConsoleProgress()
     data = open_from(args, progress, quiet=True)
-    report = _describe(data) | {"notes": reading_notes(data), "concerns": data_warnings(data, progress)}
+    told = {"notes": reading_notes(data), "concerns": data_warnings(data, progress)}
+    report = _describe(data) | {key: list(map(with_flags, texts)) for key, texts in told.items()}
     if args.json:
         print_json(report)
     else:
@@ -39,7 +40,7 @@ def _describe(data: Source) -> dict[str, Any]:
         report |= {"task": data.target.task, "target": data.target.name}
         labels = data.target.classes
     except DataError as error:
-        report["problem"] = str(error)
+        report["problem"] = with_flags(str(error))
     if isinstance(data, Dataset):
         names = data.table.names
         report["columns"] = [

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.assignments import check_once
+from workbench.cli.output import with_flags
 from workbench.errors import SettingError, WorkbenchError, explain
 from workbench.version import __version__
 
@@ -91,6 +92,6 @@ def run_command(arguments: Sequence[str]) -> int:
         print("\nInterrupted.", file=sys.stderr)
         return 130
     except Exception as error:
-        print(f"error: {explain(error)}", file=sys.stderr)
+        print(f"error: {with_flags(explain(error))}", file=sys.stderr)
         return 2 if isinstance(error, WorkbenchError | OSError | MemoryError) else 1
     return 0

@@ -5,6 +5,19 @@ import sys
 import time
 from typing import Any
 
+from workbench.errors import Option, worded
+
+
+def with_flags(text: str) -> str:
+    return worded(text, _flag)
+
+
+def _flag(option: Option) -> str:
+    name = option.name.replace("_", "-")
+    if isinstance(option.value, bool):
+        return f"--{name}" if option.value else f"--no-{name}"
+    return f"--{name}{'=' if option.value.startswith('-') else ' '}{option.value}".rstrip()
+
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, ensure_ascii=False))

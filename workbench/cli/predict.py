@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.atomic import check_not_input
 from workbench.cli.data_options import add_read_options, read_options
-from workbench.cli.output import ConsoleProgress, note, print_json
+from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
 from workbench.evaluation.prediction import predict
@@ -81,7 +81,7 @@ def _rows(model: Model, args: argparse.Namespace, progress: Progress) -> _Outcom
         matching = matching.chosen(inputs, table.find(args.target) if args.target else named)
     result = predict(model, matching, progress)
     notes = [matching.description, *result.notes, result.verdict]
-    return result.columns, list(filter(None, notes)), result.figures
+    return result.columns, [with_flags(text) for text in notes if text], result.figures
 
 
 def _matching(model: Model, args: argparse.Namespace, progress: Progress) -> Matching:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli.data_options import add_data_options, open_from
-from workbench.cli.output import ConsoleProgress, note, print_json
+from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError, SettingError
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
@@ -122,6 +122,6 @@ def _as_json(result: Run) -> dict[str, Any]:
         "error": result.honest.rmse if result.honest else result.error,
         "scores": result.scores,
         "left_out": result.honest and result.honest.as_json(),
-        "warnings": run_warnings(result),
+        "warnings": list(map(with_flags, run_warnings(result))),
         "seconds": round(result.seconds, 3),
     }

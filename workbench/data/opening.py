@@ -23,7 +23,7 @@ from workbench.tables.reading.reader import Pasted, read_tables
 from workbench.tables.request import Origin, Request
 from workbench.tables.roles import Role, kind_in
 
-__all__ = ["Request", "arguments_for", "files_of", "open_data", "reopen", "request_for"]
+__all__ = ["Request", "files_of", "open_data", "reopen", "request_for"]
 
 V = TypeVar("V")
 
@@ -81,30 +81,6 @@ def files_of(data: Source | None) -> list[str]:
         return []
     request = data.origin.request if data.origin else Request()
     return [str(path) for path in (*request.paths, request.test, request.hard_file, *data.hard_files) if path]
-
-
-def arguments_for(data: Source) -> list[str] | None:
-    """DATA and its options for a command line. None where no command gives just this table."""
-    request = request_for(data)
-    if request is None or request.pasted or not isinstance(data, Dataset) or data.edited:
-        return None
-    options = [("target", data.table.names[index]) for index in data.having("target")]
-    flags = {"input": "input", "ignored": "ignore", "hard": "hard"}
-    options += [(flags[role], name) for name, role in request.roles.items() if role != "target"]
-    options += [(kind, name) for name, kind in request.kinds.items()]
-    options += [("stack", str(path)) for path in request.paths[1:]]
-    options += [
-        (flag, str(path)) for flag, path in (("test", request.test), ("hard-file", request.hard_file)) if path
-    ]
-    arguments = [str(request.paths[0])]
-    for name, value in request.options.departures()[1].items():
-        if isinstance(value, bool):
-            arguments.append(f"--no-{name.replace('_', '-')}")
-        else:
-            options.append((name, str(value)))
-    for flag, value in options:
-        arguments += [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]
-    return arguments
 
 
 def _located(request: Request) -> Request:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.evaluation.scores import describe_scores, score
 from workbench.model.model import Model
 from workbench.model.schema import Input
@@ -142,7 +142,8 @@ def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, 
             raise DataError(
                 f"{table.name}: {matching.source(at)}, row {words[0] + 1}: "
                 f"{table.columns[at].text(words[0])[:40]!r} is not a number, as the input {item.name!r} "
-                "must be. Correct it, or add it to the missing marks (--missing)."
+                "must be. Correct it, or add it to the missing marks.",
+                Option("missing"),
             )
         flags += _flags(table.columns[at], values, item, close=not matching.schema.target.classes)
         flags += _unit_flags(table.columns[at], values, item)

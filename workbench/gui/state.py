@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.gui.jobs import Job, Jobs
+from workbench.gui.widgets import with_labels
 from workbench.model.model import Model
 from workbench.project.control import Control
 from workbench.project.project import Project
@@ -47,7 +48,7 @@ class State(QObject):
         self.message.emit(text, False)
 
     def complain(self, text: str) -> None:
-        self.message.emit(text, True)
+        self.message.emit(with_labels(text), True)
 
     def open_project(self, project: Project) -> None:
         self.jobs.end_all()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
-from workbench.gui.widgets import Counter, Text, button, without_flags
+from workbench.gui.widgets import Counter, Text, button
 from workbench.project.run import Run
 
 
@@ -36,7 +36,7 @@ class Status(QStatusBar):
         self.message.setForegroundRole(
             QPalette.ColorRole.BrightText if problem else QPalette.ColorRole.WindowText
         )
-        self.message.setText(without_flags(text))
+        self.message.setText(text)
 
     def _job(self) -> Job | None:
         titled = [job for job in self.state.jobs.running if job.title and not job.control.stopped]

@@ -2,7 +2,6 @@
 
 import html
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -26,15 +25,19 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.atomic import PathLike, check_not_input
-from workbench.errors import FileError
+from workbench.errors import FileError, worded
 from workbench.gui import preferences
+from workbench.tables.reading.options import ReadOptions
 
 _ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}
+_CONTROLS = {"target": "Target", "inputs": "Columns"} | dict.fromkeys(("hard", "input", "ignore"), "Role")
 
 
-def without_flags(message: str) -> str:
-    """The window has controls where the command line has options such as (--inputs)."""
-    return re.sub(r" \(--[a-z][^()]*\)", "", message)
+def with_labels(text: str) -> str:
+    """Names the control of each option that a message has."""
+    return worded(
+        text, lambda option: f"see “{_CONTROLS.get(option.name) or ReadOptions.params()[option.name].label}”"
+    )
 
 
 class Text(QLabel):
@@ -54,7 +57,7 @@ class Text(QLabel):
 
     def say(self, text: str) -> None:
         """Show a message, and take no room when it is empty."""
-        self.setText(without_flags(text))
+        self.setText(with_labels(text))
         self.setVisible(bool(text))
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from workbench.atomic import PathLike
-from workbench.data.opening import arguments_for, open_data, request_for
+from workbench.data.opening import open_data, request_for
 from workbench.errors import DataError, SettingError, WorkbenchError
 from workbench.evaluation.comparison.journal import data_stamp
 from workbench.evaluation.splits import usable_rows
@@ -24,6 +24,7 @@ from workbench.project.run import Run
 from workbench.source import Source
 from workbench.storage.container import MODEL
 from workbench.storage.project_file import load_project
+from workbench.tables.dataset import Dataset
 
 _PROGRAM = "ensemble-workbench"
 _WIDTH = 100
@@ -113,6 +114,30 @@ def _training(run: Run) -> tuple[list[str], str]:
     flags = [word for name, value in keywords.items() for word in (f"--{name.replace('_', '-')}", str(value))]
     call = _call("run", "train", [], keywords | ({"settings": changes} if changes else {}), "data")
     return flags + _assignments("--set", changes), call
+
+
+def arguments_for(data: Source) -> list[str] | None:
+    """DATA and its options for a command line. None where no command gives just this table."""
+    request = request_for(data)
+    if request is None or request.pasted or not isinstance(data, Dataset) or data.edited:
+        return None
+    options = [("target", data.table.names[index]) for index in data.having("target")]
+    flags = {"input": "input", "ignored": "ignore", "hard": "hard"}
+    options += [(flags[role], name) for name, role in request.roles.items() if role != "target"]
+    options += [(kind, name) for name, kind in request.kinds.items()]
+    options += [("stack", str(path)) for path in request.paths[1:]]
+    options += [
+        (flag, str(path)) for flag, path in (("test", request.test), ("hard-file", request.hard_file)) if path
+    ]
+    arguments = [str(request.paths[0])]
+    for name, value in request.options.departures()[1].items():
+        if isinstance(value, bool):
+            arguments.append(f"--no-{name.replace('_', '-')}")
+        else:
+            options.append((name, str(value)))
+    for flag, value in options:
+        arguments += [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]
+    return arguments
 
 
 def _assignments(flag: str, values: Mapping[str, Any]) -> list[str]:

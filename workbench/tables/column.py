@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.model.schema import Kind
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -186,9 +186,9 @@ class Column:
         places[list(names)] = [index[name] for name in names.values()]
         return tuple(index), places[column.cells]
 
-    def check_numbers(self, advice: str = "") -> None:
+    def check_numbers(self, advice: str, *options: Option) -> None:
         """Raise `DataError` at the first cell that is a word."""
         if len(self.words):
             row = int(np.isin(self.cells, self.words).argmax())
             where = f"Column {self.name!r}, row {row + 1}"
-            raise DataError(f"{where}: {self.text(row)[:40]!r} is not a number. {advice}".strip())
+            raise DataError(f"{where}: {self.text(row)[:40]!r} is not a number. {advice}", *options)

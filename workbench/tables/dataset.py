@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option
 from workbench.model.schema import Input, Kind, Schema, Target
 from workbench.progress import Progress, silent
 from workbench.source import Samples
@@ -22,8 +22,6 @@ from workbench.text import listed
 
 __all__ = ["KINDS", "ROLES", "Dataset", "Role"]
 
-_MEND = "Correct it, add it to the missing marks (--missing), or make the column categorical or ignored."
-
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -32,9 +30,7 @@ class Dataset:
     table: Table
     roles: tuple[Role, ...]
     kinds: tuple[Kind, ...]
-    hard_flags: Array | None = (
-        None  # bool per row, set by the user; they override a hard column
-    )
+    hard_flags: Array | None = None  # bool per row, set by the user; they override a hard column
     test: Array | None = None  # bool per row
     reasons: Mapping[int, str] = field(default_factory=dict)  # for the guesses that are not obvious
     candidates: tuple[int, ...] = ()  # for a target that is in doubt, likeliest first, until one is chosen
@@ -143,13 +139,17 @@ class Dataset:
     def target(self) -> Target:
         if self.candidates:
             options = " or ".join(f"{self.table.names[j]!r} (column {j + 1})" for j in self.candidates[:10])
-            raise DataError(f"{self.doubt} The target could be {options}. Choose it (--target).".lstrip())
+            raise DataError(
+                f"{self.doubt} The target could be {options}. Choose it.".lstrip(), Option("target")
+            )
         if "target" not in self.roles:
-            raise DataError("No column is the target. Choose one (--target).")
+            raise DataError("No column is the target. Choose one.", Option("target"))
         if "input" not in self.roles:
             unused = listed([repr(self.table.names[j]) for j in self.having("ignored")])
-            advice = f" Left out so far: {unused} (--input)." if unused else ""
-            raise DataError(f"No column is an input. A table needs at least one beside the target.{advice}")
+            text = "No column is an input. A table needs at least one beside the target."
+            raise DataError(
+                Message(f"{text} Left out so far: {unused}.", Option("input")) if unused else text
+            )
         index = self.roles.index("target")
         for used in (index, *self.having("input")):
             _check_kind(self.table.columns[used], self.kinds[used])
@@ -255,7 +255,10 @@ class Dataset:
 
 def _check_kind(column: Column, kind: Kind) -> None:
     if kind == "numeric":
-        column.check_numbers(_MEND)
+        column.check_numbers(
+            "Correct it, make the column categorical or ignored, or add it to the missing marks.",
+            Option("missing"),
+        )
     elif column.distinct > MAX_CATEGORIES:
         raise DataError(
             f"Column {column.name!r} has {column.distinct:,} different values, "

@@ -1,12 +1,14 @@
 """Columns of equal length, as they were read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import starmap, zip_longest
 from typing import Any
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option, options_of
 from workbench.tables.column import Column
 from workbench.text import listed
 
@@ -99,6 +101,7 @@ class Table:
             "name": self.name,
             "named": self.named,
             "notes": list(self.notes),
+            "options": list(map(options_of, self.notes)),
             "marks": self.marks,
             "rules": self.rules,
             "columns": columns,
@@ -119,5 +122,16 @@ class Table:
             )
             for j, item in enumerate(values["columns"])
         )
-        notes, rules = tuple(values["notes"]), values.get("rules", "0.1")
-        return cls(values["name"], columns, values["named"], notes, values["marks"], rules)
+        notes = tuple(starmap(_stored_note, zip_longest(values["notes"], values.get("options", ()))))
+        return cls(
+            values["name"], columns, values["named"], notes, values["marks"], values.get("rules", "0.1")
+        )
+
+
+def _stored_note(text: str, options: list[list[Any]] | None) -> Message:
+    """Release 0.1 stored no options, but ended a note with the command line's flag."""
+    if options is None and (flag := re.search(r" \(--(no-)?([a-z-]+)\)\.$", text)):
+        return Message(
+            f"{text[: flag.start()]}.", Option(flag[2].replace("-", "_"), False if flag[1] else "")
+        )
+    return Message(text, *starmap(Option, options or ()))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option
 from workbench.progress import Progress, silent
 from workbench.source import Source
 from workbench.tables.column import spell
@@ -34,8 +34,11 @@ def concerns(source: Source, progress: Progress = silent) -> list[str]:
         )
     if source.hard is None:
         told += [
-            f"Column {column.name!r} holds hard and soft. If it marks true and simulated samples, "
-            "give it the role hard (--hard)."
+            Message(
+                f"Column {column.name!r} holds hard and soft. If it marks true and simulated samples, "
+                "give it the role hard.",
+                Option("hard"),
+            )
             for column in source.table.columns
             if len(column.labels) < 5
             and {label.lower() for label in column.labels} - {""} == {"hard", "soft"}
@@ -92,14 +95,20 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
             constant.append(name)
         elif len(inputs) > 1 and (how := leak(values[sample], y, not numeric, bool(data.target.classes))):
             leaks.setdefault(how, []).append(name)
-    told = [
-        f"{'Column' if len(names) == 1 else 'Each of'} {listed(names)} alone gives the answer away, {how}. "
-        "If it is not known before the target is, ignore it (--ignore), or the scores will be too good."
+    told: list[str] = [
+        Message(
+            f"{'Column' if len(names) == 1 else 'Each of'} {listed(names)} alone gives the answer away, "
+            f"{how}. If it is not known before the target is, the scores will be too good: ignore it.",
+            Option("ignore"),
+        )
         for how, names in leaks.items()
     ]
     told += [
-        f"{spell(mark)} stands far from the other values of {listed(names)}. "
-        f"If it means missing, add it to the missing marks (--missing={spell(mark)})."
+        Message(
+            f"{spell(mark)} stands far from the other values of {listed(names)}. "
+            "If it means missing, add it to the missing marks.",
+            Option("missing", spell(mark)),
+        )
         for mark, names in stand_ins.items()
     ]
     if constant:

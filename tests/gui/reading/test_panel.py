@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
-from workbench.data.opening import Request, arguments_for, open_data
+from workbench.data.opening import Request, open_data
+from workbench.errors import Option, options_of
 from workbench.gui.reading import panel as panel_module
 from workbench.gui.reading.dialogs import ReadDialog, UciDialog
 from workbench.gui.reading.panel import ReadingPanel
+from workbench.storage.repeat import arguments_for
 from workbench.tables import uci
 
 TEXT = "<b>Trial</b>\n\nx;z;k\n1,5;2;Yes\n-200;3;no\n2,5;1;yes\n3,5;4;no\n"
@@ -67,8 +69,8 @@ def test_the_names_and_the_rows_can_be_pointed_at(qtbot, panel, state, settle, t
 
 
 def test_notes_name_no_option_of_the_command_line(panel, state):
-    assert any("(--no-merge-labels)" in note for note in state.data.table.notes)
-    assert "to keep them apart." in panel.notes.toPlainText()
+    assert any(Option("merge_labels", False) in options_of(note) for note in state.data.table.notes)
+    assert "to keep them apart (see “Merge labels”)." in panel.notes.toPlainText()
 
 
 def test_a_change_reads_again_and_can_be_undone(qtbot, panel, state, settle):

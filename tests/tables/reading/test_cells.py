@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from workbench.data.opening import Request, open_data
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 
 
 def table(cells):
@@ -78,7 +78,7 @@ def test_a_terminals_colour_codes_are_named_by_their_line(read):
 
 def test_a_comma_that_could_be_either_mark_is_asked_about(read, values):
     text = table(["1,234", "2,500"])
-    with pytest.raises(DataError, match=r"'1,234' could mark decimals or thousands.*--decimal"):
+    with pytest.raises(DataError, match=r"'1,234' could mark decimals or thousands.*Choose the decimal mark"):
         read(text)
     assert values(read(text, decimal="comma"))["v"] == [1.234, 2.5]
     assert values(read(text, decimal="point"))["v"] == [1234, 2500]
@@ -165,7 +165,7 @@ def test_encodings(read, values, encoding, labels, rows):
 
 def test_a_guessed_code_page_is_noted_and_can_be_changed(read, values):
     content = table(["да", "нет"]).encode("cp1251")
-    assert "--encoding" in read(content).table.notes[0]
+    assert read(content).table.notes[0].options == (Option("encoding"),)
     assert values(read(content, encoding="cp1251"))["v"] == ["да", "нет"]
     for encoding, cause in (("utf-8", "not all utf-8"), ("klingon", "no encoding"), ("zip", "no encoding")):
         with pytest.raises(DataError, match=cause):

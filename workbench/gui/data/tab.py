@@ -11,7 +11,7 @@ from workbench.gui.hard_soft.panel import MarkingPanel
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
-from workbench.gui.widgets import Banner, Lazy, View, column, without_flags
+from workbench.gui.widgets import Banner, Lazy, View, column, with_labels
 from workbench.project.summary import reading_notes
 from workbench.tables.dataset import Dataset
 from workbench.tables.warnings import concerns
@@ -64,7 +64,7 @@ class TableTab(View):
         )
 
     def _show_cautions(self, texts: list[str]) -> None:
-        self.cautions.setPlainText("\n".join(f"• {without_flags(text)}" for text in texts))
+        self.cautions.setPlainText("\n".join(f"• {with_labels(text)}" for text in texts))
         lines = min(_CAUTION_LINES, sum(1 + len(text) // _LINE_LETTERS for text in texts))
         self.cautions.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 14)
         self.cautions.setVisible(bool(texts))

@@ -20,7 +20,7 @@ from workbench.gui.predict.mapping import MappingTable
 from workbench.gui.predict.results import save_prediction
 from workbench.gui.predict.table import ResultModel, ResultTable
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, ask_open, button, column, panel, row, without_flags
+from workbench.gui.widgets import Placeholder, Text, ask_open, button, column, panel, row, with_labels
 from workbench.model.model import Model
 from workbench.progress import Progress
 from workbench.tables.matching.columns import Matching
@@ -121,7 +121,7 @@ class FilePage(QWidget):
         self._clear(f"{matching.table.name}: {counted(len(matching.table), 'row')}.")
         self.mapping.show_matching(matching)
         self.table.show_results(ResultModel(matching.table.columns))
-        self.notes.setPlainText(without_flags("\n".join(matching.table.notes)))
+        self.notes.setPlainText("\n".join(map(with_labels, matching.table.notes)))
         if matching.problem:
             self._fail(matching.problem)
             self.confirm.setVisible(bool(matching.doubt) and None not in matching.inputs)
@@ -147,7 +147,7 @@ class FilePage(QWidget):
         )
         self.headline.setText(f"{prediction.table.name}: {counts}.")
         notes = [prediction.verdict, *prediction.notes, self.mapping.matching.description]
-        self.notes.setPlainText(without_flags("\n".join(filter(None, notes))))
+        self.notes.setPlainText("\n".join(with_labels(note) for note in notes if note))
         self.save.setEnabled(True)
 
     def _clear(self, headline: str) -> None:

@@ -43,7 +43,7 @@ _CHOICES = {
     "decimal": {"point": "point, 1.5", "comma": "comma, 1,5"},
     "header": {"yes": "names the columns", "no": "is data"},
 }
-_LABELS = {"header": "Top row", "missing": "Also missing"}
+_LABELS = {"header": "Top row"}
 
 
 class _SkipBox(QSpinBox):

@@ -12,7 +12,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_open, button, column, panel, row, without_flags
+from workbench.gui.widgets import Text, View, ask_open, button, column, panel, row, with_labels
 from workbench.tables.dataset import Dataset
 from workbench.tables.request import Request
 
@@ -68,7 +68,7 @@ class ReadingPanel(View):
             notes += [f"Stacked: {', '.join(Path(path).name for path in paths)}."] * (len(paths) > 1)
             if origin.request.test:
                 notes.append(f"The test rows are from {Path(origin.request.test).name}.")
-        self.notes.setPlainText("\n".join(f"• {without_flags(note)}" for note in notes))
+        self.notes.setPlainText("\n".join(f"• {with_labels(note)}" for note in notes))
 
     def _request(self) -> Request:
         request = request_for(self.state.data) if self.state.data is not None else None
@@ -101,4 +101,4 @@ class ReadingPanel(View):
 
     def _fail(self, message: str) -> None:
         """The form keeps the choice, since it may work together with a second one."""
-        self.problem.say(f"{message}\nThe table shown is the one that was read before.")
+        self.problem.say(f"{with_labels(message)}\nThe table shown is the one that was read before.")

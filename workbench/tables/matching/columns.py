@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option, reworded
 from workbench.model.schema import Schema
 from workbench.tables.column import normalised
 from workbench.tables.matching.values import as_input, misfits
@@ -16,7 +16,7 @@ from workbench.tables.table import Table, generated_name
 from workbench.text import counted, listed
 
 _JUDGED_ROWS = 200
-_REMEDY = "Give the file a header, or choose the columns (--inputs)."
+_REMEDY = "Give the file a header, or choose the columns."
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,15 @@ class Matching:
     def problem(self) -> str:
         """Why nothing can be predicted yet; empty if it can."""
         if self.doubt:
-            return f"{self.table.name}: {self.doubt}"
+            return Message(f"{self.table.name}: {self.doubt}", Option("inputs"))
         if absent := [
             repr(i.name) for i, at in zip(self.schema.inputs, self.inputs, strict=True) if at is None
         ]:
-            return (
+            return Message(
                 f"{self.table.name} lacks {counted(len(absent), 'input')} of the model: "
                 f"{listed(absent, 20)}. Its columns are {listed(self.table.names, 20)}. "
-                "Add what is missing or, if only the names differ, choose the columns (--inputs)."
+                "Add what is missing or, if only the names differ, choose the columns.",
+                Option("inputs"),
             )
         for index, uses in Counter([*self.inputs, self.target]).items():
             if index is not None and uses > 1:
@@ -80,7 +81,10 @@ class Matching:
         given = [item.name for item in self.schema.inputs] + [self.schema.target.name]
         names = dict(zip((*self.inputs, self.target), given, strict=True))
         columns = [replace(c, name=names.get(at, f"(column {at + 1})")) for at, c in enumerate(columns)]
-        notes = (re.sub(r"\bx(\d+)\b(?=[,.']| and )", r"column \1", note) for note in self.table.notes)
+        notes = (
+            reworded(note, re.sub(r"\bx(\d+)\b(?=[,.']| and )", r"column \1", note))
+            for note in self.table.notes
+        )
         return replace(self.table, columns=tuple(columns), notes=tuple(notes))
 
     def source(self, index: int) -> str:
@@ -148,7 +152,7 @@ def _by_name(table: Table, schema: Schema) -> Matching:
     for column in (table.columns[at] for at in inputs if at is not None):
         twin = f"{column.name} (2)"  # as the reader numbers a repeated name
         if twin in exact and twin not in known and column.texts() != table.columns[exact[twin]].texts():
-            doubt = f"Two columns are named {column.name!r}. Remove one, or choose the columns (--inputs)."
+            doubt = f"Two columns are named {column.name!r}. Remove one, or choose the columns."
             return replace(matching, doubt=doubt)
     return matching
 

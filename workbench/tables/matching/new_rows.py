@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.model.schema import Input, Schema
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, normalised, plain_number
@@ -121,7 +121,9 @@ def _check_lone_commas(lines: Sequence[str], schema: Schema) -> None:
     if paired and item.kind == "numeric" and not alike:
         raise DataError(
             f"The comma of {next(row for row in rows if ',' in row)!r} could mark decimals or stand between "
-            "two columns. Give the file a header, or choose the separator (--separator none, or comma)."
+            "two columns. Give the file a header, or choose the separator.",
+            Option("separator", "none"),
+            Option("separator", "comma"),
         )
 
 
@@ -138,7 +140,9 @@ def _check_thousands(matching: Matching) -> None:
             raise DataError(
                 f"{matching.table.name}: in {matching.source(at)}, the point of {pointed[0][0]!r} may mark "
                 f"thousands, since {item.name!r} was at least {item.low:.6g} in training. "
-                "Choose the decimal mark (--decimal comma, or --decimal point)."
+                "Choose the decimal mark.",
+                Option("decimal", "comma"),
+                Option("decimal", "point"),
             )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.progress import Progress
 from workbench.tables.kinds import mostly_numbers
 from workbench.tables.limits import check_size, check_texts
@@ -113,7 +113,8 @@ class Assembly:
         ):
             raise DataError(
                 f"Line {line} starts a table whose columns are in another order: {excerpt(cells)}. "
-                "Give each table a file of its own, or choose the lines of one (--rows)."
+                "Give each table a file of its own, or choose the lines of one.",
+                Option("rows"),
             )
         if cells.count("") >= len(cells) - 1 and self._is_section_title(rows, index):
             return True

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.tables.column import plain_number
 from workbench.tables.reading.cells import sort_of, tidy
 from workbench.tables.reading.dialect import Row
@@ -46,7 +46,9 @@ def ragged(row: Row, width: int) -> DataError:
     return DataError(
         f"Line {line} has {len(cells)} {'cell' if len(cells) == 1 else 'cells'}, but the table has {width} "
         f"columns. It reads {excerpt(cells)}. "
-        "Mend that line, or choose the separator (--separator) or the lines of the data (--rows)."
+        "Mend that line, or choose the separator or the lines of the data.",
+        Option("separator"),
+        Option("rows"),
     )
 
 

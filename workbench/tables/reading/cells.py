@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.tables.column import plain_number
 from workbench.tables.kinds import DATE
 from workbench.tables.reading.options import ReadOptions
@@ -151,7 +151,9 @@ def guess_styles(
         if item.unclear and not (given or item.mark) and len(shown) != 1 and (separator != "comma" or shown):
             raise DataError(
                 f"In column {name!r}, the comma of {item.unclear!r} could mark decimals or thousands. "
-                "Choose the decimal mark (--decimal comma, or --decimal point)."
+                "Choose the decimal mark.",
+                Option("decimal", "comma"),
+                Option("decimal", "point"),
             )
         mark = given or item.mark or ("," if shown == {","} else ".")
         unit = FRACTIONS if item.unit == "%" and options.current else item.unit

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.errors import Message, Option
 from workbench.tables.column import Column, normalised
 from workbench.text import listed
 
@@ -42,10 +43,8 @@ def merged(column: Column, others: Sequence[Column] | None) -> tuple[Column, lis
         merges += [f"{labels[code]!r} into {labels[kept]!r}" for code in codes if code != kept]
     if not merges:
         return column, notes
-    notes.append(
-        f"Merged in {column.name!r}: {listed(merges, 50)}. "
-        "Turn merging off to keep them apart (--no-merge-labels)."
-    )
+    text = f"Merged in {column.name!r}: {listed(merges, 50)}. Turn merging off to keep them apart."
+    notes.append(Message(text, Option("merge_labels", False)))
     return replace(column, cells=places[column.cells]).take(np.arange(len(column))), notes
 
 

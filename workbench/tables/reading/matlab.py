@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option
 from workbench.progress import Progress
 from workbench.tables.column import spell
 from workbench.tables.limits import MAX_LOADED_BYTES, check_bytes, check_size
@@ -49,13 +49,17 @@ def read_matlab(
             progress()
             columns.append(text_column(own, cells) if cells.dtype.kind in "OU" else number_column(own, cells))
     if len({column.name for column in columns}) < len(columns):
-        raise DataError(f"{listed(chosen)} would give two columns one name. Choose among them (--sheet).")
+        raise DataError(
+            f"{listed(chosen)} would give two columns one name. Choose among them.", Option("sheet")
+        )
     # The name of a lone matrix says nothing of its columns, which are then matched by their order.
     bare = len(chosen) == 1 and columns[0].name in (_stem(chosen[0]), f"{_stem(chosen[0])}1")
     if bare:
         columns = [replace(column, name=generated_name(j), nameless=True) for j, column in enumerate(columns)]
-    notes = [f"This is {listed(chosen)}. It also holds {listed([*others])} (--sheet)."] * bool(others)
-    notes += [f"Left out, being no vector or matrix: {listed(unusable)}."] * bool(unusable)
+    also = Message(f"This is {listed(chosen)}. It also holds {listed([*others])}.", Option("sheet"))
+    notes = [also] * bool(others) + [f"Left out, being no vector or matrix: {listed(unusable)}."] * bool(
+        unusable
+    )
     return replace(typed_table(name, columns, options, found, notes), named=not bare)
 
 

@@ -40,9 +40,7 @@ class ReadOptions(Settings):
         "", "Names in line", "The line of the columns' names, such as 3; or lines to join, such as 2-3."
     )
     rows: str = param("", "Data in lines", "The first and last line of data, such as 5-120, 5- or -120.")
-    missing: str = param(
-        "", "More missing marks", "Cells that mean a gap, with commas between: -200, unknown."
-    )
+    missing: str = param("", "Also missing", "Cells that mean a gap, with commas between: -200, unknown.")
     usual_missing: bool = param(
         True,
         "Usual missing marks",

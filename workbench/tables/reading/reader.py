@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from workbench.errors import DataError, explain
+from workbench.errors import DataError, Message, Option, explain, reworded
 from workbench.progress import Progress, silent
 from workbench.tables.limits import MAX_TEXT_BYTES, check_bytes, check_size
 from workbench.tables.reading import weka, workbook
@@ -58,12 +58,14 @@ def read_tables(
             raise DataError(explain(error)) from error
         except DataError as error:
             vars(found).update(vars(own))
-            raise DataError(f"{source.name}: {error}") from error
+            raise DataError(reworded(str(error), f"{source.name}: {error}")) from error
         if not options.encoding and (script := _CODE_PAGES.get(str(own.used.get("encoding")))):
-            note = f"The text is read as {script}. If letters look wrong, choose the encoding (--encoding)."
-            table = replace(table, notes=(note, *table.notes))
+            text = f"The text is read as {script}. If letters look wrong, choose the encoding."
+            table = replace(table, notes=(Message(text, Option("encoding")), *table.notes))
         if len(sources) > 1:
-            table = replace(table, notes=tuple(f"{table.name}: {note}" for note in table.notes))
+            table = replace(
+                table, notes=tuple(reworded(note, f"{table.name}: {note}") for note in table.notes)
+            )
         tables.append(table)
         check_size(sum(map(len, tables)), len(table.columns))
     table, found.marks = settle(tables[0].stack(*tables[1:]), options)
@@ -133,7 +135,7 @@ def _read_text(name: str, file: BinaryIO, options: ReadOptions, found: Findings,
             return weka.read_arff(name, stream, options, progress)
         return read_delimited(name, stream, size, options, found, progress)
     except UnicodeError as error:
-        raise DataError(f"It is not all {encoding} text. Choose its encoding (--encoding).") from error
+        raise DataError(f"It is not all {encoding} text. Choose its encoding.", Option("encoding")) from error
     finally:
         stream.detach()  # the file is for its opener to close
 

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Option
 from workbench.progress import Progress
 from workbench.tables.limits import MAX_CELLS, MAX_ROWS, check_size
 from workbench.tables.reading.options import Findings, ReadOptions
@@ -97,7 +97,7 @@ def _call(
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
             found.used["encoding"] = encoding  # so that the window offers the choice
-            raise DataError("Its text cannot be decoded. Choose its encoding (--encoding).") from error
+            raise DataError("Its text cannot be decoded. Choose its encoding.", Option("encoding")) from error
         raise ValueError(error) from error
     return cells, about
 

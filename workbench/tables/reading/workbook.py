@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 from xml.etree.ElementTree import ParseError
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option
 from workbench.progress import Progress
 from workbench.tables.column import spell
 from workbench.tables.limits import MAX_LOADED_BYTES, check_bytes, check_size
@@ -67,8 +67,10 @@ def read_workbook(
         assembly.add([row for row in block if not 0 < last < row[0]], not following, progress)
         block = following
     assembly.leave_out(last + 1, length if last else 0)
-    notes = [f"This is the sheet {sheet.name!r}. Also filled: {listed([*map(repr, others)])} (--sheet)."]
-    notes = notes * bool(others) + ["A cell that is merged over rows holds for each of them."] * bool(down)
+    also = Message(
+        f"This is the sheet {sheet.name!r}. Also filled: {listed([*map(repr, others)])}.", Option("sheet")
+    )
+    notes = [also] * bool(others) + ["A cell that is merged over rows holds for each of them."] * bool(down)
     notes += _formula_notes(uncalculated, left, assembly, options)
     table = assembly.finish(name, progress)
     return replace(table, notes=(*notes, *table.notes))
