@@ -9,7 +9,7 @@ from workbench.data.examples import EXAMPLES
 from workbench.engine.problem import Problem
 from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.scores import error
-from workbench.evaluation.splits import random_split
+from workbench.evaluation.splits import Splitter
 from workbench.methods.bel import METHOD, BelSettings
 from workbench.params import PRESETS
 from workbench.progress import silent
@@ -31,7 +31,7 @@ def measure(name: str, settings: BelSettings, runs: int) -> np.ndarray:
     """[runs, 2]: the final cost over the optimum, and the test accuracy, on 70/30 splits."""
     data, results = EXAMPLES[name].load(silent), []
     for seed in range(runs):
-        training, held = random_split(data, 0.3, seed).samples(data)
+        training, held = Splitter.of(data).hold_out(0.3, seed).samples(data)
         fit = Fit(training, Recipe(METHOD, settings, seed), threads=1)
         cost = min(generation.loss for generation in fit)
         results.append((cost / optimum(fit.problem), 1 - error(fit.model().scores(held.x), held.y)))

@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench.errors import DataError
+from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.scores import score
-from workbench.evaluation.splits import Holdout, folds, hold_out, random_split
+from workbench.evaluation.splits import Holdout, Splitter, hold_out
 from workbench.tables.dataset import Dataset
 from workbench.tables.table import Column, Table
 
@@ -22,7 +23,7 @@ def labelled(sizes, unlabelled=0, test=None):
 @given(SIZES, st.floats(0, 0.9), st.integers(0, 99))
 def test_each_class_gives_its_share_and_keeps_a_training_row(sizes, share, seed):
     data = labelled(sizes, unlabelled=2)
-    split = random_split(data, share, seed)
+    split = Splitter.of(data).hold_out(share, seed)
     assert sorted([*split.train, *split.test]) == list(range(sum(sizes)))
     held = np.bincount(data.outcomes[split.test].astype(int), minlength=len(sizes))
     assert (held < sizes).all()
@@ -35,9 +36,9 @@ def test_folds_hold_every_row_out_once_and_spread_each_class(sizes, count, seed)
     data = labelled(sizes)
     if count > len(data):
         with pytest.raises(DataError, match="cannot be cut"):
-            folds(data, count, seed)
+            Design(folds=count).splits(data, seed)
         return
-    splits = folds(data, count, seed)
+    splits = Splitter.of(data).folds(count, seed)
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(len(data)))
     held = [np.bincount(data.outcomes[split.test].astype(int), minlength=len(sizes)) for split in splits]
     assert np.ptp(held, axis=0).max() <= 1
@@ -47,6 +48,14 @@ def test_fixed_test_rows_are_the_held_out_ones_unless_all_are_to_train():
     data = labelled([5, 5], test=np.arange(10) % 5 == 0)
     assert hold_out(data, Holdout()).test.tolist() == [0, 5]
     assert len(hold_out(data, Holdout(holdout=0)).train) == 10
+
+
+def test_hard_samples_that_nearly_repeat_are_held_out_together_and_soft_ones_never():
+    x = np.append(np.linspace(0, 10, 30), [1, 4, 4.001, 7, 9])
+    table = Table("t", (Column.from_numbers("x", x), Column.from_numbers("y", np.sin(x))))
+    data = Dataset(table, ("input", "target"), ("numeric", "numeric"), np.arange(35) >= 30)
+    held = sorted(split.test.tolist() for split in Design().splits(data, 0))
+    assert held == [[30], [31, 32], [33], [34]]
 
 
 def test_scores_agree_with_scikit_learn():

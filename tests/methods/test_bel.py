@@ -19,7 +19,7 @@ def correlated(seed=0, rows=120, inputs=8, classes=3):
     rng = np.random.default_rng(seed)
     y = np.arange(rows) % classes
     x = (rng.standard_normal((rows, inputs)) + rng.standard_normal((classes, inputs))[y]).cumsum(axis=1)
-    return Problem(((x - x.mean(axis=0)) / x.std(axis=0)).astype(np.float32), y, classes)
+    return Problem(((x - x.mean(axis=0)) / x.std(axis=0)).astype(np.float32), y, classes, None)
 
 
 def run(problem, settings, seed=0, **changes):
@@ -40,7 +40,7 @@ def test_a_chromosome_is_the_amygdala_minus_the_cortex():
 
 def test_the_thalamus_passes_the_largest_scaled_input():
     problem = correlated()
-    x = apply_steps(bel.sense(problem, PAPER, np.random.default_rng(0)), problem.x)
+    x = apply_steps(bel.sense(problem), problem.x)
     assert (x.min(), x.max()) == pytest.approx((0, 1))
     assert np.array_equal(x[:, -1], x[:, :-1].max(axis=1))
 
@@ -125,7 +125,7 @@ def test_ga_bel_has_no_temperature_and_no_acceptance_rate():
 
 @pytest.mark.parametrize("settings", [BelSettings(), PAPER])
 def test_constant_inputs_an_absent_class_and_an_odd_population(settings):
-    problem = Problem(np.zeros((9, 1), np.float32), np.array([0] * 6 + [2] * 3), 3)
+    problem = Problem(np.zeros((9, 1), np.float32), np.array([0] * 6 + [2] * 3), 3, None)
     ensemble = run(problem, settings, population=7, generations=60)[-1].ensemble
     assert list(np.argsort(ensemble.combine(ensemble.outputs(problem.x))[0])) == [1, 2, 0]
 

@@ -6,13 +6,6 @@ import numpy as np
 import pytest
 
 from workbench.engine.evolution.crowding import pairwise_distances
-from workbench.engine.evolution.variation import perturb
-from workbench.engine.networks import recall
-from workbench.engine.networks.backprop import activate
-from workbench.engine.networks.population import KINDS, Networks
-from workbench.engine.networks.rows import Rows
-from workbench.engine.networks.validation import Judge, RecallingJudge
-from workbench.engine.sampling import Folds
 from workbench.methods import gasen
 from workbench.methods.registry import find_method
 
@@ -44,25 +37,6 @@ def test_flags_let_the_number_of_nodes_evolve(problem):
 
     assert (nodes(0) == 12).all()
     assert nodes(0.05).min() < 12
-
-
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_recalled_nodes_answer_as_if_worked_out_anew(problem, rng, classes):
-    rows = Rows(problem(classes))
-    shape, folds = rows.shape(5), Folds(rows.problem, 1, rng)
-    plain, recalling = Judge(rows, shape, folds), RecallingJudge(rows, shape, folds, 8 * 5)
-    networks = Networks.random(shape, KINDS.index(("tanh", False)), np.zeros(8), 1, rng, scaled=False)
-    for _ in range(200):  # enough to fill the memory several times, and for hashes to collide
-        networks = perturb(networks[rng.integers(8, size=8)], 0.1, np.full(8, 0.3), rng)
-        networks = networks.changed(networks.genes, rng.random(networks.on.shape) < 0.98)
-        assert np.allclose(recalling(networks).residuals, plain(networks).residuals, atol=1e-4)
-
-
-def test_most_nodes_of_a_child_are_not_worked_out_again(problem, monkeypatch):
-    counts = []
-    monkeypatch.setattr(recall, "activate", lambda z, name: counts.append(len(z)) or activate(z, name))
-    run("neil", problem(), generations=20)
-    assert 0 < np.mean(counts) < 0.6 * 60 * 12
 
 
 def test_an_ensemble_that_is_offered_again_is_still_the_fittest_antibodies(problem):
@@ -139,3 +113,15 @@ def test_a_baseline_learns(problem, key, classes):
     ensemble = run(key, data, "default", steps=100)[-1].ensemble
     scores = ensemble.combine(ensemble.outputs(data.x))
     assert np.mean(scores.argmax(axis=1) != data.y if classes else np.square(scores[:, 0] - data.y)) < 0.25
+
+
+@pytest.mark.parametrize("key", ["gasen", "neil", "ncl"])
+def test_out_of_fold_predictions_cover_every_row_and_are_worse_than_training_ones(problem, key):
+    data = problem()
+    last = run(key, data, "default", generations=5)[-1]
+    predicted = last.out_of_fold
+    assert sorted(predicted.rows) == list(range(120))
+    unseen = np.square(predicted.outputs[:, 0] - data.y[predicted.rows]).mean()
+    assert unseen == pytest.approx(last.loss, rel=1e-3)
+    assert unseen > np.square(last.ensemble.combine(last.ensemble.outputs(data.x))[:, 0] - data.y).mean()
+    assert run(key, data, generations=2)[-1].out_of_fold is None

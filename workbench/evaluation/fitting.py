@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from workbench.encoded import Encoded
 from workbench.engine.problem import Problem
 from workbench.errors import DataError, SettingError, TrainingError
+from workbench.evaluation.splits import Splitter
 from workbench.methods.contract import Generation, Method
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
@@ -104,14 +105,15 @@ class Fit:
         self.output_steps = () if target.classes else _output_steps(samples, self.encoded.trend)
         y = samples.y if target.classes else undo_output_steps(self.output_steps, samples.y, samples.x)
         origins = self.encoded.origins
+        y = y if origins is None else y[origins]
         self.problem = Problem(
             x=self.encoded.x,
-            y=y if origins is None else y[origins],
+            y=y,
+            splitter=Splitter.within(samples, y, origins, recipe.method.needs_marks),
             classes=len(target.classes),
             measured=self.encoded.measured,
             flags=self.encoded.flags,
             hard=samples.hard,
-            groups=origins,
             threads=threads or os.cpu_count() or 1,
             progress=progress,
         )

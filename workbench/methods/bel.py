@@ -4,8 +4,10 @@ Each class has one unit, and each unit a population of its own: genes are [class
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -121,17 +123,55 @@ class BelSettings(GeneticSettings):
     )
 
 
-def sense(problem: Problem, settings: BelSettings, rng: np.random.Generator) -> tuple[Step, ...]:
+def sense(problem: Problem) -> tuple[Step, ...]:
     """Steps that scale the inputs to [0, 1] and add the thalamus's signal, their maximum."""
     low, span = problem.x.min(axis=0), np.ptp(problem.x, axis=0)
-    steps = (Step.of(rescale, centre=low, scale=np.where(span > 0, span, 1)), Step.of(append_max))
-    if not settings.whiten:
-        if problem.x.shape[1] > MAX_RAW_INPUTS:
-            raise SettingError(f"Without whitening, the limit is {MAX_RAW_INPUTS:,} encoded inputs.")
-        return steps
-    most = min(settings.directions, max(len(problem.x) // 2, 1))
+    return Step.of(rescale, centre=low, scale=np.where(span > 0, span, 1)), Step.of(append_max)
+
+
+def whitened(problem: Problem, directions: int, rng: np.random.Generator) -> tuple[Step, ...]:
+    steps, most = sense(problem), min(directions, max(len(problem.x) // 2, 1))
     matrix, offset = whitening(Blocks(problem.x, steps, problem.progress), most, rng)
     return (*steps, Step.of(project, matrix=matrix, offset=offset))
+
+
+def inverse_cost(costs: Array) -> Array:
+    return 1 / (costs + 1e-12)
+
+
+def cubed_rank(costs: Array) -> Array:
+    """Near the optimum, costs are so alike that only ranks tell them apart."""
+    return np.asarray((1.0 + inverse_cost(costs).argsort(axis=1).argsort(axis=1)) ** 3)
+
+
+@dataclass(frozen=True)
+class Operators:
+    """Where the default, GA-BEL or a control departs from the paper, each swapped in by its setting."""
+
+    inputs: tuple[Step, ...]  # the paper: `sense`
+    fitness: Callable[[Array], Array]  # the paper: `inverse_cost`
+    crossover_rates: Callable[[Array, Array], Array]  # the paper: adaptive
+    adapt_widths: Callable[[Array, Array, Array], Array]  # the paper: they stay
+    temperature: Callable[[int], float]  # the paper: a cooling schedule
+
+    @classmethod
+    def of(cls, problem: Problem, settings: BelSettings, rng: np.random.Generator) -> Self:
+        if not settings.whiten and problem.x.shape[1] > MAX_RAW_INPUTS:
+            raise SettingError(f"Without whitening, the limit is {MAX_RAW_INPUTS:,} encoded inputs.")
+        fixed_heat = {"all": math.inf, "better": 0.0}.get(settings.acceptance)
+        cooling = partial(
+            annealing.temperature, settings.cooling, settings.temperature, settings.cooling_rate
+        )
+        rates, search = partial(adaptive_crossover_rates, most=settings.crossover), settings.adaptive_search
+        return cls(
+            whitened(problem, settings.directions, rng) if settings.whiten else sense(problem),
+            cubed_rank if search else inverse_cost,
+            rates
+            if settings.adaptive_crossover
+            else lambda costs, _: np.full(costs.shape, settings.crossover),
+            partial(adapt_widths, most=settings.width) if search else lambda widths, *_: widths,
+            cooling if fixed_heat is None else lambda _: fixed_heat,
+        )
 
 
 def express(genes: Array, inputs: int) -> Array:
@@ -143,8 +183,8 @@ def express(genes: Array, inputs: int) -> Array:
 
 
 def train(problem: Problem, settings: BelSettings, rng: np.random.Generator) -> Iterator[Generation]:
-    steps = sense(problem, settings, rng)
-    rows = Blocks(problem.x, steps, problem.progress)
+    operators = Operators.of(problem, settings, rng)
+    rows = Blocks(problem.x, steps := operators.inputs, problem.progress)
     inputs, size = rows.width, settings.population
     shape = (problem.classes, size, 2 * inputs - 1 + (max(inputs - 1, 1) if settings.node_biases else 1))
     if math.prod(shape) > MAX_GENES:
@@ -177,23 +217,18 @@ def train(problem: Problem, settings: BelSettings, rng: np.random.Generator) -> 
         return taken, rise < 0
 
     for number in range(1, settings.generations + 1):
-        heat = {"all": math.inf, "better": 0.0}.get(
-            settings.acceptance,
-            annealing.temperature(settings.cooling, settings.temperature, settings.cooling_rate, number),
-        )
-        drawn = select(costs, settings.adaptive_search, rng)
+        # Roulette selection within each unit, which keeps its best individual.
+        drawn = np.stack([roulette(fitness, size, rng) for fitness in operators.fitness(costs)])
         genes, costs = genes[units[:, None], drawn], costs[units[:, None], drawn]
         genes[:, 0], costs[:, 0] = best, least
 
-        rates = np.full(costs.shape, settings.crossover)
-        if settings.adaptive_crossover:
-            rates = adaptive_crossover_rates(costs, mates, settings.crossover)
-        children, crossed = swap_genes(genes, mates, rates, rng)
+        # Crossover, then mutation. After each, annealing decides which children replace their parents.
+        heat = operators.temperature(number)
+        children, crossed = swap_genes(genes, mates, operators.crossover_rates(costs, mates), rng)
         accepted = offer(children, crossed, heat)[0].sum()
         mutants, mutated = nudge_genes(genes, settings.mutation, widths, rng)
         taken, improved = offer(mutants, mutated, heat)
-        if settings.adaptive_search:
-            widths = adapt_widths(widths, improved, mutated, settings.width)
+        widths = operators.adapt_widths(widths, improved, mutated)
 
         curves = {"cost": least.mean()}
         if settings.acceptance == "annealed":
@@ -215,14 +250,6 @@ def train(problem: Problem, settings: BelSettings, rng: np.random.Generator) -> 
             mark, marked = least.mean(), number
         elif number - marked >= settings.patience:
             return
-
-
-def select(costs: Array, by_rank: bool, rng: np.random.Generator) -> Array:
-    """Roulette within each unit. Near the optimum, costs are so alike that only ranks tell them apart."""
-    fitness = 1 / (costs + 1e-12)
-    if by_rank:
-        fitness = (1.0 + fitness.argsort(axis=1).argsort(axis=1)) ** 3
-    return np.stack([roulette(unit, len(unit), rng) for unit in fitness])
 
 
 def census(genes: Array, costs: Array) -> Population:

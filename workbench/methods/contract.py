@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.problem import Problem
+from workbench.engine.problem import OutOfFold, Problem
 from workbench.model.ensemble import Ensemble
 from workbench.model.schema import Task
 from workbench.params import Settings
@@ -42,6 +42,7 @@ class Generation:
     population: Population | None = None
     curves: Mapping[str, float] = field(default_factory=dict)  # the method's own, by their axis label
     detail: Any = None  # for a view that belongs to this method
+    out_of_fold: OutOfFold | None = None  # where the method has rows that it can validate on
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,8 @@ from workbench.engine.evolution.selection import fittest
 from workbench.engine.evolution.variation import two_point_masks
 from workbench.engine.gradient.bag import Bag
 from workbench.engine.gradient.families import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
-from workbench.engine.gradient.logistic import logistic_blend
-from workbench.engine.problem import Problem
-from workbench.engine.sampling import Folds
+from workbench.engine.gradient.logistic import logistic_blend, unblended
+from workbench.engine.problem import OutOfFold, Problem
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
     MethodSettings,
@@ -89,7 +88,7 @@ class GASENSettings(MethodSettings):
     early: bool = param(
         True,
         "Early stopping",
-        "Keep each candidate as it was when it did best on the rows that judge it.",
+        "Keep each candidate as it was when it did best on its validation rows.",
         paper=False,
         advanced=True,
     )
@@ -111,40 +110,47 @@ class Selection:
 def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -> Iterator[Generation]:
     count = settings.networks
     rule: Rule = "vote" if settings.rule == "vote" else "mean"
-    folds = Folds(problem, settings.folds, rng)
+    folds = problem.folds(settings.folds, rng)
     hidden, batch = settings.hidden or hidden_for(problem), batch_for(problem, settings.batch)
     families = (CLASS_FAMILIES if problem.classes else VALUE_FAMILIES) if settings.mixed else (UNMIXED,)
     bag = Bag(problem, families, count, hidden, batch, settings.sample, folds, rng)
     rates = schedule(settings.rate, steps_for(problem, settings.steps))
     rounds = int(np.clip(len(rates) // _ROUND_STEPS, *_ROUNDS))
     total, owners = rounds + settings.generations, np.arange(count).repeat(folds.copies)
-    everyone, blend = np.ones(count, bool), logistic_blend(problem, folds, settings.mixed)
+    everyone = np.ones(count, bool)
+    blend = logistic_blend(problem, folds) if settings.mixed else unblended
+
+    def assemble(selected: Array, ensemble: Ensemble) -> tuple[Ensemble, OutOfFold | None]:
+        return blend(ensemble, bag.residuals(selected).out_of_fold(folds, problem.classes))
 
     for part in np.array_split(rates, rounds):
         bag.train(part, settings.early and folds.copies > 1)
         correlation, whole = bag.correlation(), Ensemble.equal(*bag.stacks(everyone), rule=rule)
         detail = Selection(correlation, everyone, whole, owners, bag.names)
-        ensemble, _ = blend(whole, bag.verdict(everyone).predictions(problem.classes))
-        yield Generation(ensemble, total, float(correlation.mean()), BAGGING, detail=detail)
+        ensemble, predicted = assemble(everyone, whole)
+        yield Generation(
+            ensemble, total, float(correlation.mean()), BAGGING, detail=detail, out_of_fold=predicted
+        )
 
     @lru_cache(maxsize=1)
-    def chosen(mask: bytes) -> Ensemble:
+    def chosen(mask: bytes) -> tuple[Ensemble, OutOfFold | None]:
         selected = np.frombuffer(mask, bool)
-        ensemble = Ensemble.equal(*bag.stacks(selected), rule=rule)
-        return blend(ensemble, bag.verdict(selected).predictions(problem.classes))[0]
+        return assemble(selected, Ensemble.equal(*bag.stacks(selected), rule=rule))
 
     # Without rows to spare, errors on the training rows would pick the few candidates that overfit most.
     fewest = (count + 1) // 2 if folds.copies == 1 < settings.folds else 1
     for masks, errors in evolve_subsets(correlation, fewest, settings, rng):
         best = int(errors.argmin())
         distances = pairwise_squares(masks.astype(np.float32))  # in bits
+        ensemble, predicted = chosen(masks[best].tobytes())
         yield Generation(
-            chosen(masks[best].tobytes()),
+            ensemble,
             total,
             float(errors[best]),
             SELECTION,
             Population(distances, count // 10, errors, np.array([best])),
             detail=Selection(correlation, masks[best], whole, owners, bag.names),
+            out_of_fold=predicted,
         )
 
 
@@ -160,7 +166,7 @@ def evolve_subsets(
     size, count = settings.population, len(correlation)
     elites = min(settings.elites, size - 1)
     masks = rng.random((size, count)) < 0.5
-    masks[0] = True  # so that what is selected is never judged worse than the whole bag
+    masks[0] = True  # so that what is selected is never looks worse than the whole bag
     for _ in range(settings.generations):
         # A subset that is too small is filled up at random.
         masks |= (rng.random(masks.shape) - masks).argsort(axis=1).argsort(axis=1) < fewest

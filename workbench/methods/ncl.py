@@ -11,14 +11,13 @@ from workbench.engine.evolution.crowding import niche_counts, pairwise_distances
 from workbench.engine.evolution.selection import nearest_mates, roulette
 from workbench.engine.evolution.variation import cross, perturb, pick
 from workbench.engine.gradient.families import RAMPS, mutate_decay, traits
-from workbench.engine.gradient.logistic import logistic_blend
-from workbench.engine.gradient.optimiser import Descent
-from workbench.engine.gradient.trainer import Course, trained
+from workbench.engine.gradient.logistic import logistic_blend, unblended
+from workbench.engine.gradient.optimiser import OptimiserSettings
+from workbench.engine.gradient.trainer import TrainingJob, trained
 from workbench.engine.networks.population import KINDS, Networks
 from workbench.engine.networks.rows import Rows
-from workbench.engine.networks.validation import Judge, Verdict
+from workbench.engine.networks.validation import Residuals, Validator
 from workbench.engine.problem import Problem
-from workbench.engine.sampling import Folds
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
     MethodSettings,
@@ -119,14 +118,15 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
     size, adam = settings.population, settings.optimiser == "adam"
     rows = Rows(problem, RAMPS if settings.mixed else None)
     shape = rows.shape(settings.hidden, link="softmax" if adam else "sigmoid")
-    folds = Folds(problem, settings.folds, rng)
-    judge, blend = Judge(rows, shape, folds), logistic_blend(problem, folds, settings.mixed)
+    folds = problem.folds(settings.folds, rng)
+    validate = Validator(rows, shape, folds)
+    blend = logistic_blend(problem, folds) if settings.mixed else unblended
     sizes = rng.integers(min(settings.fewest, settings.hidden), settings.hidden + 1, (size, 1))
     networks = Networks.random(shape, *traits(size, settings.mixed, "sigmoid"), folds.copies, rng, adam)
     networks = networks.changed(networks.genes, shape.wiring(np.arange(settings.hidden) < sizes))
-    distances = _distances(judge(networks))
+    distances = _distances(validate(networks))
     steps = steps_for(problem, settings.steps)
-    descent = Descent(
+    optimiser = OptimiserSettings(
         batch_for(problem, settings.batch),
         settings.optimiser,
         settings.momentum,
@@ -143,30 +143,34 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
 
         falling = settings.rate * (1 - generation / settings.generations)
         rates = schedule(falling, steps) if adam else np.full(steps, settings.rate)
-        networks = trained(Course(networks, rows, descent), folds.learned, rates, rng)
+        networks = trained(TrainingJob(networks, rows, optimiser), folds.training, rates, rng)
 
         # Networks that answer alike share their fitness, so that no niche takes the whole population.
-        verdict = judge(networks)
-        errors, distances = verdict.errors + 1e-12, _distances(verdict)
+        residuals = validate(networks)
+        errors, distances = residuals.errors + 1e-12, _distances(residuals)
         radius = settings.sharing * float(distances.sum()) / (distances.size - len(distances))
         fitness = (errors.min() / errors) ** settings.pressure + 1e-200
         survivors = roulette(fitness / niche_counts(distances, radius), size, rng, replace=False)
-        networks, verdict = networks[survivors], verdict[survivors]
+        networks, residuals = networks[survivors], residuals[survivors]
         distances = distances[survivors][:, survivors]
 
-        yield Generation(
-            blend(Ensemble.equal(*networks.stacks()), verdict.predictions(problem.classes))[0],
-            settings.generations,
-            verdict.loss,
-            population=Population(distances, radius, errors[survivors], np.arange(size)),
+        ensemble, predicted = blend(
+            Ensemble.equal(*networks.stacks()), residuals.out_of_fold(folds, problem.classes)
         )
-        if (verdict.mistakes if problem.classes else verdict.loss) < settings.goal:
+        yield Generation(
+            ensemble,
+            settings.generations,
+            residuals.loss,
+            population=Population(distances, radius, errors[survivors], np.arange(size)),
+            out_of_fold=predicted,
+        )
+        if (residuals.mistakes if problem.classes else residuals.loss) < settings.goal:
             return
 
 
-def _distances(verdict: Verdict) -> Array:
+def _distances(residuals: Residuals) -> Array:
     """The root mean square difference of outputs."""
-    return np.asarray(pairwise_distances(verdict.residuals) / verdict.targets.size**0.5)
+    return np.asarray(pairwise_distances(residuals.values) / residuals.targets.size**0.5)
 
 
 def swap_node(mothers: Networks, fathers: Networks, rate: float, rng: np.random.Generator) -> Networks:

@@ -1,7 +1,8 @@
 """Immune learning of an ensemble (Meng, Wang, Wang and Gong, 2005)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,15 +12,13 @@ from workbench.engine.evolution.crowding import concentration, fitter_neighbours
 from workbench.engine.evolution.selection import fittest, roulette
 from workbench.engine.evolution.variation import cross, perturb, two_point_masks
 from workbench.engine.gradient.families import RAMPS, mutate_decay, traits
-from workbench.engine.gradient.logistic import logistic_blend
-from workbench.engine.gradient.optimiser import Descent
-from workbench.engine.gradient.trainer import Course, trained
+from workbench.engine.gradient.logistic import logistic_blend, unblended
+from workbench.engine.gradient.optimiser import OptimiserSettings
+from workbench.engine.gradient.trainer import TrainingJob, trained
 from workbench.engine.networks.population import Networks, Shape
-from workbench.engine.networks.recall import RECALLED_NUMBERS
 from workbench.engine.networks.rows import Rows
-from workbench.engine.networks.validation import Judge, RecallingJudge
-from workbench.engine.problem import Problem
-from workbench.engine.sampling import Folds
+from workbench.engine.networks.validation import Residuals, Validator
+from workbench.engine.problem import OutOfFold, Problem
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
     MethodSettings,
@@ -79,78 +78,82 @@ class NEILSettings(MethodSettings):
     mixed: bool = mixed_param()
 
 
+@dataclass(frozen=True)
+class Operators:
+    """Where the default departs from the paper, each swapped in by its setting."""
+
+    first: Networks  # the paper: tanh networks alike in all but their weights
+    validate: Validator  # the paper: the error on the training rows
+    refine: Callable[[Networks, int], Networks]  # the paper: nothing, since only evolution acts
+    assemble: Callable[[Networks, Residuals], tuple[Ensemble, OutOfFold | None]]  # the paper: their mean
+
+    @classmethod
+    def of(cls, problem: Problem, settings: NEILSettings, rng: np.random.Generator) -> Self:
+        rows = Rows(problem, RAMPS if settings.mixed else None)
+        shape, folds = rows.shape(settings.hidden), problem.folds(settings.folds, rng)
+        validate, steps = Validator(rows, shape, folds), steps_for(problem, settings.steps)
+        blend = logistic_blend(problem, folds) if settings.mixed else unblended
+        dropout = settings.dropout * bool(problem.classes)
+        optimiser = OptimiserSettings(batch_for(problem, settings.batch), dropout=dropout)
+
+        def gradient_refinement(children: Networks, generation: int) -> Networks:
+            rates = schedule(settings.rate * (1 - generation / settings.generations), steps)
+            return trained(
+                TrainingJob(mutate_decay(children, rng), rows, optimiser), folds.training, rates, rng
+            )
+
+        def assemble(members: Networks, residuals: Residuals) -> tuple[Ensemble, OutOfFold | None]:
+            return blend(Ensemble.equal(*members.stacks()), residuals.out_of_fold(folds, problem.classes))
+
+        pool = traits(settings.population, settings.mixed, "tanh")
+        first = Networks.random(shape, *pool, folds.copies, rng, scaled=steps > 0)
+        return cls(first, validate, gradient_refinement if steps else lambda children, _: children, assemble)
+
+
 def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) -> Iterator[Generation]:
-    size = settings.population
-    rows = Rows(problem, RAMPS if settings.mixed else None)
-    shape = rows.shape(settings.hidden)
-    folds = Folds(problem, settings.folds, rng)
-    judge = _judge(rows, shape, folds, settings)
-    blend = logistic_blend(problem, folds, settings.mixed)
-    places, flags = _string_places(shape), _flag_places(shape)
-    steps = steps_for(problem, settings.steps)
-    descent = Descent(batch_for(problem, settings.batch), dropout=settings.dropout * bool(problem.classes))
-    antibodies = Networks.random(shape, *traits(size, settings.mixed, "tanh"), folds.copies, rng, steps > 0)
-    verdict = judge(antibodies)
-    errors = verdict.errors
-    distances = pairwise_squares(antibodies.expressed())
+    size, operators = settings.population, Operators.of(problem, settings, rng)
+    antibodies = operators.first
+    places, flags = _string_places(antibodies.shape), _flag_places(antibodies.shape)
+    residuals, distances = operators.validate(antibodies), pairwise_squares(antibodies.expressed())
     radius = _radius(distances, settings.radius)
     span = 1.0 if problem.classes else float(np.ptp(problem.y)) or 1.0
     members, best, stalled = np.arange(0), np.inf, 0
 
-    def affinity(errors: Array) -> Array:
-        """From the error on targets scaled to [0, 1]."""
-        return 1 / (errors / span**2 + 0.01)
-
     for generation in range(settings.generations):
-        # Selection favours high affinity and low concentration.
-        crowd = concentration(distances, radius) if radius else 1
-        parents = roulette(affinity(errors) / crowd, size + size % 2, rng)
+        # Selection favours high affinity, on targets scaled to [0, 1], and low concentration.
+        affinity = 1 / (residuals.errors / span**2 + 0.01)
+        parents = roulette(
+            affinity / (concentration(distances, radius) if radius else 1), size + size % 2, rng
+        )
+
+        # Two-point crossover, then mutation: the lower a parent's affinity, the wider its child's.
         swapped = two_point_masks(len(parents) // 2, places, settings.crossover, rng)
         mates = np.concatenate([parents[len(swapped) :], parents[: len(swapped)]])
         children = cross(antibodies[parents], antibodies[mates], np.concatenate([swapped, swapped]))
-
-        # The lower a parent's affinity, the wider its child's mutation.
-        children = perturb(children, settings.mutation, affinity(errors[parents]) ** -0.5, rng)
-        children = _flip_flags(children, flags, settings.flips, rng)
-        if steps:
-            rates = schedule(settings.rate * (1 - generation / settings.generations), steps)
-            children = trained(Course(mutate_decay(children, rng), rows, descent), folds.learned, rates, rng)
+        children = perturb(children, settings.mutation, affinity[parents] ** -0.5, rng)
+        children = operators.refine(_flip_flags(children, flags, settings.flips, rng), generation)
 
         # Parents and children compete by rank, and lose a place for each fitter antibody that is like them.
-        judged = judge(children)
-        antibodies, verdict = antibodies + children, verdict + judged
-        errors, distances = np.concatenate([errors, judged.errors]), pairwise_squares(antibodies.expressed())
-        ranks = errors.argsort(kind="stable").argsort()
-        crowd = fitter_neighbours(distances, radius, ranks) if radius else 0
-        survivors = fittest(ranks + crowd, size)
-        antibodies, verdict, errors = antibodies[survivors], verdict[survivors], errors[survivors]
+        antibodies, residuals = antibodies + children, residuals + operators.validate(children)
+        ranks, distances = (
+            residuals.errors.argsort(kind="stable").argsort(),
+            pairwise_squares(antibodies.expressed()),
+        )
+        survivors = fittest(ranks + (fitter_neighbours(distances, radius, ranks) if radius else 0), size)
+        antibodies, residuals = antibodies[survivors], residuals[survivors]
         distances = distances.take(survivors, axis=0).take(survivors, axis=1)
-        radius = _radius(distances, settings.radius)
+        radius, errors = _radius(distances, settings.radius), residuals.errors
 
+        # The best antibodies are the ensemble.
         members, former = fittest(errors, settings.members), members
         if survivors[members].tolist() != former.tolist():
-            ensemble, loss = Ensemble.equal(*antibodies[members].stacks()), verdict[members].loss
-            ensemble, _ = blend(ensemble, verdict[members].predictions(problem.classes))
-        yield Generation(
-            ensemble,
-            settings.generations,
-            loss,
-            population=Population(np.sqrt(distances), radius**0.5, errors, members),
-        )
+            ensemble, predicted = operators.assemble(antibodies[members], residuals[members])
+            loss = residuals[members].loss
+        population = Population(np.sqrt(distances), radius**0.5, errors, members)
+        yield Generation(ensemble, settings.generations, loss, population=population, out_of_fold=predicted)
         best, stalled = (loss, 0) if loss < best else (best, stalled + 1)
         if stalled >= settings.patience:
             return
-
-
-def _judge(rows: Rows, shape: Shape, folds: Folds, settings: NEILSettings) -> Judge:
-    """Without refinement, a hidden node that mutation misses answers as it did in the parent."""
-    missed = (1 - settings.mutation) ** rows.width
-    nodes = (settings.population + 1) * settings.hidden
-    alike = folds.copies == 1 and not settings.mixed
-    small = nodes * (len(folds.judged[0]) + rows.width) <= RECALLED_NUMBERS
-    if alike and small and not settings.steps and missed > 0.25:
-        return RecallingJudge(rows, shape, folds, nodes)
-    return Judge(rows, shape, folds)
 
 
 def _radius(distances: Array, share: float) -> float:

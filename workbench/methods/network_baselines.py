@@ -8,13 +8,13 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.effort import batch_for, schedule, steps_for
 from workbench.engine.evolution.selection import roulette
-from workbench.engine.gradient.optimiser import Descent
-from workbench.engine.gradient.trainer import Course, Trainer, trained
+from workbench.engine.gradient.optimiser import OptimiserSettings
+from workbench.engine.gradient.trainer import Trainer, TrainingJob, trained
 from workbench.engine.networks.population import KINDS, Networks
 from workbench.engine.networks.rows import Rows
-from workbench.engine.networks.validation import Judge
+from workbench.engine.networks.validation import Validator
 from workbench.engine.problem import Problem
-from workbench.engine.sampling import Folds, bootstrap
+from workbench.engine.sampling import bootstrap
 from workbench.methods.contract import Generation, Method
 from workbench.methods.shared import MethodSettings, batch_param, optimiser_param, penalty_param, rate_param
 from workbench.model.ensemble import Ensemble
@@ -57,20 +57,22 @@ class PlainNCLSettings(BagSettings):
     penalty: float = penalty_param(0.5)
 
 
-def _course(
+def _job(
     rows: Rows,
     count: int,
     settings: NetworkSettings,
     rng: np.random.Generator,
     weights: Array | None = None,
     penalty: float = 0.0,
-) -> Course:
+) -> TrainingJob:
     adam = settings.optimiser == "adam"
     shape = rows.shape(settings.hidden, link="softmax" if adam else "sigmoid")
     kind = KINDS.index(("relu" if adam else "sigmoid", False))
     networks = Networks.random(shape, kind, np.full(count, 0.1 * adam), 1, rng, scaled=adam)
-    descent = Descent(batch_for(rows.problem, settings.batch), settings.optimiser, coupling=penalty)
-    return Course(networks, rows, descent, weights)
+    optimiser = OptimiserSettings(
+        batch_for(rows.problem, settings.batch), settings.optimiser, coupling=penalty
+    )
+    return TrainingJob(networks, rows, optimiser, weights)
 
 
 def _rates(problem: Problem, settings: NetworkSettings) -> Array:
@@ -78,32 +80,32 @@ def _rates(problem: Problem, settings: NetworkSettings) -> Array:
     return schedule(settings.rate, steps) if settings.optimiser == "adam" else np.full(steps, settings.rate)
 
 
-def _watch(course: Course, settings: NetworkSettings, rng: np.random.Generator) -> Iterator[Generation]:
-    problem = course.rows.problem
-    folds = Folds(problem, 1, rng)
-    judge, trainer = Judge(course.rows, course.networks.shape, folds), Trainer([course], folds.learned, rng)
+def _watch(job: TrainingJob, settings: NetworkSettings, rng: np.random.Generator) -> Iterator[Generation]:
+    problem = job.rows.problem
+    folds = problem.folds(1, rng)
+    validate, trainer = Validator(job.rows, job.networks.shape, folds), Trainer([job], folds.training, rng)
     for rates in np.array_split(_rates(problem, settings), _ROUNDS):
         trainer.run(rates)
         (networks,) = trainer.networks()
-        yield Generation(Ensemble.equal(*networks.stacks()), _ROUNDS, judge(networks).loss)
+        yield Generation(Ensemble.equal(*networks.stacks()), _ROUNDS, validate(networks).loss)
 
 
 def train_network(
     problem: Problem, settings: NetworkSettings, rng: np.random.Generator
 ) -> Iterator[Generation]:
-    return _watch(_course(Rows(problem), 1, settings, rng), settings, rng)
+    return _watch(_job(Rows(problem), 1, settings, rng), settings, rng)
 
 
 def train_bagging(problem: Problem, settings: BagSettings, rng: np.random.Generator) -> Iterator[Generation]:
     samples = bootstrap(problem, settings.networks, 1.0, rng)
-    return _watch(_course(Rows(problem), settings.networks, settings, rng, samples), settings, rng)
+    return _watch(_job(Rows(problem), settings.networks, settings, rng, samples), settings, rng)
 
 
 def train_plain_ncl(
     problem: Problem, settings: PlainNCLSettings, rng: np.random.Generator
 ) -> Iterator[Generation]:
-    course = _course(Rows(problem), settings.networks, settings, rng, penalty=settings.penalty)
-    return _watch(course, settings, rng)
+    job = _job(Rows(problem), settings.networks, settings, rng, penalty=settings.penalty)
+    return _watch(job, settings, rng)
 
 
 def train_boosting(
@@ -116,7 +118,7 @@ def train_boosting(
     says: list[float] = []
     for _ in range(settings.networks):
         drawn = roulette(weights, len(rows), rng)
-        network = trained(_course(rows, 1, settings, rng), [drawn], _rates(problem, settings), rng)
+        network = trained(_job(rows, 1, settings, rng), [drawn], _rates(problem, settings), rng)
         losses = _row_losses(problem, Ensemble.equal(*network.stacks()))
         error = float(np.clip(weights @ losses, 1e-6, 1 - 1e-6))
         say = float(np.log((1 - error) / error * max(problem.classes - 1, 1)))

@@ -19,7 +19,7 @@ def folds_param(default: int) -> int:
     return param(
         default,
         "Folds",
-        "Each individual is this many networks, each judged on the rows that it did not learn from. "
+        "Each individual is this many networks, each validated on the rows that it did not learn from. "
         "With 1, fitness is the error on the training rows.",
         low=1,
         high=10,

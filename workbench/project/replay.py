@@ -43,6 +43,6 @@ class Replay:
 
 
 def _size(generation: Generation) -> int:
-    return generation.ensemble.nbytes + (
-        generation.population.distances.nbytes if generation.population else 0
-    )
+    distances = generation.population.distances.nbytes if generation.population else 0
+    predictions = 2 * generation.out_of_fold.outputs.nbytes if generation.out_of_fold else 0
+    return generation.ensemble.nbytes + distances + predictions

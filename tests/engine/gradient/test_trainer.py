@@ -7,13 +7,12 @@ import pytest
 
 from workbench.engine.gradient import trainer
 from workbench.engine.gradient.families import RAMPS, traits
-from workbench.engine.gradient.optimiser import Descent
-from workbench.engine.gradient.trainer import Course, trained
+from workbench.engine.gradient.optimiser import OptimiserSettings
+from workbench.engine.gradient.trainer import TrainingJob, trained
 from workbench.engine.networks.backprop import Passes
 from workbench.engine.networks.population import KINDS, Networks
 from workbench.engine.networks.rows import Rows
-from workbench.engine.networks.validation import Judge
-from workbench.engine.sampling import Folds
+from workbench.engine.networks.validation import Validator
 from workbench.errors import SettingError
 from workbench.methods.registry import METHODS
 from workbench.model.ensemble import Ensemble
@@ -50,9 +49,9 @@ def population(rows, count, rng, copies=1, mixed=False):
     return Networks.random(rows.shape(6), *traits(count, mixed, "tanh"), copies, rng)
 
 
-def learn(networks, rows, steps=40, **descent):
-    course = Course(networks, rows, Descent(len(rows), **descent))
-    return trained(course, [np.arange(len(rows))], np.full(steps, 0.03), np.random.default_rng(0))
+def learn(networks, rows, steps=40, **optimiser):
+    job = TrainingJob(networks, rows, OptimiserSettings(len(rows), **optimiser))
+    return trained(job, [np.arange(len(rows))], np.full(steps, 0.03), np.random.default_rng(0))
 
 
 def outputs(networks, rows):
@@ -102,29 +101,31 @@ def test_a_node_that_is_off_neither_answers_nor_learns(problem, rng):
 def test_fitness_comes_from_the_networks_that_the_model_holds(problem, rng, classes):
     data = problem(classes)
     rows = Rows(data, RAMPS)
-    networks, folds = population(rows, 6, rng, mixed=True), Folds(data, 1, rng)
+    networks, folds = population(rows, 6, rng, mixed=True), data.folds(1, rng)
     assert len({KINDS[kind] for kind in networks.kinds}) > 2
     scores = outputs(networks, rows).mean(axis=0)[-networks.shape.outputs :]
     expected = np.square(scores - rows.targets(np.arange(len(rows)), len(scores))).mean()
-    assert Judge(rows, networks.shape, folds)(networks).loss == pytest.approx(expected, rel=1e-4)
+    assert Validator(rows, networks.shape, folds)(networks).loss == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_copy_never_learns_from_the_rows_that_judge_it(problem, rng):
     data = problem()
-    folds = Folds(data, 3, rng)
+    folds = data.folds(3, rng)
     networks = population(Rows(data), 3, rng, copies=3)
-    spoiled = replace(data, y=np.where(np.isin(np.arange(120), folds.judged[0]), 50, data.y))
-    courses = (Course(networks, Rows(each), Descent(16, coupling=0.5)) for each in (data, spoiled))
-    a, b = (trained(c, folds.learned, np.full(20, 0.03), np.random.default_rng(0)).genes for c in courses)
+    spoiled = replace(data, y=np.where(np.isin(np.arange(120), folds.validation[0]), 50, data.y))
+    jobs = (
+        TrainingJob(networks, Rows(each), OptimiserSettings(16, coupling=0.5)) for each in (data, spoiled)
+    )
+    a, b = (trained(c, folds.training, np.full(20, 0.03), np.random.default_rng(0)).genes for c in jobs)
     assert np.array_equal(a[:, 0], b[:, 0])
     assert not np.allclose(a[:, 1], b[:, 1])
 
 
 def test_copies_of_one_picture_stay_in_one_fold(problem, rng):
     groups = np.arange(120) // 4
-    folds = Folds(problem(groups=groups), 3, rng)
+    folds = problem(groups=groups).folds(3, rng)
     assert folds.copies == 3
-    for judged, learned in zip(folds.judged, folds.learned, strict=True):
+    for judged, learned in zip(folds.validation, folds.training, strict=True):
         assert not set(groups[judged]) & set(groups[learned])
 
 

@@ -11,7 +11,7 @@ from workbench.model.steps import apply_steps
 
 def ramps_of(*columns, bins=6):
     x = np.stack(columns, axis=1).astype(np.float32)
-    steps = Embedding(bins=bins, slope=0).fit(Problem(x, x[:, 0], 0, measured=len(columns)))[1]
+    steps = Embedding(bins=bins, slope=0).fit(Problem(x, x[:, 0], 0, None, measured=len(columns)))[1]
     return apply_steps(steps, x)
 
 

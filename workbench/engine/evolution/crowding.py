@@ -38,6 +38,6 @@ def niche_counts(distances: Array, radius: float) -> Array:
     return np.asarray(np.maximum(0, 1 - distances / radius).sum(axis=1))
 
 
-def _counts(marks: Array) -> Array:
+def _counts(flags: Array) -> Array:
     """Per row. A product is several times as fast as a sum along short rows."""
-    return np.asarray(marks.astype(np.float32) @ np.ones(len(marks), np.float32))
+    return np.asarray(flags.astype(np.float32) @ np.ones(len(flags), np.float32))

@@ -16,7 +16,7 @@ def two_point_masks(pairs: int, places: Array, rate: float, rng: np.random.Gener
 def cross(mothers: Networks, fathers: Networks, swapped: Array) -> Networks:
     """The mothers, with the fathers' genes and flags where `swapped` [p, genes].
 
-    Copies cross fold by fold, so that a child has still not seen the rows that will judge it.
+    Copies cross fold by fold, so that a child has still not seen the rows that will validate it.
     """
     genes = np.where(swapped[:, None], fathers.genes, mothers.genes)
     return mothers.changed(genes, mothers.on ^ (swapped & (mothers.on ^ fathers.on)))

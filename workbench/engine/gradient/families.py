@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.gradient.optimiser import Descent
-from workbench.engine.gradient.trainer import Course
+from workbench.engine.gradient.optimiser import OptimiserSettings
+from workbench.engine.gradient.trainer import TrainingJob
 from workbench.engine.networks.embedding import Embedding
 from workbench.engine.networks.population import KINDS, Networks
 from workbench.engine.networks.rows import Rows
@@ -30,16 +30,16 @@ class Family:
     sparse: Literal["", "links", "inputs"] = ""
     pace: float = 1.0
 
-    def course(
+    def job(
         self, problem: Problem, count: int, hidden: int, copies: int, batch: int, rng: np.random.Generator
-    ) -> Course:
+    ) -> TrainingJob:
         rows = Rows(problem, self.embedding)
         second = max(hidden // 2, min(hidden, problem.classes))
         shape = rows.shape(hidden, second) if self.deep else rows.shape(hidden)
         decays = np.geomspace(*self.decays, count)
         networks = Networks.random(shape, KINDS.index((self.activation, True)), decays, copies, rng)
-        descent = Descent(batch, pace=self.pace, dropout=self.dropout, sparse=self.sparse)
-        return Course(networks, rows, descent)
+        settings = OptimiserSettings(batch, pace=self.pace, dropout=self.dropout, sparse=self.sparse)
+        return TrainingJob(networks, rows, settings)
 
 
 UNMIXED = Family("plain", None, (0.1, 0.1), "tanh")

@@ -4,12 +4,12 @@ A few dozen rows of a class are enough to place a boundary, but seldom to bend i
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.problem import Problem
-from workbench.engine.sampling import Folds
+from workbench.engine.problem import Folds, OutOfFold, Problem
 from workbench.model.arithmetic import activate
 from workbench.model.ensemble import Ensemble, Stack
 
@@ -20,37 +20,42 @@ _NUMBERS = 6_000_000
 _SHARES = np.array([0, 0.25, 0.5, 0.75, 0.9, 0.97])
 
 
-def logistic_blend(
-    problem: Problem, folds: Folds, wanted: bool
-) -> Callable[[Ensemble, Array], tuple[Ensemble, Array]]:
-    """What adds the member to an ensemble, and to its out-of-fold predictions [validation rows, classes].
+Blend: TypeAlias = Callable[[Ensemble, OutOfFold | None], tuple[Ensemble, OutOfFold | None]]
 
-    The member gets the largest share whose log loss is within a standard error of the least.
-    """
+
+def unblended(ensemble: Ensemble, predicted: OutOfFold | None) -> tuple[Ensemble, OutOfFold | None]:
+    return ensemble, predicted
+
+
+def logistic_blend(problem: Problem, folds: Folds) -> Blend:
+    """What adds the member: with the largest share whose log loss is within a standard error of the least."""
     sizes = np.bincount(problem.y) if problem.classes else np.ones(1)
-    if not wanted or folds.copies == 1 or not np.any((sizes >= _FEWEST_ROWS) & (sizes < RARE * sizes.max())):
-        return lambda ensemble, predictions: (ensemble, predictions)
+    if folds.copies == 1 or not np.any((sizes >= _FEWEST_ROWS) & (sizes < RARE * sizes.max())):
+        return unblended
     whole = _fit(problem, np.arange(len(problem.y)))
     own = np.vstack(
         [
-            _probabilities(_fit(problem, learned), problem.x[judged])
-            for learned, judged in zip(folds.learned, folds.judged, strict=True)
+            _probabilities(_fit(problem, training), problem.x[validation])
+            for training, validation in zip(folds.training, folds.validation, strict=True)
         ]
     )
     layer = whole.T[None].astype(np.float32)
     member = Stack((layer[:, :, :-1].copy(),), (layer[:, :, -1].copy(),), "identity", "softmax")
-    truth = np.arange(len(own)), problem.y[np.concatenate(folds.judged)]
+    truth = np.arange(len(own)), problem.y[np.concatenate(folds.validation)]
 
-    def blend(ensemble: Ensemble, predictions: Array) -> tuple[Ensemble, Array]:
+    def blend(ensemble: Ensemble, predicted: OutOfFold | None) -> tuple[Ensemble, OutOfFold | None]:
+        assert predicted is not None
+        predictions = predicted.outputs
         losses = -np.log(
             (np.outer(_SHARES, own[truth]) + np.outer(1 - _SHARES, predictions[truth])).clip(1e-6)
         )
         excess = losses - losses[losses.mean(axis=1).argmin()]
         share = _SHARES[excess.mean(axis=1) <= excess.std(axis=1) / np.sqrt(len(own))].max(initial=0)
         if not share or ensemble.rule != "mean":
-            return ensemble, predictions
+            return ensemble, predicted
         shares = np.append(ensemble.shares * (1 - share), share)
-        return Ensemble((*ensemble.stacks, member), shares), share * own + (1 - share) * predictions
+        blended = OutOfFold(predicted.rows, share * own + (1 - share) * predictions)
+        return Ensemble((*ensemble.stacks, member), shares), blended
 
     return blend
 

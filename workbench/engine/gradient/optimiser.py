@@ -15,7 +15,7 @@ _REWEIGHT_EVERY = 5
 
 
 @dataclass(frozen=True)
-class Descent:
+class OptimiserSettings:
     batch: int
     optimiser: str = "adam"  # or "momentum"
     momentum: float = 0.8
@@ -26,12 +26,14 @@ class Descent:
     sparse: Literal["", "links", "inputs"] = ""
 
 
-class Learner:
+class Optimiser:
     """Some copies of some members of a block. Their weights lie in one array, so a step is a few passes."""
 
-    def __init__(self, block: Block, copies: slice, part: slice, decays: Array, descent: Descent) -> None:
+    def __init__(
+        self, block: Block, copies: slice, part: slice, decays: Array, settings: OptimiserSettings
+    ) -> None:
         self.members = block.members[part]
-        self._block, self._copies, self._descent = block, copies, descent
+        self._block, self._copies, self._settings = block, copies, settings
         layers = [layer[copies, part] for layer in block.layers]
         self._shapes = [layer.shape for layer in layers]
         self._weights = np.concatenate([layer.ravel() for layer in layers])
@@ -52,28 +54,28 @@ class Learner:
 
     def learn(self, x: Array, errors: Array, rate: float) -> None:
         """One step from the output errors of the last forward pass, each already weighted by its row."""
-        descent, gradient = self._descent, self._gradient
+        settings, gradient = self._settings, self._gradient
         self.passes.backward(x, errors, self._gradients)
         self._steps += 1
         if self._decaying:
-            if descent.sparse and self._steps % _REWEIGHT_EVERY == 0:
+            if settings.sparse and self._steps % _REWEIGHT_EVERY == 0:
                 self._reweight()
             gradient += self._decay * self._weights
         if self._on is not None:
             gradient *= self._on
-        self._mean *= descent.momentum
+        self._mean *= settings.momentum
         self._mean += gradient
-        if descent.optimiser == "adam":
+        if settings.optimiser == "adam":
             # Both moments are kept as plain decayed sums, and the rate makes up for it.
             self._square *= _SQUARES_KEPT
             self._square += np.square(gradient, out=gradient)
             self._square += 1e-15
             np.divide(self._mean, np.sqrt(self._square, out=gradient), out=gradient)
             squares = (1 - _SQUARES_KEPT**self._steps) / (1 - _SQUARES_KEPT)
-            means = (1 - descent.momentum**self._steps) / (1 - descent.momentum)
-            gradient *= rate * descent.pace * math.sqrt(squares) / means
+            means = (1 - settings.momentum**self._steps) / (1 - settings.momentum)
+            gradient *= rate * settings.pace * math.sqrt(squares) / means
         else:
-            np.multiply(self._mean, rate * descent.pace, out=gradient)
+            np.multiply(self._mean, rate * settings.pace, out=gradient)
         self._weights -= gradient
 
     def store(self, genes: Array) -> None:
@@ -86,7 +88,7 @@ class Learner:
     def _reweight(self) -> None:
         """Decay small weights harder and large ones less, which is what an L1 or group penalty does."""
         weights, decay = self.passes.layers[0][..., 1:], self._layers(self._decay)[0][..., 1:]
-        if self._descent.sparse == "links":
+        if self._settings.sparse == "links":
             decay[:] = self._decays * (1 + 0.2 / (np.abs(weights) + 0.01))
         else:
             squares = np.einsum("cmni,cmni->cmi", weights, weights)[:, :, None] + 1e-20

@@ -7,152 +7,154 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.gradient.optimiser import Descent, Learner
+from workbench.engine.gradient.optimiser import Optimiser, OptimiserSettings
 from workbench.engine.memory import require_memory
 from workbench.engine.networks.population import WORKING_COPIES, Networks
 from workbench.engine.networks.rows import Rows
 from workbench.engine.sampling import Shuffle
 
-_CHUNK_PRODUCTS = 1_000_000_000  # of one crew between two calls of `progress`: about 70 ms
+_CHUNK_PRODUCTS = 1_000_000_000  # of one batch of networks between two calls of `progress`: about 70 ms
 _CHUNK_NUMBERS = 1_000_000
 _CHUNK_STEPS = 100
 _THREADED_PRODUCTS = 3_000_000  # in smaller steps, threads only queue for the interpreter
-_MASKS = 4096  # how many different dropout masks a crew has
+_MASKS = 4096  # how many different dropout masks a batch of networks has
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class TrainingJob:
     """Networks that read the same inputs and learn in the same way."""
 
     networks: Networks
     rows: Rows
-    descent: Descent
+    optimiser: OptimiserSettings
     weights: Array | None = None  # [p, n]: how much each row counts for each individual
 
 
 class Trainer:
-    """Trains copies of the courses' networks. Copy c of each individual learns from the rows `learned[c]`."""
+    """Trains the jobs' networks. Copy c of each individual learns from the rows `training[c]`."""
 
-    def __init__(self, courses: Sequence[Course], learned: Sequence[Array], rng: np.random.Generator) -> None:
-        self._courses = courses
-        self._problem = courses[0].rows.problem
-        require_memory(sum(map(_numbers, courses)), "Use a smaller batch, or fewer or smaller networks.")
+    def __init__(
+        self, jobs: Sequence[TrainingJob], training: Sequence[Array], rng: np.random.Generator
+    ) -> None:
+        self._jobs = jobs
+        self._problem = jobs[0].rows.problem
+        require_memory(sum(map(_numbers, jobs)), "Use a smaller batch, or fewer or smaller networks.")
         # The work is divided by its size alone, so that the result does not depend on the number of threads.
-        products = [c.networks.genes[:, 0].size * _batch(c, learned) for c in courses]
+        products = [c.networks.genes[:, 0].size * _batch_size(c, training) for c in jobs]
         self._threads = self._problem.threads if max(products) >= _THREADED_PRODUCTS else 1
-        apart = [slice(copy, copy + 1) for copy in range(len(learned))]
-        self._crews = [
-            _Crew(course, copies, learned, rng.spawn(1)[0])
-            for course, size in zip(courses, products, strict=True)
+        apart = [slice(copy, copy + 1) for copy in range(len(training))]
+        self._batches = [
+            _NetworkBatch(job, copies, training, rng.spawn(1)[0])
+            for job, size in zip(jobs, products, strict=True)
             for copies in (apart if size >= _THREADED_PRODUCTS else [slice(None)])
         ]
-        self._crews.sort(key=lambda crew: -crew.products)  # so that the threads end together
+        self._batches.sort(key=lambda batch: -batch.products)  # so that the threads end together
 
     def run(self, rates: Array) -> None:
         """Take one step at each of `rates`."""
-        chunk = min(crew.chunk for crew in self._crews)
+        chunk = min(batch.chunk for batch in self._batches)
         with ThreadPoolExecutor(self._threads) as pool:
             for start in range(0, len(rates), chunk):
                 part = rates[start : start + chunk].tolist()
                 if self._threads == 1:
-                    for crew in self._crews:
+                    for batch in self._batches:
                         self._problem.progress()
-                        crew.run(part)
+                        batch.run(part)
                     continue
-                jobs = [pool.submit(crew.run, part) for crew in self._crews]
+                futures = [pool.submit(batch.run, part) for batch in self._batches]
                 try:
-                    for job in jobs:
+                    for future in futures:
                         self._problem.progress()
-                        job.result()
+                        future.result()
                 finally:
-                    for job in jobs:
-                        job.cancel()
+                    for future in futures:
+                        future.cancel()
 
     def networks(self) -> list[Networks]:
-        """Each course's networks as they now are."""
-        genes = {course: course.networks.genes.copy() for course in self._courses}
-        for crew in self._crews:
-            for learner in crew.learners:
-                learner.store(genes[crew.course])
-        return [course.networks.changed(genes[course], course.networks.on) for course in self._courses]
+        """Each job's networks as they now are."""
+        genes = {job: job.networks.genes.copy() for job in self._jobs}
+        for batch in self._batches:
+            for optimiser in batch.optimisers:
+                optimiser.store(genes[batch.job])
+        return [job.networks.changed(genes[job], job.networks.on) for job in self._jobs]
 
 
-def trained(course: Course, learned: Sequence[Array], rates: Array, rng: np.random.Generator) -> Networks:
-    trainer = Trainer([course], learned, rng)
+def trained(job: TrainingJob, training: Sequence[Array], rates: Array, rng: np.random.Generator) -> Networks:
+    trainer = Trainer([job], training, rng)
     trainer.run(rates)
     return trainer.networks()[0]
 
 
-def _batch(course: Course, learned: Sequence[Array]) -> int:
-    return min([course.descent.batch, *map(len, learned)])
+def _batch_size(job: TrainingJob, training: Sequence[Array]) -> int:
+    return min([job.optimiser.batch, *map(len, training)])
 
 
-def _numbers(course: Course) -> int:
-    networks, batch = course.networks, min(course.descent.batch, len(course.rows))
+def _numbers(job: TrainingJob) -> int:
+    networks, batch = job.networks, min(job.optimiser.batch, len(job.rows))
     nodes = len(networks) * (sum(networks.shape.hidden) + networks.shape.outputs)
-    activations: int = networks.copies * batch * (nodes + course.rows.width)
+    activations: int = networks.copies * batch * (nodes + job.rows.width)
     return WORKING_COPIES * networks.genes.size + 3 * activations
 
 
-class _Crew:
-    """Some copies of all individuals of a course. It shares nothing that changes, so a thread can run it."""
+class _NetworkBatch:
+    """Some copies of all individuals of a job. It shares nothing that changes, so a thread can run it."""
 
     def __init__(
-        self, course: Course, copies: slice, learned: Sequence[Array], rng: np.random.Generator
+        self, job: TrainingJob, copies: slice, training: Sequence[Array], rng: np.random.Generator
     ) -> None:
-        networks, descent = course.networks, course.descent
-        self.course = course
+        networks, settings = job.networks, job.optimiser
+        self.job = job
         self._rng = rng
-        self._batch = _batch(course, learned)
-        self._shuffles = [Shuffle(rows, rng) for rows in learned[copies]]
-        self.learners = [
-            Learner(block, copies, part, networks.decays / len(course.rows), descent)
+        self._size = _batch_size(job, training)
+        self._shuffles = [Shuffle(rows, rng) for rows in training[copies]]
+        self.optimisers = [
+            Optimiser(block, copies, part, networks.decays / len(job.rows), settings)
             for block in networks.blocks()
-            for part in block.parts(self._batch * len(self._shuffles) // networks.copies)
+            for part in block.parts(self._size * len(self._shuffles) // networks.copies)
         ]
-        self.products = self._batch * sum(learner.size for learner in self.learners)
-        rows = self._batch * len(self._shuffles)
+        self.products = self._size * sum(optimiser.size for optimiser in self.optimisers)
+        rows = self._size * len(self._shuffles)
         numbers = rows * max(networks.shape.outputs, len(networks))
         self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_PRODUCTS // self.products, _CHUNK_NUMBERS // numbers))
         self._kept: Array | None = None
-        if descent.dropout:  # each step's mask is a window on one long one, which costs no random numbers
-            draws = rng.random(rows * course.rows.width + _MASKS, np.float32)
-            self._kept = (draws >= descent.dropout) / np.float32(1 - descent.dropout)
+        if settings.dropout:  # each step's mask is a window on one long one, which costs no random numbers
+            draws = rng.random(rows * job.rows.width + _MASKS, np.float32)
+            self._kept = (draws >= settings.dropout) / np.float32(1 - settings.dropout)
 
     def run(self, rates: Sequence[float]) -> None:
-        course, steps = self.course, len(rates)
-        index = np.stack([each.take(steps * self._batch).reshape(steps, -1) for each in self._shuffles], 1)
-        targets = course.rows.targets(index, course.networks.shape.outputs)[:, :, None]
-        shares = [self._shares(learner, index) for learner in self.learners]
-        coupling = course.descent.coupling
+        job, steps = self.job, len(rates)
+        index = np.stack([each.take(steps * self._size).reshape(steps, -1) for each in self._shuffles], 1)
+        targets = job.rows.targets(index, job.networks.shape.outputs)[:, :, None]
+        shares = [self._shares(optimiser, index) for optimiser in self.optimisers]
+        coupling = job.optimiser.coupling
         with np.errstate(all="ignore"):  # a new thread has its own error state; divergence is caught later
             for step, rate in enumerate(rates):
                 x = self._inputs(index[step])
                 if coupling:
                     # The output error of network i is (Fi − t) − λ(Fi − F), with F the mean over its copy.
-                    outputs = [learner.passes.forward(x) for learner in self.learners]
-                    mean = sum(each.sum(axis=1, keepdims=True) for each in outputs) / len(course.networks)
+                    outputs = [optimiser.passes.forward(x) for optimiser in self.optimisers]
+                    mean = sum(each.sum(axis=1, keepdims=True) for each in outputs) / len(job.networks)
                     common = coupling * mean - targets[step]
-                for number, learner in enumerate(self.learners):
+                for number, optimiser in enumerate(self.optimisers):
                     if coupling:
                         errors = (1 - coupling) * outputs[number] + common
                     else:
-                        errors = learner.passes.forward(x) - targets[step]
+                        errors = optimiser.passes.forward(x) - targets[step]
                     errors *= shares[number][step]
-                    learner.learn(x, errors, rate)
+                    optimiser.learn(x, errors, rate)
 
     def _inputs(self, index: Array) -> Array:
-        x = self.course.rows.inputs(index)
+        x = self.job.rows.inputs(index)
         if self._kept is not None:
             flat, start = x.ravel("K"), int(self._rng.random() * _MASKS)
             flat *= self._kept[start : start + len(flat)]
             x[:, :, 0] = 1
         return x
 
-    def _shares(self, learner: Learner, index: Array) -> Array:
+    def _shares(self, optimiser: Optimiser, index: Array) -> Array:
         """Each row's part in each network's loss: [steps], or [steps, copies, members, 1, rows]."""
-        if self.course.weights is None:
-            return np.full(len(index), 1 / self._batch, np.float32)
-        weights = self.course.weights.take(index, axis=1)[learner.members]
+        if self.job.weights is None:
+            return np.full(len(index), 1 / self._size, np.float32)
+        weights = self.job.weights.take(index, axis=1)[optimiser.members]
         shares = weights.transpose(1, 2, 0, 3)[:, :, :, None].astype(np.float32, "C")
         return np.asarray(shares / np.maximum(shares.sum(axis=-1, keepdims=True), 1e-30))

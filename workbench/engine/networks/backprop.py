@@ -23,10 +23,7 @@ class Passes:
         copies, members, nodes, columns = self.layers[0].shape
         # The members of a copy read the same rows, so their first layers are one large product.
         z: Array = self.layers[0].reshape(copies, -1, columns) @ x[:, :, :columns].swapaxes(1, 2)
-        return self.onward(activate(z.reshape(copies, members, nodes, -1), self.activation))
-
-    def onward(self, z: Array) -> Array:
-        """The outputs for the first layer's activations `z`."""
+        z = activate(z.reshape(copies, members, nodes, -1), self.activation)
         self._values = []
         for layer in self.layers[1:]:
             self._values.append(z)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Array
 from workbench.errors import DataError
-from workbench.evaluation.splits import Holdout, Split, folds, hold_out, random_split, usable_rows
+from workbench.evaluation.splits import Holdout, Split, Splitter, hold_out, is_multi_fidelity, usable_rows
 from workbench.params import Settings, param
 from workbench.source import Source
 from workbench.text import listed
@@ -43,12 +42,16 @@ class Design(Settings):
             if data.test is None:
                 raise DataError(f"{data.name} has no test rows of its own.")
             return [hold_out(data, Holdout())]
-        seed = self.seed_for(repeat)
-        if is_marked(data):
-            return self._hard_splits(data, seed)
-        if self.scheme == K_FOLD:
-            return folds(data, self.folds, seed)
-        return [random_split(data, self.holdout, seed)]
+        splitter, seed = Splitter.of(data, hard_only := is_multi_fidelity(data)), self.seed_for(repeat)
+        if hard_only and len(splitter) < 2:
+            raise DataError(f"To score on hard samples, {data.name} needs them in at least two places.")
+        if self.scheme == HOLD_OUT:
+            return [splitter.hold_out(max(self.holdout, 1 / len(splitter)), seed)]
+        if self.folds > len(splitter) and not hard_only:
+            raise DataError(
+                f"The {len(splitter)} usable rows of {data.name} cannot be cut into {self.folds} folds."
+            )
+        return splitter.folds(min(self.folds, len(splitter)), seed)
 
     def seed_for(self, *place: int) -> int:
         """Of a repeat's splits or, given the fold too, of the methods."""
@@ -57,7 +60,7 @@ class Design(Settings):
     def cautions(self, data: Source) -> list[str]:
         """What a user should know before the start."""
         notes = []
-        if is_marked(data):
+        if is_multi_fidelity(data):
             notes.append("Only hard samples are scored; soft ones always train.")
             if self.scheme == K_FOLD and (count := len(self.splits(data, 0))) < self.folds:
                 notes.append(f"They lie in {count} places, so there are {count} folds.")
@@ -76,26 +79,3 @@ class Design(Settings):
                 f"Its own test rows are split with the rest; the scheme {OWN_TEST!r} keeps them apart."
             )
         return notes
-
-    def _hard_splits(self, data: Source, seed: int) -> list[Split]:
-        """Repeats of one measurement leave together, since each would give the other away."""
-        rows, hard = usable_rows(data), scored(data, usable_rows(data))
-        inputs = np.nan_to_num(data.samples(data.schema(rows), hard).x, nan=np.inf)
-        places, place = np.unique(inputs, axis=0, return_inverse=True)
-        if len(places) < 2:
-            raise DataError(f"To score on hard samples, {data.name} needs them in at least two places.")
-        turn = np.random.default_rng(seed).permutation(len(places))[place]
-        if self.scheme == K_FOLD:
-            tests = [hard[turn % self.folds == fold] for fold in range(min(self.folds, len(places)))]
-        else:
-            tests = [hard[turn < np.clip(round(self.holdout * len(places)), 1, len(places) - 1)]]
-        return [Split(np.setdiff1d(rows, test), test) for test in tests]
-
-
-def is_marked(data: Source) -> bool:
-    return data.hard is not None and 0 < data.hard[usable_rows(data)].mean() < 1
-
-
-def scored(data: Source, rows: Array) -> Array:
-    """Those of `rows` that count: a soft sample is not the truth, so a score on it would mislead."""
-    return np.asarray(rows[data.hard[rows]]) if data.hard is not None and is_marked(data) else rows

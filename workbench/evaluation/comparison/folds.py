@@ -10,12 +10,13 @@ from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.errors import TrainingError, explain
 from workbench.evaluation.comparison.contenders import Contender
-from workbench.evaluation.comparison.design import Design, scored
+from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_scores
 from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.fitting import fit, fit_features
 from workbench.evaluation.outliers import other_rows, unscored
 from workbench.evaluation.scores import error, score
+from workbench.evaluation.splits import scored
 from workbench.model.steps import apply_steps
 from workbench.progress import Cancelled, Progress, silent
 from workbench.source import Samples, Source

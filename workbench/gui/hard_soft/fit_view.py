@@ -179,9 +179,7 @@ class HardSoftView(RunView):
         schema, expected = view.model.schema, second and view.ahead
         section = view.section((0, 1), frame.ensemble, banded=expected)
         aim = section.fit if section.band is None else sum(section.band) / 2
-        caption = (
-            "The band's middle, for the present r and flags." if expected else "Combined less prior."
-        )
+        caption = "The band's middle, for the present r and flags." if expected else "Combined less prior."
         self.maps[2].describe(title="Band" if expected else "Difference", caption=caption)
         both = np.array([section.prior, section.fit])
         shared = {"levels": (float(both.min()), float(both.max()))}

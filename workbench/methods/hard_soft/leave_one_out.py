@@ -7,14 +7,11 @@ from typing import Any, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.arrays import Array
 from workbench.evaluation.fitting import Fit
 from workbench.methods.contract import Generation
-from workbench.methods.hard_soft.gaussian_process import close_groups
 from workbench.methods.hard_soft.method import (
     HARD_MISS,
     METHOD,
-    SAME_PLACE,
     HardSoftSettings,
     Lesson,
     descend,
@@ -109,8 +106,9 @@ def leave_one_out_score(fit: Fit, kept: Generation, progress: Progress = silent)
     prior, marks = kept.detail.prior, fit.samples.hard
     assert marks is not None
     soft, hard = prior.frame.goals(fit.problem, marks)
-    fold = _folds(hard.x, progress)
-    folds = int(fold.max()) + 1
+    splitter = fit.problem.splitter  # which keeps repeats of one measurement together
+    folds = len(splitter) if len(splitter) <= MOST_FOLDS else _FOLDS_OF_MANY
+    fold = splitter.deal(folds, seed=0)[marks]
     outputs = {key: prior.networks.mean(hard.x) for key in (SECOND_PASSES if folds > 1 else [SOFT_ONLY])}
     with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
         for number in range(folds):
@@ -130,11 +128,3 @@ def leave_one_out_score(fit: Fit, kept: Generation, progress: Progress = silent)
     if recipe.method is METHOD and kept.curves[HARD_MISS] > _CLOSE_FIT:
         missed = float(np.abs(fit.model(kept.ensemble).scores(measured.x)[:, 0] - measured.y).max())
     return LeaveOneOutScore(recipe.method.key, folds, measured.y.tolist(), predictions, missed)
-
-
-def _folds(x: Array, progress: Progress) -> Array:
-    """Repeats of one measurement leave together, since each would give the other away."""
-    place = close_groups(x, SAME_PLACE, progress)
-    if place.max() < MOST_FOLDS:
-        return place
-    return np.asarray(np.random.default_rng(0).permutation(place.max() + 1)[place] % _FOLDS_OF_MANY)
