@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import workbench
 from workbench.errors import FileError
-from workbench.export.onnx import model as onnx_export
-from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
+from workbench.export.onnx.picture_ops import EMITTERS
+from workbench.model.ensemble import Activation, Ensemble, Rule, Stack
 from workbench.model.model import Model
+from workbench.model.picture_ops import PIXEL_OPS
 from workbench.model.schema import Input, Schema, Target
-from workbench.model.steps import OPS, OUTPUT_OPS
 from workbench.saving import export_model
 
 
@@ -27,9 +27,8 @@ def columns(names=("a", "b", "c"), categories=("red", "blue"), n=60):
     return dict(zip(names, values + [np.zeros(n)] * (len(names) - 3), strict=True))
 
 
-def test_every_step_and_activation_has_an_emitter():
-    assert set(onnx_export.EMITTERS) == set(OPS | OUTPUT_OPS)
-    assert set(onnx_export.ACTIVATIONS) == {*get_args(Activation), *get_args(Link)}
+def test_every_step_on_pixels_has_an_emitter():
+    assert set(EMITTERS) == {op.__name__ for op in PIXEL_OPS}
 
 
 @pytest.mark.parametrize("activation", get_args(Activation))

@@ -36,7 +36,7 @@ class Commands(QObject):
             "E&xport…",
             self._export,
             "Ctrl+E",
-            "Write the selected run as a model file, ONNX or Python.",
+            "Write the selected run as a model file, or for another program.",
         )
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.undo = make("&Undo", state.undo, Key.Undo)
@@ -139,7 +139,8 @@ class Commands(QObject):
             return
         stem = f"{Path(run.data.name).stem}-{run.recipe.method.key}-{run.number}" if run else "model"
         what = f"run {run.label}" if run else "the model"
-        if path := ask_save(self.window, f"Export {what}", stem, FORMATS):
+        kinds = {suffix: form.name for suffix, form in FORMATS.items()}
+        if path := ask_save(self.window, f"Export {what}", stem, kinds):
             self.state.jobs.start(
                 "Exporting",
                 lambda _: export_model(model, path),

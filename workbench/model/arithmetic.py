@@ -1,6 +1,7 @@
 """The arithmetic of prediction, apart from the steps.
 
-The Python export copies these functions' source, so each may use only `np` and its own arguments.
+The Python export copies the source of `read_column`, so that may use only `np` and its own arguments.
+Exports trace the other functions.
 """
 
 from collections.abc import Sequence
@@ -60,8 +61,6 @@ def activate(z: Array, name: str) -> Array:
         np.maximum(z, 0, out=z)
     elif name == "tanh":
         np.tanh(z, out=z)
-    elif name == "sin":
-        np.sin(z, out=z)
     elif name == "sigmoid":
         np.clip(z, -60, 60, out=z)
         np.reciprocal(1 + np.exp(-z), out=z)

@@ -10,7 +10,7 @@ from workbench.arrays import Array
 from workbench.model.arithmetic import combine, forward
 from workbench.model.steps import Step, apply_steps
 
-Activation: TypeAlias = Literal["relu", "tanh", "sigmoid", "sin", "identity"]
+Activation: TypeAlias = Literal["relu", "tanh", "sigmoid", "identity"]
 Link: TypeAlias = Literal["identity", "softmax", "sigmoid"]
 Rule: TypeAlias = Literal["mean", "vote"]
 Encoder: TypeAlias = Callable[[tuple[Step, ...]], Array]

@@ -1,7 +1,7 @@
 """Fitted steps from the networks' outputs `y` [..., n] to values in the target's units.
 
-Each also gets the rows' raw matrix `x` [n, d]. The Python export copies these functions' source, so each may
-use only `np` and its own arguments.
+Each also gets the rows' raw matrix `x` [n, d]. Exports trace these functions, so each keeps to the NumPy
+that `export.tracing` knows.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from workbench.arrays import Array
 
 
 def unscale(y: Array, x: Array, centre: float, scale: float) -> Array:
-    return np.asarray(y * scale + centre)
+    return y * scale + centre
 
 
 def add_trend(y: Array, x: Array, source: Array, side: Array, tail: Array, slope: Array) -> Array:
@@ -24,7 +24,7 @@ def add_trend(y: Array, x: Array, source: Array, side: Array, tail: Array, slope
     beyond = (x[:, source] - start) * side
     beyond = np.where(np.isfinite(beyond) & (beyond > 0), beyond, 0)
     kept = softness * np.log(1 + np.minimum(beyond, length) / softness)
-    return np.asarray(y + (beyond - kept) @ (slope * side))
+    return y + (beyond - kept) @ (slope * side)
 
 
 def scale_by_power(y: Array, x: Array, source: Array, tail: Array, power: Array) -> Array:
@@ -33,7 +33,7 @@ def scale_by_power(y: Array, x: Array, source: Array, tail: Array, power: Array)
     beyond = x[:, source] - start
     beyond = np.where(np.isfinite(beyond) & (beyond > 0), beyond, 0)
     kept = softness * np.log(1 + np.minimum(beyond, length) / softness)
-    return np.asarray(y * np.exp((np.log((start + beyond) / (start + kept)) @ power).clip(-100, 100)))
+    return y * np.exp((np.log((start + beyond) / (start + kept)) @ power).clip(-100, 100))
 
 
 def keep_sign(y: Array, x: Array, sign: float) -> Array:

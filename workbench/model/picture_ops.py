@@ -1,6 +1,7 @@
 """Fitted steps on pictures. A row starts with a picture's pixels, and features are appended after them.
 
-The Python export copies these functions' source, so each may use only `np` and its own arguments.
+`PIXEL_OPS` come first in a model. The Python export copies their source, so each may use only `np` and its
+own arguments, and ONNX has an emitter for each. The others are traced, as the steps on tables are.
 """
 
 import numpy as np
@@ -113,7 +114,8 @@ def sharpen(x: Array, people: int, sharpness: float) -> Array:
     """Keep a softmax of the similarities, scaled to a mean square of about 1."""
     similarity = x[:, -people:]
     shares = np.exp(sharpness * (similarity - similarity.max(axis=1, keepdims=True)))
-    return np.asarray(shares * people**0.5 / shares.sum(axis=1, keepdims=True))
+    return shares * people**0.5 / shares.sum(axis=1, keepdims=True)
 
 
-OPS = (append_summary, compress_light, append_hog, shrink, decompose, append_likeness, sharpen)
+PIXEL_OPS = (append_summary, compress_light, append_hog, shrink)
+OPS = (*PIXEL_OPS, decompose, append_likeness, sharpen)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +21,8 @@ class Prediction:
     @classmethod
     def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":
         fields = zip(*(vars(part).values() for part in parts), strict=True)
-        value, *others = (None if field[0] is None else np.concatenate(field) for field in fields)
-        return cls(np.asarray(value), *others)
+        joined: list[Any] = [None if field[0] is None else np.concatenate(field) for field in fields]
+        return cls(*joined)
 
     def take(self, rows: Array | slice) -> "Prediction":
         return Prediction(**{name: field[rows] for name, field in vars(self).items() if field is not None})

@@ -1,6 +1,6 @@
 """Fitted steps on tables, each from a matrix [n, d] to another.
 
-The Python export copies these functions' source, so each may use only `np` and its own arguments.
+Exports trace these functions, so each keeps to the NumPy that `export.tracing` knows.
 """
 
 import numpy as np
@@ -11,11 +11,10 @@ from workbench.arrays import Array
 def compress(x: Array, least: Array, most: Array, low: Array, high: Array, softness: Array) -> Array:
     """Each column cut at `least` and `most`, and growing only by a logarithm below `low` and above `high`."""
     x = np.where(np.isfinite(x), x, np.nan).clip(least, most)
-    rows, columns = np.nonzero((x < low) | (x > high))
-    inner, softness = x[rows, columns].clip(low[columns], high[columns]), softness[columns]
-    beyond = x[rows, columns] - inner
-    x[rows, columns] = inner + np.sign(beyond) * softness * np.log(1 + np.abs(beyond) / softness)
-    return x
+    inner = x.clip(low, high)
+    beyond = x - inner
+    softness = np.where(beyond == 0, 1.0, softness)  # that of a column near the limits of a float is 0 or inf
+    return inner + np.sign(beyond) * softness * np.log(1 + np.abs(beyond) / softness)
 
 
 def encode(
@@ -36,11 +35,11 @@ def encode(
 
 
 def rescale(x: Array, centre: Array, scale: Array) -> Array:
-    return np.asarray((x - centre) / scale)
+    return (x - centre) / scale
 
 
 def project(x: Array, matrix: Array, offset: Array) -> Array:
-    return np.asarray(x @ matrix + offset)
+    return x @ matrix + offset
 
 
 def append_max(x: Array) -> Array:

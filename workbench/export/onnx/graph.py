@@ -34,7 +34,7 @@ class Graph:
         self._outputs: list[ValueInfoProto] = []
 
     def __call__(self, op: str, *operands: Any, **attributes: Any) -> str:
-        inputs = [item if isinstance(item, str) else self._constant(item) for item in operands]
+        inputs = [item if isinstance(item, str) else self.constant(item) for item in operands]
         result = self._free(f"{op}_{len(self._nodes)}")
         self._add(op, inputs, result, **attributes)
         return result
@@ -43,9 +43,7 @@ class Graph:
         return self("Cast", value, to=self._type(dtype))
 
     def transpose(self, matrix: str) -> str:
-        # Flatten changes nothing, but without it onnxruntime before 1.26 fuses the Transpose with
-        # a MatMul that follows, into an operator that it does not have for float64.
-        return self("Flatten", self("Transpose", matrix, perm=[1, 0]), axis=1)
+        return self("Transpose", matrix, perm=[1, 0])
 
     def input(self, name: str, dtype: DTypeLike, *shape: int) -> str:
         """`shape` is that of one row."""
@@ -76,7 +74,7 @@ class Graph:
         # Older runtimes name the nodes that they make after ours, and those clash if ours have no names.
         self._nodes.append(self._onnx.helper.make_node(op, inputs, [result], name=result, **attributes))
 
-    def _constant(self, value: Any) -> str:
+    def constant(self, value: Any) -> str:
         array = np.asarray(value)
         name = self._free(f"constant_{len(self._constants)}")
         stored = array.astype(object) if array.dtype.kind == "U" else array

@@ -1,4 +1,4 @@
-"""The steps of `model.picture_ops` in ONNX, under the same names. Values are float64 [n, d]."""
+"""`model.picture_ops.PIXEL_OPS` in ONNX, under the same names. Values are float64 [n, d]."""
 
 from collections.abc import Callable
 
@@ -71,28 +71,6 @@ def shrink(g: Graph, x: str, down: Array, across: Array) -> str:
     return g("Concat", small, _columns(g, x, down.shape[1] * across.shape[1], _END), axis=1)
 
 
-def decompose(g: Graph, x: str, real: Array, imaginary: Array, unmixing: Array) -> str:
-    picture = _columns(g, x, 0, len(real))
-    squares = (g("Pow", g("MatMul", picture, part), 2.0) for part in (real, imaginary))
-    magnitudes = g("Sqrt", g("Add", *squares))
-    return g("Concat", magnitudes, g("MatMul", picture, unmixing), _columns(g, x, len(real), _END), axis=1)
-
-
-def append_likeness(
-    g: Graph, x: str, centre: Array, whitening: Array, people: Array, reach: float, floor: float
-) -> str:
-    white = g("MatMul", g("Sub", x, centre), whitening)
-    squared = g("Add", g("ReduceSumSquare", white, axes=[1]), 1e-12)
-    cosines = g("Div", g("MatMul", white, people), g("Sqrt", squared))
-    raised = g("Mul", g("Max", g("Div", squared, float(reach) ** 2), 1.0), float(floor))
-    return g("Concat", x, g("Sub", cosines, raised), axis=1)
-
-
-def sharpen(g: Graph, x: str, people: int, sharpness: float) -> str:
-    shares = g("Softmax", g("Mul", _columns(g, x, -people, _END), float(sharpness)), axis=1)
-    return g("Mul", shares, people**0.5)
-
-
 def _columns(g: Graph, x: str, start: int, end: int) -> str:
     return g("Slice", x, [start], [end], [1])
 
@@ -103,12 +81,6 @@ def _resampled(g: Graph, x: str, down: Array, across: Array) -> str:
     return g("MatMul", down, g("MatMul", picture, across.T))
 
 
-EMITTERS: tuple[Callable[..., str], ...] = (
-    append_summary,
-    compress_light,
-    append_hog,
-    shrink,
-    decompose,
-    append_likeness,
-    sharpen,
-)
+EMITTERS: dict[str, Callable[..., str]] = {
+    emitter.__name__: emitter for emitter in (append_summary, compress_light, append_hog, shrink)
+}

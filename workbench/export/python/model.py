@@ -1,22 +1,24 @@
 """A model as one Python file that needs only NumPy.
 
-The arithmetic is the model's own source. Names and labels appear only as literals, never in code or comments.
+Names and labels appear only as literals, never in code or comments.
 """
 
 import base64
 import inspect
 import math
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from workbench.atomic import PathLike, write_text
-from workbench.model import arithmetic
+from workbench.export.lowering import lower
+from workbench.export.python.primitives import emit
+from workbench.model.arithmetic import read_column
 from workbench.model.model import Model
-from workbench.model.steps import OPS, OUTPUT_OPS
-from workbench.storage.model_file import model_content
+from workbench.model.steps import OPS
 from workbench.version import __version__
 
 _HEAD = '''\
@@ -42,38 +44,39 @@ CLASSES = {classes}
 
 
 def predict({argument}):
-    scores = _scores(_raw({argument}))
-    return np.array(CLASSES)[scores.argmax(axis=1)] if CLASSES else scores[:, 0]
+    values = _outputs(_raw({argument}))["value"][:, 0]
+    return np.array(CLASSES)[values.astype(int)] if CLASSES else values
 
 
 def predict_proba({argument}):
     if not CLASSES:
         raise ValueError("This model predicts a value, so it has no class probabilities.")
-    return _scores(_raw({argument}))
+    return _outputs(_raw({argument}))["probabilities"]
 
 
 {reader}
 
-def _scores(raw):
+def _outputs(raw):
     blocks = []
     for start in range(0, max(len(raw), 1), {block}):
-        rows = raw[start : start + {block}]
-        x = _apply(STEPS, rows)
-        outputs = [
-            forward(_apply(s["steps"], x), s["weights"], s["biases"], s["activation"], s["link"])
-            for s in ENSEMBLE["stacks"]
-        ]
-        y = combine(np.concatenate(outputs), ENSEMBLE["shares"], ENSEMBLE["rule"]).T
-        for step in OUTPUT_STEPS:
-            y = OPS[step["op"]](y, rows, **step["args"])
-        blocks.append(y.T)
-    return np.concatenate(blocks)
+        x = raw[start : start + {block}]
+{pixel_steps}\
+        blocks.append(_compute(x.T.astype(np.float64)))
+    return {{name: np.hstack([block[name] for block in blocks]).T for name in blocks[0]}}
 
 
-def _apply(steps, x):
-    for step in steps:
-        x = OPS[step["op"]](x, **step["args"])
-    return x.astype(np.float64, copy=False)
+def _compute(x):
+    """The model, on arrays with a column for each row of data. The constants are at the end of the file."""
+{computation}
+
+
+def _matmul(matrices, x):
+    runs, outputs, inputs = matrices.shape
+    return (matrices @ x.reshape(runs, inputs, -1)).reshape(runs * outputs, -1)
+
+
+def _reduce(function, x, runs):
+    return 1.0 * function(x.reshape(runs, len(x) // runs, -1), axis=1)
 
 
 def _array(dtype, shape, text):
@@ -103,27 +106,27 @@ def _raw(pixels):
     return pixels.reshape(len(pixels), np.prod(PICTURE))
 """
 
-_BLOCK_NUMBERS = 2_000_000
+_BLOCK_NUMBERS = 8_000_000
 _WIDTH = 100
 
 
+def is_python_export(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return b"exported by Ensemble Workbench" in stream.readline(200)
+
+
 def export_python(model: Model, path: PathLike) -> None:
-    schema = model.schema
-    steps = model.steps + model.output_steps
-    steps += tuple(step for stack in model.ensemble.stacks for step in stack.steps)
-    ops = sorted({step.op for step in steps})
-    functions: list[Callable[..., Any]] = [
-        *((OPS | OUTPUT_OPS)[op] for op in ops),
-        arithmetic.activate,
-        arithmetic.forward,
-        arithmetic.combine,
-    ]
+    schema, program = model.schema, lower(model)
+    lines, arrays = emit(program)
+    steps = {f"STEP{index}": step for index, step in enumerate(program.pixel_steps)}
+    constants = {"ORIGIN": model.origin} | {name: step.args for name, step in steps.items()} | arrays
+    functions = list(dict.fromkeys(OPS[step.op] for step in steps.values()))
     if schema.picture:
         inputs, width = f"PICTURE = {schema.picture}", math.prod(schema.picture)
     else:
         columns = {i.name: i.categories if i.kind == "categorical" else None for i in schema.inputs}
         inputs, width = f"INPUTS = {_literal(columns)}\nMARKS = {_literal(schema.gaps)}", len(columns)
-        functions.insert(0, arithmetic.read_column)
+        functions.append(read_column)
     head = _HEAD.format(
         version=__version__,
         argument="pixels" if schema.picture else "columns",
@@ -132,15 +135,12 @@ def export_python(model: Model, path: PathLike) -> None:
         target=_literal(schema.target.name),
         classes=_literal(schema.target.classes),
         inputs=inputs,
-        block=max(1, _BLOCK_NUMBERS // (model.ensemble.nodes + width)),
+        block=max(1, _BLOCK_NUMBERS // (sum(value.width for value in program.values) + 4 * width)),
+        pixel_steps="".join(f"        x = {step.op}(x, **{name})\n" for name, step in steps.items()),
+        computation=textwrap.indent("\n".join(lines), "    "),
     )
-    content = model_content(model)
-    constants = ["OPS = {" + ", ".join(f"{op!r}: {op}" for op in ops) + "}\n"]
-    constants += [
-        f"{key.upper()} = {_literal(content[key])}\n"
-        for key in ("origin", "steps", "ensemble", "output_steps")
-    ]
-    write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), "".join(constants)]))
+    tail = "".join(f"{name} = {_literal(value)}\n" for name, value in constants.items())
+    write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), tail]))
 
 
 def _literal(value: Any) -> str:
