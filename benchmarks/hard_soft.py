@@ -19,8 +19,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from workbench.evaluation.fitting import Fit, Recipe, fit
-from workbench.methods.hard_soft.leave_one_out import leave_one_out_score
-from workbench.methods.hard_soft.method import METHOD, HardSoftSettings
+from workbench.methods.hard_soft.declarations import METHOD
+from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
+from workbench.methods.hard_soft.method import HardSoftSettings
 from workbench.methods.registry import find_method
 from workbench.model.schema import Input
 from workbench.tables.arrays import array_samples
@@ -177,7 +178,7 @@ def scored(case):
     recipe = Recipe(METHOD, HardSoftSettings(), case.seed)
     training = Fit(case.samples, recipe)
     list(training)
-    leave_one_out_score(case.samples, recipe, training.best)
+    LeaveOneOutScore.of(training.trained())
 
 
 def time_peer(case, pipe):

@@ -34,7 +34,7 @@ def test_a_project(version, tmp_path):
     assert [outcome.figures["error"] for outcome in project.comparisons[0].slots()] == facts["folds"]
     for run, known in zip(project.runs, facts["runs"], strict=True):
         assert (run.recipe.method.key, len(run.records)) == (known["method"], known["generations"])
-        assert (run.honest.rmse if run.honest else run.error) == known["error"]
+        assert (run.error) == known["error"]
         rows = run.data.samples(run.model.schema, run.split.train[:2])
         tolerance = 0.02 if run.model.schema.picture else 1e-9  # JPEG decoders differ in the last bit
         np.testing.assert_allclose(run.model.scores(rows.x), known["scores"], atol=tolerance)

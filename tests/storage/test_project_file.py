@@ -72,7 +72,7 @@ def test_everything_comes_back(project, path):
     assert np.flatnonzero(opened.data.hard).tolist() == [0, 1, 2]
     assert [opened.changes_since(run) for run in opened.runs] == ["data changed since", ""]
     assert list(opened.comparisons[0].slots()) == list(project.comparisons[0].slots())
-    assert opened.runs[1].honest.rmse == project.runs[1].honest.rmse > 0
+    assert opened.runs[1].own_score.error == project.runs[1].own_score.error > 0
     np.testing.assert_equal(opened.runs[1].detail.pack(), project.runs[1].detail.pack())
     for field in dataclasses.fields(Run):  # so that a new field cannot be forgotten
         if field.name not in ("data", "split", "model", "detail", "replay"):

@@ -11,9 +11,9 @@ from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
 from workbench.evaluation.fitting import objection
 from workbench.export.marked_table import save_marked_table
-from workbench.methods.hard_soft.checks import mark_concerns
+from workbench.methods.hard_soft.checks import hard_sample_warnings
+from workbench.methods.hard_soft.declarations import METHOD
 from workbench.methods.hard_soft.examples import four_points
-from workbench.methods.hard_soft.method import METHOD
 from workbench.methods.hard_soft.picking import inside
 from workbench.progress import silent
 from workbench.project.project import Project
@@ -110,8 +110,8 @@ def test_a_typed_sample_must_be_whole(texts, cause):
     [(("3.5", "5"), "rows 103.*106 contradict"), (("900", "5"), "row 106.*far outside")],
 )
 def test_doubtful_hard_samples_are_named(sample, concern):
-    assert not mark_concerns(four_points())
-    (found,) = mark_concerns(add_sample(four_points(), dict(enumerate(sample))))
+    assert not hard_sample_warnings(four_points())
+    (found,) = hard_sample_warnings(add_sample(four_points(), dict(enumerate(sample))))
     assert re.search(concern, found)
 
 

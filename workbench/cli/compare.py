@@ -8,13 +8,15 @@ from workbench.cli.comparing import add_running_options, check_tables, checked_w
 from workbench.cli.data_options import add_data_options, open_each
 from workbench.cli.output import ConsoleProgress, print_json
 from workbench.errors import SettingError
-from workbench.evaluation.comparison.contenders import KEYS, Contender, Sweep, sweep
+from workbench.evaluation.comparison.contenders import Contender, Sweep, sweep
 from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, OWN_TEST, Design
+from workbench.evaluation.comparison.peers import PEERS
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.running import by_name, carry_out, plan
 from workbench.evaluation.comparison.sheets import sheets
 from workbench.evaluation.comparison.standings import place, ranking, standings
 from workbench.export.sheets import as_text
+from workbench.methods.registry import BASELINES, METHODS
 from workbench.params import PRESETS
 
 
@@ -25,7 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         required=True,
         action="append",
         metavar="KEY,KEY",
-        help=f"any of {', '.join(KEYS)}; a preset and settings may follow a key, as in ncl:paper:penalty=0.5",
+        help=f"any of {', '.join([*METHODS, *BASELINES, *PEERS])} or a plug-in; "
+        "a preset and settings may follow a key, as in ncl:paper:penalty=0.5",
     )
     parser.add_argument("--preset", choices=PRESETS, default="default", help="for methods that name none")
     parser.add_argument(

@@ -9,7 +9,7 @@ from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError, SettingError
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
-from workbench.methods.registry import BASELINES, METHODS, PRESELECTED, find_method
+from workbench.methods.registry import BASELINES, FOR_HARD_SAMPLES, METHODS, PRESELECTED, find_method
 from workbench.params import PRESETS
 from workbench.progress import Progress
 from workbench.project.control import Control
@@ -34,8 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--method",
         metavar="KEY",
-        help=f"{', '.join(METHODS)}; or a baseline: {', '.join(BASELINES)} "
-        f"(default: {PRESELECTED}, or hard-soft where samples are marked)",
+        help=f"{', '.join(METHODS)}; a baseline: {', '.join(BASELINES)}; or a plug-in "
+        f"(default: {PRESELECTED}, or {FOR_HARD_SAMPLES.key} where some samples are hard)",
     )
     add("--preset", choices=PRESETS, help="paper is the method as published")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting; may be repeated")
@@ -64,7 +64,9 @@ def run(args: argparse.Namespace) -> None:
         print_json(_as_json(result) | {"model": str(args.out)})
     else:
         print(f"{result.recipe.label} on {result.data.name}: {len(result.split.train):,} training rows.")
-        print(*(result.honest.table if result.honest else ()), result.summary, sep="\n")
+        if (own := result.own_score) and len(own.rows) > 1:
+            print(f"{own.title}:", *(f"  {a:<12}{error:>10.4g}  {b}" for a, error, b in own.rows), sep="\n")
+        print(result.summary)
     note(f"Wrote {args.out}. {remark}".strip())
 
 
@@ -89,15 +91,15 @@ def _planned(args: argparse.Namespace, progress: Progress) -> Run:
     holdout = Holdout().parsed(given)
     named = args.method and find_method(args.method)
     data = open_from(args, progress)
-    marked = args.hard or args.hard_file  # marks that were asked for must not be ignored without a word
-    method = named or (METHODS["hard-soft"] if marked else suggest_method(data))
+    # Hard flags that were asked for must not be ignored without a word.
+    method = named or (FOR_HARD_SAMPLES if args.hard or args.hard_file else suggest_method(data))
     if args.preset and not args.features:
         data = with_preset(data, args.preset)
     data, settings = with_typed(data, method.settings.preset(args.preset or "default"), typed)
     if reason := obstacle(method, data):
         raise DataError(reason)
     if data.hard is not None and data.hard.any() and not method.needs_marks:
-        note(f"warning: {method.key} treats hard and soft samples alike. Only hard-soft uses the marks.")
+        note(f"warning: {method.key} treats hard and soft samples alike. {FOR_HARD_SAMPLES.key} does not.")
     return Run(data, Recipe(method, settings, args.seed or 0), holdout, stop_after=args.stop_after)
 
 
@@ -119,9 +121,9 @@ def _as_json(result: Run) -> dict[str, Any]:
         "holdout_rows": len(result.split.test),
         "generations": len(result.records),
         "kept_generation": result.kept,
-        "error": result.honest.rmse if result.honest else result.error,
+        "error": result.error,
         "scores": result.scores,
-        "left_out": result.honest and result.honest.as_json(),
+        "left_out": result.own_score and result.own_score.as_json(),
         "warnings": list(map(with_flags, run_warnings(result))),
         "seconds": round(result.seconds, 3),
     }

@@ -13,7 +13,7 @@ from workbench.encoded import Encoded
 from workbench.engine.problem import Problem
 from workbench.errors import DataError, SettingError, TrainingError
 from workbench.evaluation.splits import Splitter
-from workbench.methods.contract import Generation, Method
+from workbench.methods.contract import Generation, Method, Trained
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.model.output_ops import keep_sign, unscale
@@ -57,8 +57,8 @@ class Recipe:
 
 
 def objection(method: Method[Any], task: Task, hard: Any) -> str:
-    """Why `method` does not suit data with this task and these marks; empty if it does."""
-    if reason := _wrong_task(method, task):
+    """Why `method` does not suit data with this task and these hard flags; empty if it does."""
+    if reason := method.unavailable or _wrong_task(method, task):
         return reason
     if method.needs_marks and (hard is None or not hard.any()):
         return f"{method.name} needs hard samples, and no row is marked hard."
@@ -93,7 +93,7 @@ class Fit:
         self, samples: Samples, recipe: Recipe, progress: Progress = silent, threads: int | None = None
     ) -> None:
         target = samples.schema.target
-        if reason := _wrong_task(recipe.method, target.task):
+        if reason := recipe.method.unavailable or _wrong_task(recipe.method, target.task):
             raise DataError(reason)
         self.recipe = recipe
         self.best: Generation | None = None
@@ -141,6 +141,13 @@ class Fit:
             ensemble = self.best.ensemble
         return Model(
             self.samples.schema, self.encoded.steps, ensemble, self.output_steps, self.recipe.as_json()
+        )
+
+    def trained(self) -> Trained:
+        recipe, model = self.recipe, self.model()
+        assert self.best is not None
+        return Trained(
+            recipe.method.key, recipe.settings, recipe.seed, self.samples, self.problem, self.best, model
         )
 
 

@@ -9,7 +9,7 @@ from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.sheets import Cell, Sheet, number
 from workbench.evaluation.scores import SCORE_LABELS
 from workbench.export.report_page import Part, Section
-from workbench.methods.registry import BASELINES, METHODS
+from workbench.methods.registry import method_for
 from workbench.params import Settings
 from workbench.pictures.image_set import ImageSet
 from workbench.project.run import Run
@@ -36,10 +36,8 @@ def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
     if run.scores:
         rows: list[tuple[Cell, ...]] = [(SCORE_LABELS[key], number(x, key)) for key, x in run.scores.items()]
         result.append(Sheet("", ("on held-out rows", "score"), rows))
-    if run.honest:
-        result.append(
-            Sheet(run.honest.title, ("way", "RMSE"), [(k, number(x)) for k, x in run.honest.errors.items()])
-        )
+    if (own := run.own_score) and own.rows:
+        result.append(Sheet(own.title, ("way", "error"), [(name, number(x)) for name, x, _ in own.rows]))
     split = f"{counted(len(run.split.train), 'row')} trained, and {len(run.split.test):,} were held out"
     if len(run.split.test):
         split += (
@@ -89,19 +87,15 @@ def comparison_sections(comparison: Comparison, results: Sequence[Section]) -> l
 
 
 def _citations(keys: Iterable[str]) -> list[str]:
-    known = {key: method.citation for key, method in (METHODS | BASELINES).items()}
-    known |= dict.fromkeys(PEERS, _SCIKIT_LEARN)
     users: dict[str, dict[str, None]] = {}
     for key in keys:
-        users.setdefault(known.get(key, ""), {})[key] = None
+        users.setdefault(_SCIKIT_LEARN if key in PEERS else method_for(key).citation, {})[key] = None
     return [f"{', '.join(names)}: {citation}" for citation, names in users.items() if citation]
 
 
 def _settings(title: str, settings: Settings) -> Sheet:
-    params = settings.params()
-    rows: list[tuple[Cell, ...]] = [
-        (params[k].label, k, str(value)) for k, value in settings.values().items()
-    ]
+    labels = {name: spec.label for name, spec in settings.params().items()}
+    rows: list[tuple[Cell, ...]] = [(labels.get(k, k), k, str(x)) for k, x in settings.values().items()]
     return Sheet(title, ("setting", "name", "value"), rows)
 
 

@@ -126,9 +126,9 @@ class SettingsForm(QWidget):
             self._build(settings.params())
         self.settings = settings
         self.problem.say("")
-        for name, value in settings.values().items():
+        for name in settings.params():
             self.editors[name].blockSignals(True)
-            self._setters[name](value)
+            self._setters[name](getattr(settings, name))
             self.editors[name].blockSignals(False)
 
     @property

@@ -13,8 +13,7 @@ from workbench.evaluation.splits import Holdout
 from workbench.gui.forms import Choice, NumberBox, SettingsForm, add_row, form_layout
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, panel, tip
-from workbench.methods.hard_soft.checks import mark_concerns
-from workbench.methods.registry import BASELINES, METHODS
+from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
 from workbench.params import PRESETS, Settings
 from workbench.project.presets import with_preset
 from workbench.project.project import obstacle
@@ -36,11 +35,11 @@ class Sidebar(QScrollArea):
         self.target.setToolTip(tip("The column to predict."))
         self.target_problem = Text(look="problem")
         self.target.activated.connect(state.choose_target)
-        self._methods = [*METHODS.values(), *BASELINES.values()]
+        self._keys = method_keys()
         self.method, self.preset = Choice(), Choice()
         self.method.setAccessibleName("Method")
-        self.method.addItems([method.name for method in self._methods])
-        self.method.setMaxVisibleItems(len(self._methods))
+        self.method.addItems([f"Plug-in: {key}" for key in self._keys])
+        self.method.setMaxVisibleItems(len(self._keys))
         self.method.activated.connect(self._choose_method)
         self.preset.addItems(PRESETS)
         self.preset.setPlaceholderText(_CUSTOM)
@@ -82,7 +81,8 @@ class Sidebar(QScrollArea):
         self._show_target(data)
         items = self.method.model()
         assert isinstance(items, QStandardItemModel)
-        for index, method in enumerate(self._methods):
+        # Plug-ins come after these. They are not greyed, since none is imported until it is chosen.
+        for index, method in enumerate((METHODS | BASELINES).values()):
             reason = obstacle(method, data) if data is not None and _is_ready(data) else ""
             kind = "Baseline: " * (method.key in BASELINES)
             items.item(index).setText(reason or kind + method.name)  # a reason starts with the name
@@ -105,11 +105,14 @@ class Sidebar(QScrollArea):
     def _show_recipe(self) -> None:
         data, project = self.state.data, self.state.project
         recipe = project.recipe
-        self.method.setCurrentIndex(self._methods.index(recipe.method))
+        method = recipe.method
+        self.method.setPlaceholderText(method.key)
+        self.method.setCurrentIndex(self._keys.index(method.key) if method.key in self._keys else -1)
+        self.preset.setEnabled(not method.unavailable)
         preset, changes = recipe.settings.departures()
         self.preset.setCurrentIndex(-1 if changes else PRESETS.index(preset))
         self.about.setText(recipe.method.summary)
-        cautions = mark_concerns(data) if data is not None and recipe.method.needs_marks else []
+        cautions = [] if data is None else method.warnings(data)
         told = isinstance(data, Dataset) and data.problem  # under the target
         self.problem.say("" if data is None or told else obstacle(recipe.method, data) or "\n".join(cautions))
         self.form.show_settings(recipe.settings)
@@ -122,16 +125,19 @@ class Sidebar(QScrollArea):
         self.seed.setValue(recipe.seed)
         self.seed.blockSignals(False)
         note = ""
-        if recipe.method.needs_marks:
-            note = "All rows train. The score leaves out one hard sample at a time."
+        if not method.holds_out:
+            note = method.score.note if method.score else "All rows train, so there is no score."
         elif data is not None and data.test is not None and project.holdout.holdout:
             note = f"Its own {np.count_nonzero(data.test):,} test rows are held out, unless the share is 0."
         self.holdout_note.say(note)
-        self.holdout.setVisible(not recipe.method.needs_marks)
+        self.holdout.setVisible(method.holds_out)
 
     def _choose_method(self, index: int) -> None:
-        method, recipe = self._methods[index], self.state.project.recipe
-        if method is not recipe.method:
+        method, recipe = method_for(self._keys[index]), self.state.project.recipe
+        if method.unavailable:
+            self.state.complain(method.unavailable)
+            self._show_recipe()
+        elif method is not recipe.method:
             preset = recipe.settings.departures()[0]
             self.state.set_recipe(Recipe(method, method.settings.preset(preset), recipe.seed))
 

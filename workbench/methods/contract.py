@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.model.ensemble import Ensemble
+from workbench.model.model import Model
 from workbench.model.schema import Task
 from workbench.params import Settings
+from workbench.progress import Progress
+from workbench.source import Samples, Source
 
 S = TypeVar("S", bound=Settings)
 
@@ -45,6 +48,49 @@ class Generation:
     out_of_fold: OutOfFold | None = None  # where the method has rows that it can validate on
 
 
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """What a method's own score is computed from."""
+
+    key: str
+    settings: Settings
+    seed: int
+    samples: Samples
+    problem: Problem
+    kept: Generation
+    model: Model
+
+
+class OwnScore(Protocol):
+    """In place of a score on held-out rows."""
+
+    note: ClassVar[str]  # how a run will be scored, for someone about to train
+
+    @classmethod
+    def of(cls, trained: Trained, progress: Progress) -> "OwnScore": ...
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self: ...
+    def as_json(self) -> dict[str, Any]: ...
+    @property
+    def error(self) -> float | None: ...
+    @property
+    def brief(self) -> str: ...  # for the list of runs
+    @property
+    def sentence(self) -> str: ...
+    @property
+    def title(self) -> str: ...  # of the rows
+    @property
+    def rows(self) -> list[tuple[str, float, str]]: ...  # each a name, an error and a description
+
+
+class SavedDetail(Protocol):
+    """The kept generation's `detail`, as JSON values and arrays."""
+
+    @classmethod
+    def unpack(cls, values: Mapping[str, Any]) -> Self: ...
+    def pack(self) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Method(Generic[S]):
     key: str
@@ -54,7 +100,19 @@ class Method(Generic[S]):
     settings: type[S]
     train: Callable[[Problem, S, np.random.Generator], Iterator[Generation]]
     tasks: tuple[Task, ...] = ("classification", "regression")
-    needs_marks: bool = False
-    curves: Mapping[str, str] = field(
-        default_factory=dict, hash=False
-    )  # a short sentence on each of its own curves
+    needs_marks: bool = False  # whether it needs hard samples and soft ones
+    curves: Mapping[str, str] = field(default_factory=dict, hash=False)  # a sentence on each
+    warnings: Callable[[Source], list[str]] = lambda data: []
+    stopped: Mapping[str, str] = field(default_factory=dict, hash=False)  # a remark, by phase
+    score: type[OwnScore] | None = None
+    saved_detail: type[SavedDetail] | None = None
+    # Views are named as "module:Class", since only the window may import Qt.
+    fit_view: str = ""  # on the Train tab, in place of the usual fit
+    detail_view: str = ""  # below the fit
+    score_view: str = ""  # on the Inspect tab, in place of the usual pages
+    unavailable: str = ""  # set on the stand-in for a plug-in that is missing or broken
+
+    @property
+    def holds_out(self) -> bool:
+        """Hard samples are too few to hold out, and soft ones are not the truth."""
+        return not (self.score or self.needs_marks)

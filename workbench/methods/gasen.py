@@ -189,4 +189,5 @@ METHOD = Method(
     "Genetic Algorithm in Ear Recognition. Modern Electronics Technique, 2010, no. 8.",
     settings=GASENSettings,
     train=train,
+    detail_view="workbench.gui.train.selection_view:SelectionView",
 )

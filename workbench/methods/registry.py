@@ -1,23 +1,40 @@
-"""Every method and baseline, by key."""
+"""Every method, baseline and plug-in, by key."""
 
 from typing import Any
 
 from workbench.errors import SettingError
 from workbench.methods import bel, gasen, ncl, neil, network_baselines
 from workbench.methods.contract import Method
-from workbench.methods.hard_soft import method as hard_soft
-from workbench.methods.hard_soft import rivals as hard_soft_rivals
+from workbench.methods.hard_soft import declarations as hard_soft
+from workbench.methods.plug_ins import entry_points, load_plug_in, stand_in
 
 _METHODS: list[Method[Any]] = [neil.METHOD, ncl.METHOD, gasen.METHOD, hard_soft.METHOD, bel.METHOD]
-_BASELINES: list[Method[Any]] = [*network_baselines.BASELINES, bel.GA_BEL, *hard_soft_rivals.BASELINES]
+_BASELINES: list[Method[Any]] = [*network_baselines.BASELINES, bel.GA_BEL, *hard_soft.BASELINES]
 
 METHODS = {method.key: method for method in _METHODS}
 BASELINES = {method.key: method for method in _BASELINES}
 PRESELECTED = "gasen"
+FOR_HARD_SAMPLES = hard_soft.METHOD
+
+
+def method_keys() -> list[str]:
+    """No plug-in is imported for this, and none can take a key of ours."""
+    return list(METHODS | BASELINES | entry_points())
+
+
+def method_for(key: str) -> Method[Any]:
+    """The method or, if it is missing or broken, a stand-in that says why."""
+    if method := (METHODS | BASELINES).get(key):
+        return method
+    if key in entry_points():
+        return load_plug_in(key)
+    return stand_in(key, f"The method {key!r} is not installed. Install its plug-in to train with it.")
 
 
 def find_method(key: str) -> Method[Any]:
-    known = METHODS | BASELINES
-    if key not in known:
-        raise SettingError(f"There is no method {key!r}. The methods are {', '.join(known)}.")
-    return known[key]
+    method = method_for(key)
+    if not method.unavailable:
+        return method
+    if key in entry_points():
+        raise SettingError(method.unavailable)
+    raise SettingError(f"There is no method {key!r}. The methods are {', '.join(method_keys())}.")

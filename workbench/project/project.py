@@ -9,7 +9,7 @@ from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.fitting import Recipe, objection
 from workbench.evaluation.splits import Holdout
 from workbench.methods.contract import Method
-from workbench.methods.registry import METHODS, PRESELECTED
+from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED
 from workbench.model.model import Model
 from workbench.project.run import Run
 from workbench.source import Source
@@ -27,9 +27,9 @@ def obstacle(method: Method[Any], data: Source) -> str:
 
 
 def suggest_method(data: Source | None = None) -> Method[Any]:
-    """A method that uses the data's marks, if it has any, and otherwise the most accurate one."""
-    suited = (m for m in METHODS.values() if m.needs_marks and data is not None and not obstacle(m, data))
-    return next(suited, METHODS[PRESELECTED])
+    """A method that uses the data's hard flags, if it has any, and otherwise the most accurate one."""
+    suited = data is not None and not obstacle(FOR_HARD_SAMPLES, data)
+    return FOR_HARD_SAMPLES if suited else METHODS[PRESELECTED]
 
 
 def default_recipe(data: Source | None = None) -> Recipe:
@@ -78,7 +78,7 @@ class Project:
         self.data, self.modified = data, bool(self.runs or self.comparisons)
         self.earlier.clear()
         self.undone.clear()
-        self._follow(data, marks_changed=suggest_method(data).needs_marks != self.recipe.method.needs_marks)
+        self._follow(data, flags_changed=suggest_method(data).needs_marks != self.recipe.method.needs_marks)
 
     def edit(self, data: Source) -> None:
         """Replace the data by a changed copy, which can be undone."""
@@ -87,7 +87,7 @@ class Project:
             self.earlier = [*self.earlier[1 - UNDO_STEPS :], self.data]
         self.data, self.modified = data, True
         self.undone.clear()
-        self._follow(data, marks_changed=suggest_method(data) is not before)
+        self._follow(data, flags_changed=suggest_method(data) is not before)
 
     def undo(self) -> None:
         self._shift(self.earlier, self.undone)
@@ -125,9 +125,9 @@ class Project:
             other.append(self.data)
             self.data, self.modified = source.pop(), True
 
-    def _follow(self, data: Source, marks_changed: bool) -> None:
-        """Turn to the suggested method when marks come or go, or when only it suits the data."""
+    def _follow(self, data: Source, flags_changed: bool) -> None:
+        """Turn to the suggested method when hard flags come or go, or when only it suits the data."""
         suggested = suggest_method(data)
         unsuited = obstacle(self.recipe.method, data) and not obstacle(suggested, data)
-        if suggested is not self.recipe.method and (marks_changed or unsuited):
+        if suggested is not self.recipe.method and (flags_changed or unsuited):
             self.recipe = default_recipe(data)

@@ -16,9 +16,7 @@ from workbench.evaluation.monitor import Monitor, Record
 from workbench.evaluation.outliers import describe_outliers, other_rows, renumbered, unscored
 from workbench.evaluation.scores import describe_scores, error, score
 from workbench.evaluation.splits import Holdout, Split, hold_out
-from workbench.methods.contract import Generation
-from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore, leave_one_out_score
-from workbench.methods.hard_soft.method import PRIOR
+from workbench.methods.contract import Generation, OwnScore
 from workbench.model.digest import Digest
 from workbench.model.model import Model
 from workbench.progress import Cancelled
@@ -48,7 +46,7 @@ class Run:
     model: Model | None = None  # the best so far, judged without the held-out rows
     detail: Any = None  # of the kept generation, for its method's own view
     scores: dict[str, float] = field(default_factory=dict)  # of `model`, on all held-out rows
-    honest: LeaveOneOutScore | None = None  # in place of `scores`, for a method that needs marks
+    own_score: OwnScore | None = None  # in place of `scores`, for a method that has one
     seconds: float = 0.0
     replay: Replay = field(default_factory=Replay)  # not saved
     trained: bool = False  # the generations are over, and only scoring remains
@@ -70,7 +68,7 @@ class Run:
 
     @property
     def error(self) -> float | None:
-        return next(iter(self.scores.values()), None)
+        return self.own_score.error if self.own_score else next(iter(self.scores.values()), None)
 
     @property
     def outcome(self) -> str:
@@ -79,8 +77,8 @@ class Run:
         figure = "no score" * (self.status == "finished")
         if self.scores:
             figure = describe_scores(dict(islice(self.scores.items(), 1)))
-        elif self.honest and self.honest.rmse is not None:
-            figure = f"left-out RMSE {self.honest.rmse:.3g}"
+        elif self.own_score:
+            figure = self.own_score.brief or figure
         return ", ".join(filter(None, (figure, state)))
 
     @property
@@ -94,14 +92,15 @@ class Run:
         if self.model is None:
             return "No generation has ended, so there is no model."
         kept = f"Kept generation {self.kept} of {len(self.records)}."
-        if self.honest:
-            return f"{kept} {self.honest.sentence}"
+        if self.own_score:
+            return f"{kept} {self.own_score.sentence}"
         if self.scores:
             scores = f"On {len(self.split.test):,} held-out rows: {describe_scores(self.scores)}."
             return f"{kept} {scores}{self._futility}"
-        if self.stopped_at and self.records[self.kept - 1]["phase"] == PRIOR:
-            return f"{kept} It was stopped in the first pass, so the model has not seen the hard samples."
-        if len(self.split.test) or self.recipe.method.needs_marks:
+        method = self.recipe.method
+        if self.stopped_at and (remark := method.stopped.get(self.records[self.kept - 1]["phase"])):
+            return f"{kept} {remark}"
+        if len(self.split.test) or method.score:
             return f"{kept} It has not been scored."
         return f"{kept} All {len(self.split.train):,} rows were used for training, so there is no score."
 
@@ -131,8 +130,8 @@ def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run:
 
 def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
     control("Preparing the data")
-    # Hard samples are too few to hold out, and soft ones are not the truth.
-    run.split = hold_out(run.data, Holdout(holdout=0) if run.recipe.method.needs_marks else run.holdout)
+    method = run.recipe.method
+    run.split = hold_out(run.data, run.holdout if method.holds_out else Holdout(holdout=0))
     training, held = run.split.samples(run.data)
     fit = Fit(training, run.recipe, control)
     untrained = renumbered(fit.outliers, run.split.train)
@@ -162,9 +161,9 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
     run.trained = True
     if run.model is not None and scored.any():
         _score(run, run.model, held, scored, control)
-    elif run.recipe.method.needs_marks and fit.best is not None:
+    elif method.score and fit.best is not None:
         control("Scoring")  # ends a stopped run here: its folds would be trained further than it was
-        run.honest = leave_one_out_score(fit, fit.best, control)
+        run.own_score = method.score.of(fit.trained(), control)
 
 
 def _score(run: Run, model: Model, held: Samples, scored: Array, control: Control) -> None:

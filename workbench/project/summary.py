@@ -1,7 +1,7 @@
 """Data in a few words, and the warnings about it."""
 
 from workbench.evaluation.outliers import outlier_warnings
-from workbench.methods.hard_soft.checks import mark_concerns
+from workbench.methods.registry import METHODS
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
 from workbench.project.run import Run
@@ -26,12 +26,16 @@ def summarise(data: Source) -> str:
 
 
 def data_warnings(data: Source, progress: Progress = silent) -> list[str]:
-    return concerns(data, progress) + outlier_warnings(data, progress) + mark_concerns(data)
+    return (
+        concerns(data, progress)
+        + outlier_warnings(data, progress)
+        + [text for method in METHODS.values() for text in method.warnings(data)]
+    )
 
 
 def run_warnings(run: Run) -> list[str]:
     """All that bears on how far a run's result can be trusted. Whatever reports on the run carries them."""
-    return data_warnings(run.data)
+    return list(dict.fromkeys(data_warnings(run.data) + run.recipe.method.warnings(run.data)))
 
 
 def reading_notes(data: Source) -> list[str]:

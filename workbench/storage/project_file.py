@@ -12,9 +12,8 @@ from workbench.errors import FileError, SettingError
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout, Split
-from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
-from workbench.methods.hard_soft.method import Detail
-from workbench.methods.registry import find_method
+from workbench.methods.plug_ins import StoredSettings, stand_in
+from workbench.methods.registry import BASELINES, METHODS, method_for
 from workbench.params import Settings
 from workbench.pictures.folder import images_from_json, images_to_json
 from workbench.pictures.image_set import ImageSet
@@ -135,6 +134,7 @@ def _checked(data: Dataset) -> Dataset:
 def _run_content(run: Run) -> dict[str, Any]:
     # Training may go on meanwhile: read in this order, the records include the model's generation.
     status, model, detail, kept = run.status, run.model, run.detail, run.kept
+    own = run.own_score
     return {
         "number": run.number,
         "recipe": _recipe_content(run.recipe),
@@ -149,18 +149,24 @@ def _run_content(run: Run) -> dict[str, Any]:
         "total": run.total,
         "kept": kept,
         "model": model and model_content(model),
-        "prior": detail.pack() if isinstance(detail, Detail) else None,
+        "detail": detail.pack() if detail is not None and run.recipe.method.saved_detail else None,
         "scores": run.scores,
-        "honest": run.honest and run.honest.as_json(),
+        # The score's words are for wherever its method is not installed.
+        "own_score": own
+        and {"error": own.error, "brief": own.brief, "sentence": own.sentence} | own.as_json(),
         "seconds": run.seconds,
     }
 
 
 def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
     progress()
+    recipe = _recipe_from(content["recipe"])
+    method = recipe.method
+    # Version 1 has other names for these two.
+    detail, own = content.get("detail", content.get("prior")), content.get("own_score", content.get("honest"))
     run = Run(
         data,
-        _recipe_from(content["recipe"]),
+        recipe,
         _settings_from(Holdout, content["holdout"]),
         number=int(content["number"]),
         stop_after=int(content["stop_after"]),
@@ -172,9 +178,9 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
         total=int(content["total"]),
         kept=int(content["kept"]),
         model=None if content["model"] is None else model_from(content["model"]),
-        detail=None if content["prior"] is None else Detail.unpack(content["prior"]),
+        detail=method.saved_detail.unpack(detail) if method.saved_detail and detail is not None else None,
         scores={name: float(value) for name, value in content["scores"].items()},
-        honest=None if content["honest"] is None else LeaveOneOutScore.from_json(content["honest"]),
+        own_score=method.score.from_json(own) if method.score and own is not None else None,
         seconds=float(content["seconds"]),
         trained=True,
     )
@@ -197,12 +203,22 @@ def _recipe_content(recipe: Recipe) -> dict[str, Any]:
 
 
 def _recipe_from(content: dict[str, Any]) -> Recipe:
-    method = find_method(content["method"])
-    return Recipe(method, _settings_from(method.settings, content["settings"]), int(content["seed"]))
+    key, stored, seed = content["method"], content["settings"], int(content["seed"])
+    method = method_for(key)
+    try:
+        if not method.unavailable:
+            return Recipe(method, _settings_from(method.settings, stored), seed)
+    except SettingError as error:
+        if key in METHODS | BASELINES:
+            raise
+        method = stand_in(key, f"These settings are from another release of the plug-in {key!r}. {error}")
+    Settings.preset(stored["preset"])  # refuses a name that is no preset's
+    return Recipe(method, StoredSettings(content=stored), seed)
 
 
 def _settings_content(settings: Settings) -> dict[str, Any]:
-    return {"preset": settings.departures()[0], "values": settings.values()}
+    preset, changes = settings.departures()
+    return {"preset": preset, "values": settings.values(), "changes": changes}
 
 
 def _settings_from(kind: type[S], content: dict[str, Any]) -> S:

@@ -43,6 +43,8 @@ def stored_run(path: PathLike, number: int) -> Run:
         others = f" Its runs are {', '.join(run.label for run in runs.values())}." * bool(runs)
         raise SettingError(f"{path} has no run {number}.{others}")
     run = runs[number]
+    if reason := run.recipe.method.unavailable:
+        raise SettingError(f"Run {number} cannot be repeated. {reason}")
     rows = np.concatenate([run.split.train, run.split.test])
     if gone := len(np.setdiff1d(rows, usable_rows(run.data))):  # a project lists its pictures, without pixels
         raise DataError(f"Run {number} cannot be repeated: {gone} of its pictures can no longer be read.")

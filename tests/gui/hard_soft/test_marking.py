@@ -10,7 +10,7 @@ from workbench.data.opening import reopen, request_for
 from workbench.evaluation.fitting import Recipe
 from workbench.gui.hard_soft.fit_view import HardSoftView
 from workbench.gui.hard_soft.panel import SampleDialog
-from workbench.methods.hard_soft.method import METHOD
+from workbench.methods.hard_soft.declarations import METHOD
 from workbench.storage.project_file import load_project, save_project
 
 LEFT = Qt.MouseButton.LeftButton

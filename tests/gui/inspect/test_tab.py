@@ -13,6 +13,7 @@ from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.comparison.running import by_name, plan
 from workbench.evaluation.comparison.sheets import sheets
 from workbench.evaluation.splits import Holdout
+from workbench.gui.hard_soft.score_view import LeaveOneOutView
 from workbench.gui.inspect.tab import InspectTab
 from workbench.gui.report import saving
 from workbench.project.project import default_recipe
@@ -100,10 +101,10 @@ def test_pictures_are_listed_with_their_thumbnails(tab, trained, settle, report)
     assert "rank 5" in report(saving.save_run_report)
 
 
-def test_hard_and_soft_samples_show_the_honest_score(tab, trained, report):
+def test_hard_and_soft_samples_show_the_leave_one_out_score(tab, trained, report):
     run = trained("four-hard-points")
-    assert tab.honest.content.isVisible()
-    assert run.honest.title in report(saving.save_run_report)
+    assert tab.findChild(LeaveOneOutView).isVisible()
+    assert run.own_score.title in report(saving.save_run_report)
 
 
 class Tags(HTMLParser):

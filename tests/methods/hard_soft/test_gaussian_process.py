@@ -43,19 +43,19 @@ def features(networks, x):
     return np.hstack([place, terms, normalize(approx_fprime(networks.weights.ravel(), by_weights))])
 
 
-def process(accounts, index, gaps):
-    variance = {name: values[index, 0] for name, values in accounts.variance.items()}
-    closeness = np.broadcast_to(accounts.closeness, (len(accounts.trend), 3))[index]
+def process(models, index, gaps):
+    variance = {name: values[index, 0] for name, values in models.variance.items()}
+    closeness = np.broadcast_to(models.closeness, (len(models.trend), 3))[index]
     linear = DotProduct(0, "fixed")
     bumps, ripples = (On(RBF(reach / np.sqrt(2)), PLACE, closeness) for reach in (1, 1 / 4))
     kernel = (
-        On(linear, TERMS, accounts.trend[index])
-        + On(linear, X, accounts.relevance[index]) ** 2 * variance["twist"]
+        On(linear, TERMS, models.trend[index])
+        + On(linear, X, models.relevance[index]) ** 2 * variance["twist"]
         + bumps * (On(linear, PRIOR, variance["local scale"]) + variance["bumps"])
         + On(linear, TANGENTS, variance["retuning"])
         + ripples * variance["ripples"]
     )
-    noise = variance["scatter"] + accounts.gaps[index] * gaps
+    noise = variance["scatter"] + models.gaps[index] * gaps
     return GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)
 
 
@@ -71,17 +71,17 @@ def test_likelihood_mean_and_deviation_agree_with_scikit_learn(reach, ignores_pr
         return np.sin(2 * x[:, 0]) + x[:, 0] * x[:, 1] / 2 - ignores_prior * networks.mean(x)
 
     kriging = Kriging.of(Sites(networks, x, np.arange(14) < 2), errors(x), reach)
-    sites, accounts = kriging.sites, kriging.accounts
+    sites, models = kriging.sites, kriging.models
     known, asked = features(networks, sites.x), features(networks, new)
     likelihoods, means, deviations = [], [], []
-    for index, no_prior in enumerate(accounts.no_prior[:, 0]):
-        fitted = process(accounts, index, sites.gaps).fit(known, errors(sites.x) + no_prior * sites.prior)
+    for index, no_prior in enumerate(models.no_prior[:, 0]):
+        fitted = process(models, index, sites.gaps).fit(known, errors(sites.x) + no_prior * sites.prior)
         mean, deviation = fitted.predict(asked, return_std=True)
         likelihoods.append(fitted.log_marginal_likelihood_value_ + len(x) / 2 * np.log(2 * np.pi))
         means.append(mean - no_prior * networks.mean(new))
         deviations.append(deviation)
 
-    np.testing.assert_allclose(accounts.log_likelihood(sites, errors(sites.x)), likelihoods, atol=1e-3)
+    np.testing.assert_allclose(models.log_likelihood(sites, errors(sites.x)), likelihoods, atol=1e-3)
     expected = trim_mean(means, 1 / 8)
     spread = np.sqrt(trim_mean(np.square(means - expected) + np.square(deviations), 1 / 8))
     given = kriging.at(Sites(networks, new, np.zeros(len(new), bool)))

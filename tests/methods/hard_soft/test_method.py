@@ -1,4 +1,4 @@
-"""The two passes, the band and the honest score."""
+"""The two passes, the band and the leave-one-out score."""
 
 from dataclasses import replace
 
@@ -117,8 +117,8 @@ def test_the_papers_band_is_the_envelope_of_the_influences():
 def test_both_passes_stream_and_no_training_fit_is_given_as_a_score(run):
     assert list(dict.fromkeys(record["phase"] for record in run.records)) == [PRIOR, COMBINED]
     assert not run.scores
-    assert set(run.honest.errors) == {"hard-soft", "soft-only", "hard-only", "pooled", "fine-tuned"}
-    assert 0.01 < run.honest.rmse < run.honest.errors["pooled"]
+    assert set(run.own_score.errors) == {"hard-soft", "soft-only", "hard-only", "pooled", "fine-tuned"}
+    assert 0.01 < run.own_score.error < run.own_score.errors["pooled"]
 
 
 def test_the_band_follows_a_moved_sample_without_training(run):
@@ -131,16 +131,16 @@ def test_the_band_follows_a_moved_sample_without_training(run):
 
 
 def test_a_left_out_sample_has_no_effect_on_its_own_prediction(run):
-    other = trained(move_sample(run.data, 101, {1: 9.0})).honest
+    other = trained(move_sample(run.data, 101, {1: 9.0})).own_score
     for key in ("hard-soft", "soft-only", "fine-tuned"):
-        assert other.predictions[key][0] == pytest.approx(run.honest.predictions[key][0], abs=0.05)
-    assert abs(other.predictions["hard-soft"][1] - run.honest.predictions["hard-soft"][1]) > 0.1
+        assert other.predictions[key][0] == pytest.approx(run.own_score.predictions[key][0], abs=0.05)
+    assert abs(other.predictions["hard-soft"][1] - run.own_score.predictions["hard-soft"][1]) > 0.1
 
 
 def test_a_repeated_measurement_leaves_with_its_twin():
-    honest = trained(add_sample(one_point(), {0: "4", 1: "0.2"})).honest
-    assert honest.rmse is None
-    assert "no honest score" in honest.sentence
+    score = trained(add_sample(one_point(), {0: "4", 1: "0.2"})).own_score
+    assert score.error is None
+    assert "no leave-one-out score" in score.sentence
 
 
 def test_the_sentence_names_a_simpler_way_that_wins():

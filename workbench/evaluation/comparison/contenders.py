@@ -9,13 +9,12 @@ from workbench.assignments import check_once
 from workbench.errors import SettingError
 from workbench.evaluation.comparison.peers import PEERS
 from workbench.evaluation.fitting import Recipe, objection
-from workbench.methods.registry import BASELINES, METHODS, find_method
+from workbench.methods.registry import find_method, method_for, method_keys
 from workbench.params import Param, Value
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.settings import PictureSettings
 from workbench.source import Source
 
-KEYS = (*METHODS, *BASELINES, *PEERS)
 MAX_SWEEP = 50
 
 
@@ -43,8 +42,8 @@ class Contender:
             if parts:
                 raise SettingError(f"{key} has no presets or settings.")
             return cls(key, key)
-        if key not in KEYS:
-            raise SettingError(f"There is no method {key!r}. The methods are {', '.join(KEYS)}.")
+        if key not in (keys := [*method_keys(), *PEERS]):
+            raise SettingError(f"There is no method {key!r}. The methods are {', '.join(keys)}.")
         check_once(parts)
         method = find_method(key)
         preset = next((part for part in parts if "=" not in part), preset)
@@ -76,7 +75,10 @@ class Contender:
         return Recipe(method, method.settings().changed(self.settings), seed)
 
     def obstacle(self, data: Source) -> str:
-        return "" if self.key in PEERS else objection(find_method(self.key), data.target.task, data.hard)
+        if self.key in PEERS:
+            clash = self.key in method_keys()
+            return f"A plug-in has the key {self.key!r}, which is scikit-learn's model. Rename it." * clash
+        return objection(method_for(self.key), data.target.task, data.hard)
 
 
 @dataclass(frozen=True)

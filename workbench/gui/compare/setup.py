@@ -19,7 +19,7 @@ from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_folder, ask_open, button, column, row
-from workbench.methods.registry import BASELINES, METHODS
+from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
 from workbench.progress import Progress
 from workbench.project.summary import summarise
 from workbench.source import Source
@@ -101,10 +101,11 @@ class Setup(View):
             )
             for run in project.runs
         ]
+        usable = [m for m in map(method_for, method_keys()) if not (m.unavailable or m.key in BASELINES)]
         self.methods.fill(
             {
                 "Your settings": [Entry(_PRESENT, present.label, "As set on the left.", present)],
-                "Methods": [_entry(key, each.name, each.summary) for key, each in METHODS.items()],
+                "Methods": [_entry(each.key, each.name, each.summary) for each in usable],
                 "As published": [
                     _entry(f"{key}:paper", each.name, each.summary) for key, each in METHODS.items()
                 ],

@@ -48,6 +48,6 @@ class SweepForm(QWidget):
         self._suggest()
 
     def _suggest(self) -> None:
-        spec = self.state.project.recipe.settings.params()[self.setting.currentData()]
-        self.values.setText(suggested_values(spec))
+        spec = self.state.project.recipe.settings.params().get(self.setting.currentData())
+        self.values.setText(suggested_values(spec) if spec else "")
         self.changed.emit()  # two settings may get the same values

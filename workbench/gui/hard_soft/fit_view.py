@@ -73,9 +73,6 @@ class HardSoftView(RunView):
         ):
             signal.connect(self._redraw)
 
-    def suits(self, frame: Frame) -> bool:
-        return isinstance(frame.run.recipe.settings, HardSoftSettings)
-
     def show_frame(self, frame: Frame) -> None:
         self.frame, run = frame, frame.run
         detail = frame.generation.detail if frame.generation else run.detail

@@ -1,4 +1,4 @@
-"""A run's honest score: how well each way of learning predicts hard samples that it never saw."""
+"""A run's leave-one-out score: how well each way of learning predicts hard samples that it never saw."""
 
 import numpy as np
 from PySide6.QtWidgets import QStackedLayout, QTreeWidgetItem
@@ -7,12 +7,12 @@ from workbench.gui.hard_soft.drawing import draw_hard
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, View, column, flat_list, panel, row
-from workbench.methods.hard_soft.leave_one_out import PHRASES, LeaveOneOutScore
+from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.picking import nearest
 from workbench.methods.hard_soft.rivals import SOFT_ONLY
 
 
-class HonestView(View):
+class LeaveOneOutView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
@@ -21,7 +21,10 @@ class HonestView(View):
         self.ways.setHeaderLabels(["Method", "RMSE", "What it is"])
         self.ways.currentItemChanged.connect(self._draw_samples)
         self.bars = Plot(
-            "Honest score", "Lower is better. No fit saw the samples that it is scored on.", "method", ""
+            "Leave-one-out score",
+            "Lower is better. No fit saw the samples that it is scored on.",
+            "method",
+            "",
         )
         self.bars.canvas.view.setMouseEnabled(x=False, y=False)
         self.samples = Plot("Left out", "On the line is exact. Click a point to select its row.", "", "")
@@ -33,29 +36,27 @@ class HonestView(View):
         self.setLayout(self._pages)
 
     @property
-    def honest(self) -> LeaveOneOutScore | None:
+    def score(self) -> LeaveOneOutScore | None:
         run = self.state.project.selected
-        return run.honest if run else None
+        return run.own_score if run and isinstance(run.own_score, LeaveOneOutScore) else None
 
     def refresh(self) -> None:
-        honest, run = self.honest, self.state.project.selected
+        score, run = self.score, self.state.project.selected
         self.ways.clear()
-        self._pages.setCurrentIndex(honest is not None and honest.rmse is not None)
-        if run is None or honest is None or honest.rmse is None:
+        self._pages.setCurrentIndex(score is not None and score.error is not None)
+        if run is None or score is None or score.error is None:
             stopped = "This run was stopped before it was scored. Train it to the end (F5) for a score."
-            self.placeholder.setText(honest.sentence if honest else stopped)
+            self.placeholder.setText(score.sentence if score else stopped)
             return
-        errors, target = honest.errors, run.data.target.name
-        self.sentence.setText(honest.sentence)
+        errors, target = score.errors, run.data.target.name
+        self.sentence.setText(score.sentence)
         self.bars.describe(y_label=f"RMSE of {target}")
         self.samples.describe(x_label=f"true {target}", y_label=f"predicted {target}")
-        self.ways.addTopLevelItems(
-            [QTreeWidgetItem([key, f"{x:.4g}", PHRASES[key]]) for key, x in errors.items()]
-        )
+        self.ways.addTopLevelItems([QTreeWidgetItem([key, f"{x:.4g}", what]) for key, x, what in score.rows])
         self.ways.setFixedHeight(
             self.ways.header().sizeHint().height() + len(errors) * self.ways.sizeHintForRow(0) + 6
         )
-        own, heights = np.array(list(errors)) == honest.own, np.array(list(errors.values()))
+        own, heights = np.array(list(errors)) == score.own, np.array(list(errors.values()))
         self.ways.setCurrentIndex(self.ways.model().index(int(own.argmax()), 0))
         self.bars.name_ticks(list(errors))
         with self.bars.drawing():
@@ -63,23 +64,23 @@ class HonestView(View):
             self.bars.bars("other ways", np.flatnonzero(~own), heights[~own], "faint")
 
     def _draw_samples(self) -> None:
-        honest, item, plot = self.honest, self.ways.currentItem(), self.samples
-        if honest is None or item is None or item.text(0) not in honest.predictions:
+        score, item, plot = self.score, self.ways.currentItem(), self.samples
+        if score is None or item is None or item.text(0) not in score.predictions:
             return
-        key, ends = item.text(0), [min(honest.truth), max(honest.truth)]
+        key, ends = item.text(0), [min(score.truth), max(score.truth)]
         with plot.drawing():
             plot.line("exact", ends, ends, "faint", size=1, style="dashed", in_legend=False)
             if key != SOFT_ONLY:
                 plot.points(
-                    SOFT_ONLY, honest.truth, honest.predictions[SOFT_ONLY], "faint", size=8, style="ring"
+                    SOFT_ONLY, score.truth, score.predictions[SOFT_ONLY], "faint", size=8, style="ring"
                 )
-            draw_hard(plot, np.array(honest.truth), np.array(honest.predictions[key]), key)
+            draw_hard(plot, np.array(score.truth), np.array(score.predictions[key]), key)
 
     def _select(self, x: float, y: float) -> None:
-        honest, run, item = self.honest, self.state.project.selected, self.ways.currentItem()
-        if honest is None or run is None or run.data.hard is None or item is None:
+        score, run, item = self.score, self.state.project.selected, self.ways.currentItem()
+        if score is None or run is None or run.data.hard is None or item is None:
             return
-        points = np.column_stack([honest.truth, honest.predictions[item.text(0)]])
+        points = np.column_stack([score.truth, score.predictions[item.text(0)]])
         found = nearest(points, (x, y), self.samples.canvas.view.viewPixelSize(), np.ones(len(points), bool))
         if len(found) and run.data is not self.state.data:
             self.state.complain("The table has changed since this run, so its rows cannot be shown.")

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.methods.hard_soft.marquardt import Goal
-from workbench.methods.hard_soft.method import Band, Detail, HardSoftSettings, Prior
+from workbench.methods.hard_soft.method import Band, Detail, HardSoftSettings, Prior, band_around
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.model.steps import apply_output_steps, apply_steps, undo_output_steps
@@ -73,7 +73,7 @@ class Outlook:
         own = self.samples.take(self.hard)
         y = self.prior.frame.targets(undo_output_steps(self.model.output_steps, own.y, own.x))
         hard = Goal.exact(self._inputs(own.x), y)
-        return replace(self, band=Band.of(self.prior, hard, self.settings, progress))
+        return replace(self, band=band_around(self.prior, hard, self.settings, progress))
 
     def section(
         self, along: tuple[int, ...], ensemble: Ensemble, through: int | None = None, banded: bool = True

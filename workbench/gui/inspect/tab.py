@@ -7,6 +7,7 @@ from workbench.evaluation.splits import Holdout
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
 from workbench.gui.report.saving import save_run_report
+from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
 from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row
 from workbench.project.run import Run
@@ -18,6 +19,7 @@ class InspectTab(View):
         self.state = state
         self.found: Inspection | None = None
         self._job = Latest(state.jobs)
+        self._declared: dict[str, QWidget | None] = {}
         self.heading, self.placeholder = Text(), Placeholder()
         self.train_all = button(
             "Train on all rows",
@@ -28,14 +30,14 @@ class InspectTab(View):
             "Save report…", lambda: save_run_report(self, state), "Save this run as one HTML file."
         )
         self.errors, self.members, self.inputs = ErrorsPage(state), MembersPage(), InputsPage(state)
-        self.matches, self.honest = Lazy(self._match_view), Lazy(self._honest_view)
+        self.matches = Lazy(self._match_view)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.errors, "Errors")
         self.tabs.addTab(self.matches, "Match curve")
         self.tabs.addTab(self.members, "Members")
         self.tabs.addTab(self.inputs, "Inputs and rows")
         self._pages = QStackedLayout()
-        for page in (self.placeholder, self.tabs, self.honest):
+        for page in (self.placeholder, self.tabs):
             self._pages.addWidget(page)
         self.setLayout(
             column(row((self.heading, 1), self.train_all, self.report), (self._pages, 1), margin=6)
@@ -61,8 +63,10 @@ class InspectTab(View):
                 if opened
                 else "Train an ensemble (F5), and see here how good it is, and why."
             )
-        elif run.recipe.method.needs_marks and run.status != "running" and run.model is not None:
-            self._pages.setCurrentWidget(self.honest)
+        elif run.status != "running" and run.model is not None and (view := self._score_view(run)):
+            self._pages.setCurrentWidget(view)
+        elif run.own_score:
+            self.placeholder.setText(run.summary)
         elif reason := hindrance(run):
             self.placeholder.setText(reason)
         else:
@@ -77,10 +81,12 @@ class InspectTab(View):
 
         return MatchCurveView(self.state)
 
-    def _honest_view(self) -> QWidget:
-        from workbench.gui.hard_soft.score_view import HonestView
-
-        return HonestView(self.state)
+    def _score_view(self, run: Run) -> QWidget | None:
+        if (name := run.recipe.method.score_view) not in self._declared:
+            self._declared[name] = view = declared_view(name, QWidget, self.state)
+            if view is not None:
+                self._pages.addWidget(view)
+        return self._declared[name]
 
     def _take(self, found: Inspection | None) -> None:
         self.found = found

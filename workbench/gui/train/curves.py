@@ -29,8 +29,8 @@ def quantities(run: Run) -> list[str]:
     reported |= dict.fromkeys(run.records[-1] if run.records else ())
     own = [name for name in reported if name not in _FIXED and name not in _CAPTIONS]
     common = [name for name in _CAPTIONS if name == ERROR or name in reported]
-    # Against biased soft samples, the plain error says little.
-    return own + common if run.recipe.method.needs_marks else common + own
+    # A method with its own caption for the plain error is better judged by its own curves.
+    return own + common if ERROR in run.recipe.method.curves else common + own
 
 
 def _records(run: Run, live: bool) -> list[Record]:
@@ -56,8 +56,8 @@ class CurvePlot(Plot):
         """`others` are overlaid, and `cursor` marks the generation that is being replayed."""
         caption = _CAPTIONS.get(self.quantity) or run.recipe.method.curves.get(self.quantity, " ")
         if self.quantity == ERROR:
-            if run.recipe.method.needs_marks:
-                caption = "Mostly against the biased soft rows, so it rises as the bias is corrected."
+            if ERROR in run.recipe.method.curves:
+                caption = run.recipe.method.curves[ERROR]
             elif max(len(run.split.train), len(run.split.test)) > CURVE_ROWS:
                 caption = f"Lower is better. On samples of {CURVE_ROWS:,} rows."
             elif not len(run.split.test):

@@ -24,9 +24,6 @@ class FitView(RunView):
         self._frame: Frame | None = None
         self._preview: Preview | None = None
 
-    def suits(self, frame: Frame) -> bool:
-        return True
-
     def show_frame(self, frame: Frame) -> None:
         self._frame, run, model = frame, frame.run, frame.run.model
         if run is not self._run and model is not None:

@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from itertools import count, cycle
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider, QStackedLayout, QTabWidget
 
 from workbench.gui.forms import Choice
-from workbench.gui.hard_soft.fit_view import HardSoftView
-from workbench.gui.run_view import Frame, RunView
+from workbench.gui.run_view import Frame, RunView, declared_view
 from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.train.fit_view import FitView
 from workbench.gui.train.population_view import PopulationView
-from workbench.gui.train.selection_view import SelectionView
 from workbench.gui.widgets import Counter, Placeholder, Text, View, button, column, panel, row, tip
 from workbench.project.run import Run
 
@@ -31,8 +29,9 @@ class TrainTab(View):
         self.state = state
         self.curves: dict[str, CurvePlot] = {}
         self._curve_column = column()
-        self._fit_views: list[RunView] = [HardSoftView(state), FitView(state)]
-        self._other_views: list[RunView] = [SelectionView(state), PopulationView(state)]
+        self._declared: dict[str, RunView | None] = {}
+        self._fit_views: list[RunView] = [FitView(state)]
+        self._other_views: list[RunView] = [PopulationView(state)]
         self._others = QTabWidget(tabBarAutoHide=True, documentMode=True)
         for view in self._other_views:
             self._others.addTab(view, view.title)
@@ -53,8 +52,8 @@ class TrainTab(View):
         self.speed.currentTextChanged.connect(lambda text: state.set_pace(_SPEEDS[text]))
         self.position, self.summary = Counter(), Text()
 
-        pictures = column(*((view, 1) for view in self._fit_views), (self._others, 1))
-        plots = row((panel(self._curve_column), 1), (panel(pictures), 1))
+        self._pictures = column((self._fit_views[0], 1), (self._others, 1))
+        plots = row((panel(self._curve_column), 1), (panel(self._pictures), 1))
         controls = row(self.play, (self.slider, 1), self.position, self._third, self.speed)
         self.placeholder = Placeholder()
         self._pages = QStackedLayout()
@@ -127,11 +126,25 @@ class TrainTab(View):
         for plot in rest:
             plot.canvas.view.setXLink(first.canvas.view)
 
+    def _own_view(self, name: str) -> RunView | None:
+        if name not in self._declared:
+            self._declared[name] = declared_view(name, RunView, self.state)
+        return self._declared[name]
+
     def _show_views(self, frame: Frame) -> None:
-        chosen = next(view for view in self._fit_views if view.suits(frame))
+        method = frame.run.recipe.method
+        fit, detail = self._own_view(method.fit_view), self._own_view(method.detail_view)
+        if fit is not None and fit not in self._fit_views:
+            self._fit_views.append(fit)
+            self._pictures.insertWidget(0, fit, 1)
+        if detail is not None and detail not in self._other_views:
+            self._other_views.insert(0, detail)
+            with QSignalBlocker(self._others):
+                self._others.setCurrentIndex(self._others.insertTab(0, detail, detail.title))
+        chosen = fit if fit is not None and fit.suits(frame) else self._fit_views[0]
         for view in self._fit_views:
             view.setVisible(view is chosen)
-        suited = [view.suits(frame) for view in self._other_views]
+        suited = [view in (detail, self._other_views[-1]) and view.suits(frame) for view in self._other_views]
         for index, shown in enumerate(suited):
             if self._others.isTabVisible(index) != shown:
                 self._others.setTabVisible(index, shown)
@@ -196,7 +209,8 @@ class TrainTab(View):
         self._draw_view(next((view for view in self._fit_views if not view.isHidden()), None))
 
     def _draw_other(self) -> None:
-        self._draw_view(self._other_views[self._others.currentIndex()])
+        if not self._others.isHidden():
+            self._draw_view(self._other_views[self._others.currentIndex()])
 
     def _draw_view(self, view: RunView | None) -> None:
         frame = self._frame()

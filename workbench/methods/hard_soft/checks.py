@@ -15,7 +15,7 @@ _DISAGREEING = 0.05  # of the target's range
 _MOST_COMPARED = 2_000
 
 
-def mark_concerns(data: Source) -> list[str]:
+def hard_sample_warnings(data: Source) -> list[str]:
     """Nothing here stops training: each says what will happen."""
     if not isinstance(data, Dataset) or data.hard is None or data.problem or data.target.classes:
         return []

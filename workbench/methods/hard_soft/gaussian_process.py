@@ -1,7 +1,7 @@
-"""The error to expect anywhere, from a prior's errors at a few points.
+"""A multi-fidelity Gaussian process: the discrepancy between a prior and the truth, from a few points.
 
-A few points cannot settle what kind of error the prior makes, and the one likeliest account of them is often
-a wild one. So many accounts are drawn, each as often as it is likely, and their predictions are averaged.
+A few points cannot settle the discrepancy's form, and the likeliest model of it is often a wild one. So many
+candidate discrepancy models are drawn from the posterior, and their predictions are averaged.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from workbench.arrays import Array
 from workbench.methods.hard_soft.marquardt import Networks
 from workbench.progress import Progress, silent
 
-# Per part of the error: the chance that an account has it, and its least and greatest size, in powers of ten.
+# Per term: the chance that a candidate has it, and its least and greatest size, in powers of ten.
 # These sizes are relative to the errors' own size.
 _TRENDS = {
     "offset": (0.9, -1.0, 0.5),
@@ -114,11 +114,11 @@ class Sites:
         return np.column_stack([np.ones(len(self)), self.prior, self.x, slopes, bends])
 
 
-class Accounts:
-    """Gaussian processes for the error. Each array has one row per account."""
+class DiscrepancyModels:
+    """Candidate discrepancy models, each a Gaussian process. Each array has one row per candidate."""
 
     def __init__(self, draws: Array, size: float, reach: float, points: int) -> None:
-        """Each of `draws` [accounts, parts + d] is uniform on [0, 1] before any point has been seen."""
+        """Each of `draws` [models, parts + d] is uniform on [0, 1] before any point has been seen."""
         chance, low, high = np.array(list(_PARTS.values())).T
         # One point cannot tell the optional parts apart, and they would only distort the prior's shape.
         chance[1:][chance[1:] < 1] *= np.clip((points - 1) / 3, 1e-9, 1)
@@ -144,7 +144,7 @@ class Accounts:
         self.variance, self.gaps, self.no_prior = variance, part["gaps"] ** 2, part["no prior"]
 
     def covariance(self, a: Sites, b: Sites) -> Array:
-        """[accounts, len(a), len(b)]"""
+        """[models, len(a), len(b)]"""
         roots = np.sqrt(self.closeness)[:, None]
         variance = {name: self.variance[name][..., None] for name in _DETAILS}
         near = np.exp(-squared_distances(a.place * roots, b.place * roots).clip(max=40))
@@ -185,9 +185,9 @@ class Accounts:
 @dataclass(frozen=True, eq=False)
 class Kriging:
     sites: Sites
-    accounts: Accounts
-    whitener: Array  # L⁻¹ [accounts, k, k]
-    whitened: Array  # [accounts, k]
+    models: DiscrepancyModels
+    whitener: Array  # L⁻¹ [models, k, k]
+    whitened: Array  # [models, k]
 
     @classmethod
     def of(cls, sites: Sites, errors: Array, reach: float = 0.0, progress: Progress = silent) -> Self:
@@ -199,17 +199,21 @@ class Kriging:
 
         def log_likelihood(draws: Array) -> Array:
             progress()
-            return Accounts(draws, size, reach, len(sites)).log_likelihood(judged, errors[:_MOST_JUDGED])
+            return DiscrepancyModels(draws, size, reach, len(sites)).log_likelihood(
+                judged, errors[:_MOST_JUDGED]
+            )
 
         draws = _draw_likely(log_likelihood, len(_PARTS) + sites.x.shape[1], rng)
-        # Many points make each account costly, and also make the accounts agree.
-        accounts = Accounts(draws[:: int(np.clip(len(sites) // 8, 2, _DRAWS // 2))], size, reach, len(sites))
-        root, whitened = accounts.factor(sites, errors)
-        return cls(sites, accounts, np.linalg.inv(root), whitened)
+        # Many points make each model costly, and also make the models agree.
+        models = DiscrepancyModels(
+            draws[:: int(np.clip(len(sites) // 8, 2, _DRAWS // 2))], size, reach, len(sites)
+        )
+        root, whitened = models.factor(sites, errors)
+        return cls(sites, models, np.linalg.inv(root), whitened)
 
     @property
     def reach(self) -> float:
-        return float(np.median(self.accounts.reach))
+        return float(np.median(self.models.reach))
 
     def at(self, sites: Sites, progress: Progress = silent) -> tuple[Array, Array]:
         """The expected error, and the standard deviation of that expectation."""
@@ -217,16 +221,16 @@ class Kriging:
         for block in row_blocks(len(sites), self.whitened.size + sites.networks.weights.size // 4):
             progress()
             some = sites[block]
-            loads = self.accounts.covariance(some, self.sites) @ self.whitener.mT
-            means = (loads @ self.whitened[..., None])[..., 0] - self.accounts.no_prior * some.prior
-            unexplained = self.accounts.own_variance(some) - np.square(loads).sum(axis=2)
+            loads = self.models.covariance(some, self.sites) @ self.whitener.mT
+            means = (loads @ self.whitened[..., None])[..., 0] - self.models.no_prior * some.prior
+            unexplained = self.models.own_variance(some) - np.square(loads).sum(axis=2)
             expected[block] = _trimmed_mean(means)
             variance[block] = _trimmed_mean(np.square(means - expected[block]) + unexplained)
         return expected, np.sqrt(variance.clip(0))
 
 
 def _trimmed_mean(values: Array) -> Array:
-    """Over the accounts, without the few wildest on either side."""
+    """Over the models, without the few wildest on either side."""
     cut = len(values) // 8
     return np.asarray(np.sort(values, axis=0)[cut : len(values) - cut].mean(axis=0))
 

@@ -2,26 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.evaluation.fitting import Fit
-from workbench.methods.contract import Generation
+from workbench.methods.contract import Trained
 from workbench.methods.hard_soft.method import (
     HARD_MISS,
-    METHOD,
     HardSoftSettings,
-    Lesson,
+    SecondPassInputs,
     descend,
+    soft_rows,
 )
-from workbench.methods.hard_soft.rivals import SECOND_PASSES, SOFT_ONLY
+from workbench.methods.hard_soft.rivals import HARD_SOFT, SECOND_PASSES, SOFT_ONLY
 from workbench.model.steps import apply_output_steps
 from workbench.progress import Progress, silent
 
 PHRASES = {
-    METHOD.key: "learning in two passes",
+    HARD_SOFT: "learning in two passes",
     SOFT_ONLY: "training on the soft samples alone",
     "hard-only": "training on the hard samples alone",
     "pooled": "pooling all samples",
@@ -34,6 +33,8 @@ _CLOSE_FIT = 0.01  # of the target's standard deviation
 
 @dataclass(frozen=True)
 class LeaveOneOutScore:
+    note: ClassVar[str] = "All rows train. The score leaves out one hard sample at a time."
+
     own: str  # the key of the run's method
     folds: int
     truth: list[float]  # each hard sample's value, in the order of the rows
@@ -47,7 +48,7 @@ class LeaveOneOutScore:
         return {key: float(np.hypot.reduce(miss) / np.sqrt(len(miss))) for key, miss in misses.items()}
 
     @property
-    def rmse(self) -> float | None:
+    def error(self) -> float | None:
         """None where all hard samples lie in one place, so that none is left to correct the prior."""
         return self.errors.get(self.own)
 
@@ -67,8 +68,8 @@ class LeaveOneOutScore:
         errors = self.errors
         if self.folds == 1:
             return (
-                "There is no honest score: it needs hard samples in at least two places, so that one can be "
-                f"left out. The prior alone is off by {errors[SOFT_ONLY]:.3g} there."
+                "There is no leave-one-out score: it needs hard samples in at least two places. "
+                f"The prior alone is off by {errors[SOFT_ONLY]:.3g} there."
             )
         own = errors.pop(self.own)
         rival = min(errors, key=errors.__getitem__)
@@ -83,9 +84,12 @@ class LeaveOneOutScore:
         return f"{self.title}: {own:.3g}. {verdict}{caution}"
 
     @property
-    def table(self) -> list[str]:
-        lines = [f"  {key:<12}{error:>10.4g}  {PHRASES[key]}" for key, error in self.errors.items()]
-        return [f"{self.title}:", *lines] if self.folds > 1 else []
+    def brief(self) -> str:
+        return "" if self.error is None else f"left-out RMSE {self.error:.3g}"
+
+    @property
+    def rows(self) -> list[tuple[str, float, str]]:
+        return [(key, error, PHRASES[key]) for key, error in self.errors.items()]
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"errors": self.errors, "sentence": self.sentence}
@@ -95,36 +99,41 @@ class LeaveOneOutScore:
         predictions = {key: list(map(float, each)) for key, each in values["predictions"].items()}
         truth = list(map(float, values["truth"]))
         score = cls(values["own"], int(values["folds"]), truth, predictions, float(values["missed"]))
-        _ = score.sentence, score.table  # raises where the values do not belong together
+        _ = score.sentence, score.rows  # raises where the values do not belong together
         return score
 
+    @classmethod
+    def of(cls, trained: Trained, progress: Progress = silent) -> "LeaveOneOutScore":
+        return _leave_one_out(trained, progress)
 
-def leave_one_out_score(fit: Fit, kept: Generation, progress: Progress = silent) -> LeaveOneOutScore:
-    """The prior of `kept` has seen no hard sample, so all folds share it. All else is done again in each."""
-    recipe = fit.recipe
-    settings = HardSoftSettings().changed(recipe.settings.values())
-    prior, marks = kept.detail.prior, fit.samples.hard
-    assert marks is not None
-    soft, hard = prior.frame.goals(fit.problem, marks)
+
+def _leave_one_out(fit: Trained, progress: Progress) -> LeaveOneOutScore:
+    """The kept prior has seen no hard sample, so all folds share it. All else is done again in each."""
+    settings = HardSoftSettings().changed(fit.settings.values())
+    prior, is_hard = fit.kept.detail.prior, fit.samples.hard
+    assert is_hard is not None
+    soft, hard = (prior.frame.goal(fit.problem, rows) for rows in (soft_rows(is_hard), is_hard))
     splitter = fit.problem.splitter  # which keeps repeats of one measurement together
     folds = len(splitter) if len(splitter) <= MOST_FOLDS else _FOLDS_OF_MANY
-    fold = splitter.deal(folds, seed=0)[marks]
+    fold = splitter.deal(folds, seed=0)[is_hard]
     outputs = {key: prior.networks.mean(hard.x) for key in (SECOND_PASSES if folds > 1 else [SOFT_ONLY])}
     with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
         for number in range(folds):
             progress(f"Scoring: fold {number + 1} of {folds}", number / folds)
             out = fold == number
-            lesson = Lesson(prior, soft, hard[~out], settings, np.random.default_rng(recipe.seed), progress)
+            given = SecondPassInputs(
+                prior, soft, hard[~out], settings, np.random.default_rng(fit.seed), progress
+            )
             for key, values in outputs.items():
                 if second := SECOND_PASSES[key]:
-                    *_, networks = descend(second(lesson), settings.generations)
+                    *_, networks = descend(second(given), settings.generations)
                     values[out] = networks.mean(hard.x[out])
-    measured = fit.samples.take(marks)
+    measured = fit.samples.take(is_hard)
     predictions = {
-        key: apply_output_steps(fit.output_steps, prior.frame.values(values), measured.x).tolist()
+        key: apply_output_steps(fit.model.output_steps, prior.frame.values(values), measured.x).tolist()
         for key, values in outputs.items()
     }
     missed = 0.0
-    if recipe.method is METHOD and kept.curves[HARD_MISS] > _CLOSE_FIT:
-        missed = float(np.abs(fit.model(kept.ensemble).scores(measured.x)[:, 0] - measured.y).max())
-    return LeaveOneOutScore(recipe.method.key, folds, measured.y.tolist(), predictions, missed)
+    if fit.key == HARD_SOFT and fit.kept.curves[HARD_MISS] > _CLOSE_FIT:
+        missed = float(np.abs(fit.model.scores(measured.x)[:, 0] - measured.y).max())
+    return LeaveOneOutScore(fit.key, folds, measured.y.tolist(), predictions, missed)

@@ -5,14 +5,14 @@ Gao Xuexing, Sun Huagang and Hou Baolin, 2014. docs/methods/hard-soft.md lists t
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.problem import Problem
-from workbench.methods.contract import Generation, Method
+from workbench.methods.contract import Generation
 from workbench.methods.hard_soft.gaussian_process import (
     Kriging,
     Sites,
@@ -30,10 +30,6 @@ from workbench.progress import Progress, silent
 
 PRIOR, COMBINED = "prior", "combined"
 SOFT_MISS, HARD_MISS = "soft miss", "hard miss"
-CURVES = {
-    SOFT_MISS: "Soft samples' mean miss; in the second pass, beyond the band.",
-    HARD_MISS: "The worst hard sample's miss: a training fit, not a score.",
-}
 STEPS = 5  # Levenberg-Marquardt steps in a generation
 SLIGHT_DECAY = 1e-6
 _FIRST_DECAY = 1e-2
@@ -124,9 +120,9 @@ class HardSoftSettings(PriorSettings):
     )
 
 
-def _soft_rows(marks: Array) -> Array:
+def soft_rows(hard: Array) -> Array:
     """All of them, or a fixed random part of very many."""
-    return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~marks))[:MOST_PRIOR])
+    return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~hard))[:MOST_PRIOR])
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,13 +153,8 @@ class Frame:
     def targets(self, y: Array) -> Array:
         return (y - self.y_centre) / self.y_scale
 
-    def goals(self, problem: Problem, marks: Array) -> tuple[Goal, Goal]:
-        """The soft samples, and the hard ones."""
-        soft = _soft_rows(marks)
-        first, second = (
-            Goal.exact(self.inputs(problem.x[rows]), self.targets(problem.y[rows])) for rows in (soft, marks)
-        )
-        return first, second
+    def goal(self, problem: Problem, rows: Array) -> Goal:
+        return Goal.exact(self.inputs(problem.x[rows]), self.targets(problem.y[rows]))
 
     def values(self, outputs: Array) -> Array:
         return outputs * self.y_scale + self.y_centre
@@ -201,24 +192,13 @@ class Band:
     sites: Sites  # of the hard samples
     errors: Array  # their residuals against the prior
     r: float
-    width: float
-    kriging: Kriging | None  # None for the paper's envelope
 
     @classmethod
-    def of(cls, prior: Prior, hard: Goal, settings: HardSoftSettings, progress: Progress = silent) -> Self:
-        x, errors = merge_close(hard.x, hard.low - prior.networks.mean(hard.x), SAME_PLACE, progress)
-        sites, r = prior.sites(x), settings.r and max(settings.r, SAME_PLACE)
-        if settings.interval == "envelope" and r:
-            return cls(sites, errors, r, settings.width, None)
-        kriging = Kriging.of(sites, errors, r, progress)
-        used = kriging if settings.interval == "kriging" else None
-        return cls(sites, errors, kriging.reach, settings.width, used)
+    def fitted(cls, sites: Sites, errors: Array, r: float, width: float, progress: Progress) -> Self:
+        return cls(sites, errors, r or Kriging.of(sites, errors, r, progress).reach)
 
     def at(self, sites: Sites, progress: Progress = silent) -> tuple[Array, Array]:
-        """ed and eu."""
-        if self.kriging is not None:
-            expected, doubt = self.kriging.at(sites, progress)
-            return expected - self.width * doubt, expected + self.width * doubt
+        """ed and eu: the envelope of zero and of every hard sample's influence."""
         low, high = np.empty((2, len(sites)))
         for block in row_blocks(len(sites), len(self.sites)):
             progress()
@@ -246,8 +226,8 @@ class Detail:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """All that a second pass starts from. The samples are in the units of the prior's frame."""
+class SecondPassInputs:
+    """The samples are in the units of the prior's frame."""
 
     prior: Prior
     soft: Goal
@@ -258,50 +238,51 @@ class Lesson:
 
     @cached_property
     def band(self) -> Band:
-        return Band.of(self.prior, self.hard, self.settings, self.progress)
+        return band_around(self.prior, self.hard, self.settings, self.progress)
 
 
-SecondPass: TypeAlias = Callable[[Lesson], Marquardt]
+SecondPass: TypeAlias = Callable[[SecondPassInputs], Marquardt]
+fixed_decay = partial(Marquardt, decay=SLIGHT_DECAY)
+
+
+@dataclass(frozen=True)
+class Operators:
+    """The steps at which the default departs from the paper. As they stand here, they are the paper's."""
+
+    solver: Callable[..., Marquardt] = fixed_decay
+    band: type[Band] = Band
+    places: Callable[[SecondPassInputs, Array], Array] = lambda given, soft: soft
+    start: Callable[[SecondPassInputs], Networks] = lambda given: given.prior.networks
 
 
 def first_pass(
-    goal: Goal, frame: Frame, settings: PriorSettings, rng: np.random.Generator, progress: Progress
+    goal: Goal, frame: Frame, settings: HardSoftSettings, rng: np.random.Generator, progress: Progress
 ) -> Marquardt:
+    """From random weights to the soft samples."""
     networks = Networks.spread_over(goal.x, settings.members, settings.nodes(goal.x.shape[1]), rng)
-    decay = _FIRST_DECAY if settings.smooth else SLIGHT_DECAY
-    return Marquardt(networks, goal, decay, adapt=settings.smooth, gaps=frame.gaps(goal.x), progress=progress)
+    return operators(settings).solver(networks, goal, gaps=frame.gaps(goal.x), progress=progress)
 
 
-def second_pass(lesson: Lesson) -> Marquardt:
+def band_around(prior: Prior, hard: Goal, settings: HardSoftSettings, progress: Progress = silent) -> Band:
+    """Spread the prior's errors at the hard samples over their neighbourhoods."""
+    x, errors = merge_close(hard.x, hard.low - prior.networks.mean(hard.x), SAME_PLACE, progress)
+    r = settings.r and max(settings.r, SAME_PLACE)
+    return operators(settings).band.fitted(prior.sites(x), errors, r, settings.width, progress)
+
+
+def second_pass(given: SecondPassInputs) -> Marquardt:
     """From the prior, through the hard samples and, where the soft ones lie, into the band."""
-    prior, band, settings, rng = lesson.prior, lesson.band, lesson.settings, lesson.rng
-    soft, hard = rng.permutation(lesson.soft.x)[:_MOST_SOFT], band.sites.x
-    sites = prior.sites(np.vstack([_fillers(soft, hard, settings.fillers, prior.frame, rng), soft, hard]))
-    low, high = band.at(sites, lesson.progress)
-    gain, last = np.ones(len(sites)), slice(-len(hard), None)
+    band, settings, steps = given.band, given.settings, operators(given.settings)
+    places = steps.places(given, given.rng.permutation(given.soft.x)[:_MOST_SOFT])
+    sites = given.prior.sites(np.vstack([places, band.sites.x]))
+    low, high = band.at(sites, given.progress)
+    gain, hard = np.ones(len(sites)), slice(len(places), None)
     # However many soft samples there are, they must not outweigh a hard one.
-    gain[last] = settings.sensitivity * np.sqrt(max(1, len(sites) / 100))
-    low[last] = high[last] = band.errors
-    networks, inputs = prior.networks, hard.shape[1]
-    if spare := _spare_nodes(settings, len(hard), inputs):
-        steepness = len(hard) ** (1 / inputs) / 2
-        networks = networks.widened(Networks.spread_over(hard, settings.members, spare, rng, steepness))
-    goal = Goal(sites.x, sites.prior + low, sites.prior + high, gain)
+    gain[hard] = settings.sensitivity * np.sqrt(max(1, len(sites) / 100))
+    low[hard] = high[hard] = band.errors
+    goal, networks = Goal(sites.x, sites.prior + low, sites.prior + high, gain), steps.start(given)
     easing = min(settings.generations // 2, _MOST_EASING)
-    return Marquardt(networks, goal, SLIGHT_DECAY, networks.weights, easing=easing, progress=lesson.progress)
-
-
-def _spare_nodes(settings: HardSoftSettings, hard: int, inputs: int) -> int:
-    return min(2 * hard // (inputs + 2), _MOST_SPARE) * settings.spare
-
-
-def _fillers(soft: Array, hard: Array, count: int, frame: Frame, rng: np.random.Generator) -> Array:
-    """Places on lines between samples, a quarter of them from a hard one. Categories are not blended."""
-    known = np.vstack([soft, hard])
-    places = np.vstack([rng.choice(hard, count // 4), rng.choice(known, count - count // 4)])
-    steps = (rng.choice(known, count) - places) * rng.uniform(-0.1, 0.5, (count, 1))
-    places[:, : frame.measured] += steps[:, : frame.measured]
-    return np.asarray(places.clip(known.min(axis=0), known.max(axis=0)))
+    return Marquardt(networks, goal, SLIGHT_DECAY, networks.weights, easing=easing, progress=given.progress)
 
 
 def descend(solver: Marquardt, generations: int, patience: float = 1.0) -> Iterator[Networks]:
@@ -320,20 +301,20 @@ def train(
 ) -> Iterator[Generation]:
     """Without samples of both kinds there is nothing to correct, and the first pass learns from all rows."""
     rows, inputs = problem.x.shape
-    marks = np.zeros(rows, bool) if problem.hard is None or problem.hard.all() else problem.hard
+    is_hard = np.zeros(rows, bool) if problem.hard is None or problem.hard.all() else problem.hard
     settings = HardSoftSettings().changed(settings.values())
-    nodes = settings.nodes(inputs) + _spare_nodes(settings, int(marks.sum()), inputs)
+    nodes = settings.nodes(inputs) + _spare_nodes(int(is_hard.sum()), inputs) * settings.spare
     check_size(settings.members, nodes, inputs, rows + settings.fillers)
-    taught = _soft_rows(marks)
+    taught = soft_rows(is_hard)
     frame = Frame.of(problem.x[taught], problem.y[taught], problem.measured, problem.flags)
-    soft, hard = frame.goals(problem, marks)
-    second = second if marks.any() else None
+    soft, hard = frame.goal(problem, taught), frame.goal(problem, is_hard)
+    second = second if is_hard.any() else None
     total = settings.generations * (2 if second else 1)
 
     def generation(solver: Marquardt, phase: str, detail: Detail) -> Generation:
         networks, goal = solver.networks, solver.goal
         curves = {SOFT_MISS: np.abs(goal.excess(networks.mean(goal.x)) / goal.gain).mean()}
-        if marks.any():
+        if is_hard.any():
             curves[HARD_MISS] = np.abs(networks.mean(hard.x) - hard.low).max()
         curves = {name: float(value * frame.y_scale) for name, value in curves.items()}
         # With equal losses the last generation is kept. One that fits more closely may be following noise.
@@ -346,22 +327,62 @@ def train(
     if second is None:
         return
 
-    lesson = Lesson(prior, soft, hard, settings, rng, problem.progress)
-    solver = second(lesson)
-    detail = Detail(prior, lesson.band if second is second_pass else None)
+    given = SecondPassInputs(prior, soft, hard, settings, rng, problem.progress)
+    solver = second(given)
+    detail = Detail(prior, given.band if second is second_pass else None)
     for _ in descend(solver, settings.generations):
         yield generation(solver, COMBINED, detail)
 
 
-METHOD = Method(
-    key="hard-soft",
-    name="Hard and soft samples",
-    summary="Keeps the shape of many simulated samples, and passes through a few measured ones.",
-    citation="Gao Xuexing, Sun Huagang and Hou Baolin. A Neural Network Learning Method Using Samples with "
-    "Different Confidence Levels. Journal of Electronics & Information Technology, 2014, no. 6.",
-    settings=HardSoftSettings,
-    train=train,
-    tasks=("regression",),
-    needs_marks=True,
-    curves=CURVES,
-)
+def operators(settings: HardSoftSettings) -> Operators:
+    """The paper ends above. Each setting swaps in one of the departures below."""
+    paper = Operators()
+    return Operators(
+        evidence_decay if settings.smooth else paper.solver,
+        KrigingBand if settings.interval == "kriging" else paper.band,
+        with_fillers if settings.fillers else paper.places,
+        with_spare_nodes if settings.spare else paper.start,
+    )
+
+
+evidence_decay = partial(Marquardt, decay=_FIRST_DECAY, adapt=True)
+
+
+@dataclass(frozen=True, eq=False)
+class KrigingBand(Band):
+    """A narrow band around the discrepancy that a Gaussian process expects."""
+
+    width: float
+    kriging: Kriging
+
+    @classmethod
+    def fitted(cls, sites: Sites, errors: Array, r: float, width: float, progress: Progress) -> Self:
+        kriging = Kriging.of(sites, errors, r, progress)
+        return cls(sites, errors, kriging.reach, width, kriging)
+
+    def at(self, sites: Sites, progress: Progress = silent) -> tuple[Array, Array]:
+        expected, deviation = self.kriging.at(sites, progress)
+        return expected - self.width * deviation, expected + self.width * deviation
+
+
+def with_fillers(given: SecondPassInputs, soft: Array) -> Array:
+    """More places, on lines between samples, a quarter from a hard one. Categories are not blended."""
+    hard, count, rng = given.band.sites.x, given.settings.fillers, given.rng
+    known, measured = np.vstack([soft, hard]), given.prior.frame.measured
+    places = np.vstack([rng.choice(hard, count // 4), rng.choice(known, count - count // 4)])
+    steps = (rng.choice(known, count) - places) * rng.uniform(-0.1, 0.5, (count, 1))
+    places[:, :measured] += steps[:, :measured]
+    return np.vstack([places.clip(known.min(axis=0), known.max(axis=0)), soft])
+
+
+def with_spare_nodes(given: SecondPassInputs) -> Networks:
+    """The prior, with more hidden nodes that bend near the hard samples."""
+    networks, hard = given.prior.networks, given.band.sites.x
+    if not (spare := _spare_nodes(*hard.shape)):
+        return networks
+    steepness = len(hard) ** (1 / hard.shape[1]) / 2
+    return networks.widened(Networks.spread_over(hard, given.settings.members, spare, given.rng, steepness))
+
+
+def _spare_nodes(hard: int, inputs: int) -> int:
+    return min(2 * hard // (inputs + 2), _MOST_SPARE)

@@ -1,0 +1,58 @@
+"""All that the rest of the program knows of `hard-soft` and its baselines."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from workbench.methods.contract import Method
+from workbench.methods.hard_soft.checks import hard_sample_warnings
+from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
+from workbench.methods.hard_soft.method import (
+    HARD_MISS,
+    PRIOR,
+    SOFT_MISS,
+    Detail,
+    HardSoftSettings,
+    PriorSettings,
+    train,
+)
+from workbench.methods.hard_soft.rivals import HARD_SOFT, SECOND_PASSES, SOFT_ONLY
+
+METHOD: Method[Any] = Method(
+    key=HARD_SOFT,
+    name="Hard and soft samples",
+    summary="Keeps the shape of many simulated samples, and passes through a few measured ones.",
+    citation="Gao Xuexing, Sun Huagang and Hou Baolin. A Neural Network Learning Method Using Samples with "
+    "Different Confidence Levels. Journal of Electronics & Information Technology, 2014, no. 6.",
+    settings=HardSoftSettings,
+    train=train,
+    tasks=("regression",),
+    needs_marks=True,
+    curves={
+        SOFT_MISS: "Soft samples' mean miss; in the second pass, beyond the band.",
+        HARD_MISS: "The worst hard sample's miss: a training fit, not a score.",
+        "error": "Mostly against the biased soft rows, so it rises as the bias is corrected.",
+    },
+    warnings=hard_sample_warnings,
+    stopped={PRIOR: "It was stopped in the first pass, so the model has not seen the hard samples."},
+    score=LeaveOneOutScore,
+    saved_detail=Detail,
+    fit_view="workbench.gui.hard_soft.fit_view:HardSoftView",
+    score_view="workbench.gui.hard_soft.score_view:LeaveOneOutView",
+)
+
+_BASELINE = replace(METHOD, citation="", settings=PriorSettings, fit_view="")
+BASELINES = [
+    replace(_BASELINE, key=key, name=name, summary=summary, train=partial(train, second=SECOND_PASSES[key]))
+    for key, name, summary in (
+        (SOFT_ONLY, "Soft samples only", "Learns from the simulated samples, and ignores the true ones."),
+        ("hard-only", "Hard samples only", "Learns from the true samples, and ignores the simulated ones."),
+        ("pooled", "Pooled samples", "Learns from all samples, as if they were equally true."),
+        (
+            "fine-tuned",
+            "Fine-tuned prior",
+            "Learns from the simulated samples, then goes on with the true ones alone, as a knowledge-based "
+            "network (KBNN) does.",
+        ),
+    )
+]
