@@ -68,7 +68,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
                 f"--no-{flag}", dest=name, action="store_false", help=f"Do not {text[0].lower()}{text[1:]}"
             )
         elif name == "missing":
-            group.add_argument("--missing", action="append", default=[], metavar="MARKS", help=text)
+            group.add_argument("--missing", action="append", default=[], metavar="MARKERS", help=text)
         else:
             metavar = "|".join(spec.choices[1:]) if 0 < len(spec.choices) < 4 else name.upper()
             group.add_argument(f"--{flag}", default=str(spec.default), metavar=metavar, help=text)

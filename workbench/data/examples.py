@@ -70,7 +70,7 @@ EXAMPLES = {
         _uci(
             "breast",
             "Breast cancer",
-            "699 cell samples, benign or malignant, by 9 grades; a few gaps.",
+            "699 cell samples, benign or malignant, by 9 grades; a few missing values.",
             "William H. Wolberg, University of Wisconsin Hospitals, Madison",
         ),
         _uci(

@@ -21,11 +21,11 @@ def save_marked_table(data: Dataset, path: Path, progress: Progress = silent) ->
 
 
 def _portable(column: Column) -> Column:
-    """With empty gaps, whatever marked them, and under a name that is not taken for the hard flags'."""
+    """With missing values empty, and under a name that is not taken for the hard flags'."""
     name = f"{column.name} (column)" if _MARKING_NAME.fullmatch(column.name) else column.name
     if column.values is None:
         return replace(column, name=name)
-    labels = tuple("" if label in column.gaps else label for label in column.labels)
+    labels = tuple("" if label in column.markers else label for label in column.labels)
     values = column.values.copy()
     values[~column.filled] = float("nan")
-    return replace(column, name=name, labels=labels, values=values, gaps=frozenset({""}))
+    return replace(column, name=name, labels=labels, values=values, markers=frozenset({""}))

@@ -20,7 +20,7 @@ def matching(data: Dataset, text: str) -> Array:
 
 
 def sorted_rows(data: Dataset, rows: Array, index: int, descending: bool) -> Array:
-    """`rows` by column `index`, with gaps last either way."""
+    """`rows` by column `index`, with missing values last either way."""
     column = data.table.columns[index]
     keys = column.numbers
     if len(column.words):

@@ -19,7 +19,7 @@ _PADDED = re.compile(r"0\d+")
 
 
 def spell(number: float) -> str:
-    """The shortest text that reads back as `number`, with no ".0". A gap is empty."""
+    """The shortest text that reads back as `number`, with no ".0". NaN is empty."""
     return "" if math.isnan(number) else repr(float(number)).removesuffix(".0")
 
 
@@ -48,10 +48,10 @@ class Column:
     """Immutable. Cells are kept as typed, except in a column of many different numbers."""
 
     name: str
-    cells: Array  # float64 numbers with NaN gaps or, where there are labels, int32 indices into those
+    cells: Array  # float64 numbers (NaN where missing) or, where there are labels, int32 indices into those
     labels: tuple[str, ...] = ()
     values: Array | None = None  # per label, the number that it spells, or NaN
-    gaps: frozenset[str] = frozenset({""})  # the labels that mean a missing value
+    markers: frozenset[str] = frozenset({""})  # the labels that mean a missing value
     declared_kind: Kind | None = None  # what the file itself says, as ARFF and Orange files do
     declared_role: str | None = None
     nameless: bool = False  # whether its name was generated; only the first guess at its role asks
@@ -67,7 +67,7 @@ class Column:
 
     @classmethod
     def from_texts(cls, name: str, texts: Iterable[str]) -> "Column":
-        """Only an empty text is a gap."""
+        """Only an empty text is missing."""
         seen: dict[str, int] = {}
         cells = np.array([seen.setdefault(text, len(seen)) for text in texts], np.int32)
         return cls(name, cells, tuple(seen), np.array([plain_number(label) for label in seen]))
@@ -84,10 +84,10 @@ class Column:
         first = replace(
             first, unit="".join(units), typed=np.concatenate(typed) if len(typed) == len(parts) else None
         )
-        gaps = frozenset[str]().union(*(part.gaps for part in parts))
+        markers = frozenset[str]().union(*(part.markers for part in parts))
         if any(part.values is None for part in parts) and not any(len(part.words) for part in parts):
             cells = np.concatenate([part.numbers for part in parts])
-            return replace(first, cells=cells, labels=(), values=None, gaps=gaps)
+            return replace(first, cells=cells, labels=(), values=None, markers=markers)
         parts = [part.labelled() for part in parts]
         seen: dict[str, int] = {}
         places = [np.array([seen.setdefault(x, len(seen)) for x in part.labels], np.int32) for part in parts]
@@ -95,7 +95,7 @@ class Column:
         for place, part in zip(places, parts, strict=True):
             values[place] = part.values
         cells = np.concatenate([place[part.cells] for place, part in zip(places, parts, strict=True)])
-        return replace(first, cells=cells, labels=tuple(seen), values=values, gaps=gaps)
+        return replace(first, cells=cells, labels=tuple(seen), values=values, markers=markers)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -130,15 +130,15 @@ class Column:
 
     @property
     def numbers(self) -> Array:
-        """Float64 per row, with NaN for a gap or a word. Do not write to it."""
+        """Float64 per row, with NaN for a missing value or a word. Do not write to it."""
         if self.values is None:
             return self.cells
         return np.asarray(np.where(self.filled, self.values, np.nan)[self.cells])
 
     @cached_property
     def filled(self) -> Array:
-        """Bool per label: false for a gap."""
-        return ~np.fromiter(map(self.gaps.__contains__, self.labels), bool, len(self.labels))
+        """Bool per label: false for a missing-value marker."""
+        return ~np.fromiter(map(self.markers.__contains__, self.labels), bool, len(self.labels))
 
     @cached_property
     def counts(self) -> Array:
@@ -147,7 +147,7 @@ class Column:
 
     @cached_property
     def words(self) -> Array:
-        """The indices of the labels that are neither numbers nor gaps."""
+        """The indices of the labels that are neither numbers nor markers."""
         return (
             np.zeros(0, int) if self.values is None else np.flatnonzero(self.filled & np.isnan(self.values))
         )
@@ -163,7 +163,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
-        """How many different values there are, gaps apart."""
+        """How many different values there are, missing ones apart."""
         if self.values is None:
             return len(np.unique(self.cells)) - bool(self.missing)
         if len(self.words) or self.padded:
@@ -172,7 +172,7 @@ class Column:
 
     @cached_property
     def categories(self) -> tuple[tuple[str, ...], Array]:
-        """The categories in natural order, and each row's index into them, with −1 for a gap."""
+        """The categories in natural order, and each row's index into them, with −1 where missing."""
         column = self.labelled()
         assert column.values is not None
         kept = np.flatnonzero(column.filled).tolist()

@@ -188,7 +188,9 @@ class Dataset:
                 f"Column {column.name!r} cannot mark hard samples: it holds {listed(odd, 3) or 'much'} "
                 "beside 1/0, true/false or hard/soft."
             )
-        return np.asarray(np.array([word in HARD_WORDS for word in words] + [False])[codes])  # a gap is soft
+        return np.asarray(
+            np.array([word in HARD_WORDS for word in words] + [False])[codes]
+        )  # a missing value is soft
 
     def schema(self, rows: Array) -> Schema:
         target = self.target
@@ -203,7 +205,7 @@ class Dataset:
                 inputs.append(Input(column.name, "categorical", tuple(labels[code] for code in seen)))
         table = self.table
         return Schema(
-            tuple(inputs), (target,), table.names, table.named, marks=table.marks, rules=table.rules
+            tuple(inputs), (target,), table.names, table.named, marks=table.markers, rules=table.rules
         )
 
     def samples(self, schema: Schema, rows: Array) -> Samples:
@@ -256,7 +258,7 @@ class Dataset:
 def _check_kind(column: Column, kind: Kind) -> None:
     if kind == "numeric":
         column.check_numbers(
-            "Correct it, make the column categorical or ignored, or add it to the missing marks.",
+            "Correct it, make the column categorical or ignored, or add it to the missing-value markers.",
             Option("missing"),
         )
     elif column.distinct > MAX_CATEGORIES:

@@ -62,7 +62,7 @@ def describe_input(name: str, cells: Array, categorical: bool) -> Input:
     """Numbers are numbers, and text is categories. A mixture is judged as a table's column is."""
     if cells.dtype.kind in "fiub" and not categorical:
         return numeric_input(name, cells)
-    # Against no categories, `read_column` tells just the gaps from the rest.
+    # Against no categories, `read_column` tells just the missing values from the rest.
     present = cells[~np.isnan(read_column(name, cells, ()))].tolist()
     column = Column.from_texts(name, map(_label, present))
     if not categorical:

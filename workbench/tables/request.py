@@ -47,7 +47,9 @@ class Origin:
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Origin":
         found: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in values["found"].items()
+            k: tuple(v) if isinstance(v, list) else v
+            for k, v in values["found"].items()
+            if k != "marks"  # which release 0.1 also stored
         }
         request = Request.from_json(values["request"])
         if found["used"] and "rules" not in values["request"]["options"]:  # a file that release 0.1 read

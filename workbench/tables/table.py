@@ -29,8 +29,8 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     named: bool = True  # whether the names came from a header, rather than being generated
-    notes: tuple[str, ...] = ()  # whatever reading skipped, merged or took for a gap
-    marks: str = ""  # the user's own missing marks, which new rows for its model will have too
+    notes: tuple[str, ...] = ()  # whatever reading skipped, merged or took for a missing value
+    markers: str = ""  # the user's own missing-value markers, which new rows for its model will have too
     rules: str = "current"  # of reading, by which such rows will be read too
 
     def __len__(self) -> int:
@@ -67,7 +67,7 @@ class Table:
         parts = zip(*(table._in_order_of(model) for table in tables), strict=True)
         columns = (replace(Column.stack(p), name=name) for p, name in zip(parts, model.names, strict=True))
         notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))
-        return Table(self.name, tuple(columns), model.named, notes, self.marks, self.rules)
+        return Table(self.name, tuple(columns), model.named, notes, self.markers, self.rules)
 
     def _in_order_of(self, model: "Table") -> tuple[Column, ...]:
         if self.named and model.named:
@@ -90,7 +90,7 @@ class Table:
             {
                 "name": column.name,
                 "labels": list(column.labels),
-                "gaps": sorted(column.gaps),
+                "gaps": sorted(column.markers),
                 "kind": column.declared_kind,
                 "role": column.declared_role,
                 "unit": column.unit,
@@ -102,7 +102,7 @@ class Table:
             "named": self.named,
             "notes": list(self.notes),
             "options": list(map(options_of, self.notes)),
-            "marks": self.marks,
+            "marks": self.markers,
             "rules": self.rules,
             "columns": columns,
         }, arrays

@@ -68,7 +68,7 @@ def _count(number: int, one: str, many: str) -> str:
 
 
 def _values(data: Dataset, index: int) -> Array:
-    """Numbers or category codes, with NaN for a gap."""
+    """Numbers or category codes, with NaN for a missing value."""
     column = data.table.columns[index]
     if data.kinds[index] == "numeric":
         return column.numbers
@@ -86,8 +86,8 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
         progress("Checking the columns")
         name, values = repr(data.table.names[index]), _values(data, index)
         numeric = data.kinds[index] == "numeric"
-        if numeric and (mark := _stand_in(values[sample])):
-            stand_ins.setdefault(mark, []).append(name)
+        if numeric and (marker := _stand_in(values[sample])):
+            stand_ins.setdefault(marker, []).append(name)
         if data.roles[index] == "target":
             continue
         missing = np.isnan(values)
@@ -105,11 +105,11 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     ]
     told += [
         Message(
-            f"{spell(mark)} stands far from the other values of {listed(names)}. "
-            "If it means missing, add it to the missing marks.",
-            Option("missing", spell(mark)),
+            f"{spell(marker)} stands far from the other values of {listed(names)}. "
+            "If it means missing, add it to the missing-value markers.",
+            Option("missing", spell(marker)),
         )
-        for mark, names in stand_ins.items()
+        for marker, names in stand_ins.items()
     ]
     if constant:
         told.append(f"Columns that never vary, and so teach nothing: {listed(constant)}.")

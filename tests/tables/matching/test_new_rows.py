@@ -162,7 +162,7 @@ def test_a_column_that_is_empty_in_this_file_keeps_its_place(model_of, shirts, h
 
 
 @pytest.mark.parametrize("cells", [["NA"], ["01"], ["1"], ["NA", "1", "1"], ["01", "NA", "1"]])
-def test_labels_that_look_like_gaps_or_numbers(model_of, cells):
+def test_labels_that_look_like_missing_values_or_numbers(model_of, cells):
     model = model_of("code,v,y\n" + "\n".join(f"{('NA', '01', '1')[i % 3]},{i},{i}.5" for i in range(9)))
     assert set(model.schema.inputs[0].categories) == {"NA", "01", "1"}
     result = predicted(model, "code,v\n" + "\n".join(f"{cell},3" for cell in cells))
@@ -179,7 +179,7 @@ def test_a_number_finds_its_category_however_it_is_spelt(model_of):
     )
 
 
-def test_the_training_files_missing_marks_apply(model_of, shirts):
+def test_the_training_files_missing_value_markers_apply(model_of, shirts):
     model = model_of(shirts + "\nred,-200,odd,120,won", ReadOptions(missing="-200, odd"))
     gaps = {"colour": ["red"], "a": [None], "size": [None], "b": [120]}
     assert_same(predicted(model, "colour,a,size,b\nred,-200.0,odd,120"), model, gaps)

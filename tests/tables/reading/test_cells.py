@@ -1,4 +1,4 @@
-"""What cells mean: numbers, gaps and labels."""
+"""What cells mean: numbers, missing values and labels."""
 
 import io
 
@@ -103,7 +103,7 @@ def test_a_comma_that_could_be_either_mark_is_asked_about(read, values):
         "-nan(ind)",
     ],
 )
-def test_a_gap_among_numbers_is_noted(read, values, mark):
+def test_a_missing_value_among_numbers_is_noted(read, values, mark):
     data = read(table(["1.5", mark, "3"]))
     assert values(data)["v"] == [1.5, None, 3]
     assert "is read as missing in v" in data.table.notes[0]
@@ -127,7 +127,7 @@ def test_labels_that_differ_in_case_are_merged_listed_and_can_be_kept_apart(read
     assert values(read(text, merge_labels=False))["v"] == ["Yes", "yes", "no", "Yes", "no."]
 
 
-def test_the_user_can_name_missing_marks(read, values):
+def test_the_user_can_name_missing_value_markers(read, values):
     text = table(["1,5", "-200", "-200,0", "lost", "NA"])
     assert values(read(text, missing="-200, lost"))["v"] == [1.5, None, None, None, None]
     assert values(read(table(["?", "a", "b"]), usual_missing=False))["v"] == ["?", "a", "b"]

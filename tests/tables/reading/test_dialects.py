@@ -19,7 +19,7 @@ LABELS = [
 
 
 def random_table(rng, rows, encoding="utf-8"):
-    """Columns by name, with None for a gap. The last holds classes."""
+    """Columns by name, with None for a missing value. The last holds classes."""
     usable = [
         labels for labels in LABELS if all(x.encode(encoding, "replace").count(b"?") == 0 for x in labels)
     ]
@@ -30,19 +30,19 @@ def random_table(rng, rows, encoding="utf-8"):
             cells = rng.choices(labels, k=rows)
         else:
             cells = [round(rng.gauss(0, 3) * scale, digits) + 0.0 for _ in range(rows)]
-        gaps = rng.choice([0, 0, 0.1])
-        columns[f"value {index}"] = [None if rng.random() < gaps else cell for cell in cells]
+        share = rng.choice([0, 0, 0.1])
+        columns[f"value {index}"] = [None if rng.random() < share else cell for cell in cells]
     return columns | {"kind": rng.choices(rng.choice(usable), k=rows)}
 
 
 def as_text(rng, columns, header):
     separator = rng.choice([",", ";", "\t", "|", " "])
-    mark, gap = rng.choice(".,"), rng.choice(["?", "N/A"] + [""] * (separator != " "))
+    mark, marker = rng.choice(".,"), rng.choice(["?", "N/A"] + [""] * (separator != " "))
 
     def spelt(cell):
         if isinstance(cell, float):
             return repr(cell).removesuffix(".0").replace(".", mark)
-        return gap if cell is None else cell
+        return marker if cell is None else cell
 
     rows = [list(columns)] * header + [list(map(spelt, row)) for row in zip(*columns.values(), strict=True)]
     out, end = io.StringIO(), rng.choice(["\n", "\r\n", "\r"])

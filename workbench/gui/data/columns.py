@@ -27,7 +27,7 @@ class ColumnsView(View):
         super().__init__(state.data_changed)
         self.state = state
         self.list = flat_list("Columns")
-        self.list.setHeaderLabels(["Column", "Role", "Kind", "Gaps"])
+        self.list.setHeaderLabels(["Column", "Role", "Kind", "Missing"])
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setMaximumSectionSize(190)
@@ -61,8 +61,8 @@ class ColumnsView(View):
         for index, each in enumerate(data.table.columns):
             item, why = self.list.topLevelItem(index), data.reasons.get(index, "")
             assert item is not None
-            gaps = f"{each.missing:,}" if each.missing else ""
-            for at, text in enumerate((each.name, data.roles[index], data.kinds[index], gaps)):
+            missing = f"{each.missing:,}" if each.missing else ""
+            for at, text in enumerate((each.name, data.roles[index], data.kinds[index], missing)):
                 item.setText(at, text)
                 item.setToolTip(at, tip(f"{each.name}\n{why}".strip()))
         self.problem.say("")

@@ -50,7 +50,7 @@ class ReadingPanel(View):
         self.summary.setText(f"{len(data):,} rows{held}; {len(data.roles):,} columns")
         self.problem.say("")
         notes = list(data.table.notes) or [
-            "No line was skipped, no label merged, and no mark taken for a gap."
+            "No line was skipped, no label merged, and no marker taken for a missing value."
         ]
         paths = list(map(str, origin.request.paths)) if origin else []
         if paths and (example := find_example(paths[0])):

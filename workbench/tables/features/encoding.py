@@ -38,7 +38,7 @@ def _compression(inputs: int, trends: Trends) -> Step:
 
 
 def fit_table(samples: Samples, progress: Progress) -> Encoded:
-    """Gaps take the median and are flagged. A column that never varies in training has no effect later."""
+    """Missing values take the median and are flagged. A column that never varied has no effect later."""
     spans = extents(samples.x, samples.numeric, progress)
     trends = Trends(spans) if samples.schema.target.classes else fit_trends(samples, spans)
     compression = _compression(samples.x.shape[1], trends)

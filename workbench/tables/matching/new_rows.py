@@ -30,11 +30,11 @@ def read_new_rows(
 ) -> Matching:
     """The reader's own guess at the header stands, unless the model's names or labels speak against it."""
     options = options or ReadOptions()
-    marks = ",".join(filter(None, (schema.marks, options.missing)))
+    markers = ",".join(filter(None, (schema.marks, options.missing)))
     # The model's categories decide which labels are one; the output keeps them as typed.
     rules = schema.rules if options.current else options.rules
     options = PassingOptions().changed(
-        options.values() | {"missing": marks, "merge_labels": False, "rules": rules}
+        options.values() | {"missing": markers, "merge_labels": False, "rules": rules}
     )
 
     def read(changed: ReadOptions, found: Findings) -> Matching:
@@ -80,8 +80,8 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
                 raise DataError(f"{item.name}: the comma of {text!r} could mark decimals or thousands.")
             style = Style(next(iter(numbers), "."), item.unit if unit else "")
             number = style.limit(text) if is_limit(text) else style.number(text)
-        gaps = frozenset({""} | (options.marks & {text}))
-        columns.append(Column(item.name, np.zeros(1, np.int32), (text,), np.array([number]), gaps))
+        markers = frozenset({""} | (options.markers & {text}))
+        columns.append(Column(item.name, np.zeros(1, np.int32), (text,), np.array([number]), markers))
     table = replace(settle(Table("The typed row", tuple(columns)), options)[0], notes=())
     return Matching(table, schema, tuple(range(len(columns))))
 

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.model.schema import Input, Target
 from workbench.tables.column import Column, normalised, plain_number
-from workbench.tables.reading.cells import GAP_MARKS, is_gap_among_numbers
+from workbench.tables.reading.cells import USUAL_MARKERS, is_missing_among_numbers
 from workbench.tables.reading.options import ReadOptions
 from workbench.tables.table import Table
 
@@ -25,15 +25,15 @@ def as_input(target: Target) -> Input:
 
 
 def read_values(table: Table, index: int, item: Input) -> Array:
-    """Numbers (or `WORD`), or indices into the categories (or `UNSEEN`), with NaN for a gap."""
+    """Numbers (or `WORD`), or indices into the categories (or `UNSEEN`), with NaN where missing."""
     column = table.columns[index]
     if item.kind == "categorical":
         column = column.labelled()
-        codes = _codes(column, item.categories, ReadOptions(missing=table.marks).marks)
+        codes = _codes(column, item.categories, ReadOptions(missing=table.markers).markers)
         return np.asarray(np.array(codes, np.float64)[column.cells])
     if not len(column.words):
         return column.numbers
-    words = [code for code in column.words if not is_gap_among_numbers(column.labels[code])]
+    words = [code for code in column.words if not is_missing_among_numbers(column.labels[code])]
     return np.where(np.isin(column.cells, words), WORD, column.numbers)
 
 
@@ -53,7 +53,7 @@ def misfits(table: Table, index: int, item: Input) -> int:
     return count if 2 * count > np.sum(~np.isnan(values)) else 0
 
 
-def _codes(column: Column, categories: Sequence[str], marks: frozenset[str]) -> list[float]:
+def _codes(column: Column, categories: Sequence[str], markers: frozenset[str]) -> list[float]:
     """A label that is not there as typed finds the only category of its number or its letters, if any."""
     exact = {label: code for code, label in enumerate(categories)}
     alike: dict[str, int] = {}
@@ -64,8 +64,8 @@ def _codes(column: Column, categories: Sequence[str], marks: frozenset[str]) -> 
     def find(label: str) -> float:
         if label in exact:
             return exact[label]
-        marked = label in marks or (label in column.gaps and _is_number(label))
-        if not label or label in GAP_MARKS or marked or (numbered and is_gap_among_numbers(label)):
+        marked = label in markers or (label in column.markers and _is_number(label))
+        if not label or label in USUAL_MARKERS or marked or (numbered and is_missing_among_numbers(label)):
             return math.nan
         # Our own CSV files put an apostrophe before text that looks like a formula.
         return alike.get(normalised(label), exact.get(label.removeprefix("'"), UNSEEN))

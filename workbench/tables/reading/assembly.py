@@ -179,7 +179,7 @@ class Assembly:
         for index, growing in enumerate(self.columns):
             progress()
             column = replace(growing.finish(self._names[index]), nameless=not header[index])
-            # In a few rows without a header, an empty column is more likely a gap than a margin.
+            # In a few rows without a header, an empty column is more likely missing values than a margin.
             if column.labels == ("",) and not header[index] and (self.layout.header or self.rows >= 5):
                 empty.append(index + 1)
                 continue
@@ -212,5 +212,7 @@ def _has_limits(column: Column) -> bool:
 
 def _with_points(column: Column, mark: str) -> Column:
     """Classes such as 0,5 get the labels that they have in a file with decimal points."""
-    labels = tuple(x.replace(",", ".") if "." not in x and x not in column.gaps else x for x in column.labels)
+    labels = tuple(
+        x.replace(",", ".") if "." not in x and x not in column.markers else x for x in column.labels
+    )
     return replace(column, labels=labels) if mark == "," and len(set(labels)) == len(labels) else column

@@ -72,8 +72,8 @@ class Body:
         self.columns = [list(cells) for cells in zip(*self.rows, strict=True)]
         self.sorts = []
         for cells in self.columns:
-            sorts = Counter(sort for sort in map(sort_of, cells[:40]) if sort != "gap")
-            self.sorts.append(max(sorts, key=lambda sort: (sorts[sort], sort != "word"), default="gap"))
+            sorts = Counter(sort for sort in map(sort_of, cells[:40]) if sort != "missing")
+            self.sorts.append(max(sorts, key=lambda sort: (sorts[sort], sort != "word"), default="missing"))
         self.measured = [j for j, sort in enumerate(self.sorts) if sort in ("number", "date")]
         self.labels = {j: Counter(self.columns[j]) for j, sort in enumerate(self.sorts) if sort == "word"}
 
@@ -109,7 +109,7 @@ class Body:
         sorts = [sort_of(cells[j]) for j in self.measured if j < len(cells)]
         words, values = sorts.count("word"), sorts.count("number") + sorts.count("date")
         if words and not values:
-            # A name may be one of its column's labels, as `hard` is. A row's own gap marks would be alike.
+            # A name may be one of its column's labels, as `hard` is. A row's own markers would be alike.
             different = {cells[j] for j in self.measured if j < len(cells) and sort_of(cells[j]) == "word"}
             return words >= 3 or len(different) >= 2 or self.known(cells) <= len(self.labels) / 2
         if self.known(cells):
@@ -151,7 +151,7 @@ class Body:
             return False
         sorts = {sort_of(cells[j]) for j in self.measured}
         marked = any(not cell.isalnum() for cell in cells) or not self.labels
-        return sorts <= {"word", "gap"} and ("word" in sorts or set(filled(cells)) == {"-"}) and marked
+        return sorts <= {"word", "missing"} and ("word" in sorts or set(filled(cells)) == {"-"}) and marked
 
     def is_subheading(self, cells: list[str]) -> bool:
         """Whether a row below the names is more of the header: units, formats or a survey's questions."""
@@ -199,7 +199,7 @@ class Body:
         """A row of names, though not one for each column."""
         names = filled(cells)
         plain = not is_remark(cells, self.width) and not self.known(cells) and names[-1][-1] not in ".:"
-        words = all(sort_of(name) in ("word", "gap") and name.count(" ") < 3 for name in names)
+        words = all(sort_of(name) in ("word", "missing") and name.count(" ") < 3 for name in names)
         return plain and words and len(names) >= 2 and abs(len(cells) - self.needed) == 1
 
     def lacks_first_name(self, cells: list[str]) -> bool:

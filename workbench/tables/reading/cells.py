@@ -14,9 +14,9 @@ from workbench.tables.column import plain_number
 from workbench.tables.kinds import DATE
 from workbench.tables.reading.options import ReadOptions
 
-Sort: TypeAlias = Literal["gap", "number", "date", "word"]
+Sort: TypeAlias = Literal["missing", "number", "date", "word"]
 
-GAP_MARKS = frozenset(
+USUAL_MARKERS = frozenset(
     "? N/A n/a NaN nan NULL null <NA> \\N #N/A #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL!".split()  # noqa: SIM905
 )
 FRACTIONS = "fractions"  # the unit of percentages once they are read: 5% is 0.05
@@ -24,7 +24,7 @@ INFINITY = re.compile(
     r"[-+−]?(inf|infinity|∞|1[.,]#inf0*|[\d.]+e\+?(309|3[1-9]\d|[4-9]\d\d|[1-9]\d{3}))", re.IGNORECASE
 )
 # Among labels these are labels: NA may be North America, and "none" an answer.
-_NUMBER_GAP = re.compile(
+_NUMBER_MARKER = re.compile(
     r"n[./]?[ad]\.?|[-+]?nan(\(\w*\))?|-?1[.,]#(ind|[qs]nan)0*|nat|null|none|nil|missing|unknown|#\w+[!?]|#nv"
     r"|[-–—.?*/~]+|" + INFINITY.pattern,
     re.IGNORECASE,
@@ -59,8 +59,8 @@ def tidy(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def is_gap_among_numbers(text: str) -> bool:
-    return not text or text in GAP_MARKS or bool(_NUMBER_GAP.fullmatch(text))
+def is_missing_among_numbers(text: str) -> bool:
+    return not text or text in USUAL_MARKERS or bool(_NUMBER_MARKER.fullmatch(text))
 
 
 def is_limit(text: str) -> bool:
@@ -90,10 +90,10 @@ def sort_of(text: str) -> Sort:
     """A rough reading, for finding the table in a file."""
     if not math.isnan(plain_number(text)):
         return "number"
-    if is_gap_among_numbers(text):
-        return "gap"
+    if is_missing_among_numbers(text):
+        return "missing"
     if (sign := _LIMIT.match(text)) and sort_of(text[sign.end() :]) == "number":
-        return "gap"  # at home among numbers and among labels
+        return "missing"  # at home among numbers and among labels
     if DATE.fullmatch(text):
         return "date"
     found, unit = readings(text)
@@ -171,7 +171,7 @@ class _Evidence:
     def of(cls, cells: Sequence[str], current: bool) -> "_Evidence":
         """A workbook's own numbers prove nothing about how its texts are written."""
         stored = {cell for cell in cells if isinstance(cell, Stored) and current}
-        texts = [text for text in dict.fromkeys(map(tidy, cells)) if not is_gap_among_numbers(text)]
+        texts = [text for text in dict.fromkeys(map(tidy, cells)) if not is_missing_among_numbers(text)]
         read = [(text, *readings(text)) for text in texts if not (current and is_limit(text))]
         numbers = [item for item in read if item[1]]
         if 2 * len(numbers) <= len(read):

@@ -15,12 +15,12 @@ from workbench.tables.kinds import mostly_numbers
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.reading.cells import (
     BLANKS,
-    GAP_MARKS,
     INFINITY,
+    USUAL_MARKERS,
     Stored,
     Style,
-    is_gap_among_numbers,
     is_limit,
+    is_missing_among_numbers,
     tidy,
 )
 from workbench.tables.reading.labels import merged
@@ -38,7 +38,7 @@ class GrowingColumn:
 
     def __init__(self, style: Style, options: ReadOptions) -> None:
         self.style = style
-        self._marks, self._usual = options.marks | {""}, options.usual_missing
+        self._given, self._usual = options.markers | {""}, options.usual_missing
         self._parts: list[Array] = []  # int32 codes, or float64 numbers
         self._codes: dict[str, int] = {}
         self._values: list[float] = []
@@ -46,7 +46,7 @@ class GrowingColumn:
         self._words = 0
         self._typed: list[Array] | None = [] if options.keeps_typed else None
         self._respelt = style.mark == "," and not style.stored
-        self.gaps: set[str] = set()
+        self.markers: set[str] = set()
         self.dressed = ""  # a number written with more than a decimal mark, as an example
 
     @property
@@ -72,13 +72,13 @@ class GrowingColumn:
         self.add_coded(list(seen), codes)
 
     def _add_plain(self, texts: Sequence[str]) -> bool:
-        """False, with nothing added, unless every cell is a plain number or a gap that is known already."""
+        """False, with nothing added, unless every cell is a plain number or a known marker."""
         if self.style.mark != "." or self.style.percent or "_" in "".join(texts):
             return False
-        known = np.array([text not in self.gaps for text in texts], bool)
+        known = np.array([text not in self.markers for text in texts], bool)
         numbers = np.full(len(texts), np.nan)
         try:
-            numbers[known] = [float(text) for text in texts if text not in self.gaps]
+            numbers[known] = [float(text) for text in texts if text not in self.markers]
         except ValueError:
             return False
         if not np.isfinite(numbers[known]).all():
@@ -112,19 +112,21 @@ class GrowingColumn:
             self._values += [math.nan] * len(new)
         else:
             self._values += map(plain_number, reversed(new))
-        self.gaps.update(filter(known.__contains__, self._marks | GAP_MARKS if self._usual else self._marks))
+        self.markers.update(
+            filter(known.__contains__, self._given | USUAL_MARKERS if self._usual else self._given)
+        )
         self._parts.append(places[codes])
 
     def add_numbers(self, numbers: Array) -> None:
         if np.isinf(numbers).any():
-            self.gaps.add("inf")
+            self.markers.add("inf")
             numbers = np.where(np.isinf(numbers), np.nan, numbers)
         self._parts.append(numbers)
 
     def _read(self, label: str) -> float:
         value = self.style.number(label)
-        if label in self._marks or (math.isnan(value) and self._usual and is_gap_among_numbers(label)):
-            self.gaps.add(label)
+        if label in self._given or (math.isnan(value) and self._usual and is_missing_among_numbers(label)):
+            self.markers.add(label)
             return math.nan
         if math.isnan(value) or (label.isdigit() and (len(label) > 15 or (label[0] == "0" and label != "0"))):
             self._verbatim = True
@@ -139,41 +141,40 @@ class GrowingColumn:
 
     def _joined(self, name: str) -> Column:
         parts, self._parts = self._parts, []
-        values, gaps = np.array(self._values), frozenset(self.gaps | {""})
+        values, markers = np.array(self._values), frozenset(self.markers | {""})
         if self.numeric:
             numbers = [values[part] if part.dtype == np.int32 else part for part in parts]
-            return Column(name, np.concatenate(numbers), gaps=gaps)
+            return Column(name, np.concatenate(numbers), markers=markers)
         labels = tuple(self._codes)
         if all(part.dtype == np.int32 for part in parts):
-            return Column(name, np.concatenate(parts), labels, values, gaps)
+            return Column(name, np.concatenate(parts), labels, values, markers)
         # A word came after many numbers.
-        coded = Column(name, np.arange(len(labels), dtype=np.int32), labels, values, gaps)
+        coded = Column(name, np.arange(len(labels), dtype=np.int32), labels, values, markers)
         return Column.stack([coded.take(p) if p.dtype == np.int32 else Column(name, p) for p in parts])
 
 
-def settle(table: Table, options: ReadOptions) -> tuple[Table, tuple[str, ...]]:
-    """Decide which marks are gaps and which labels are one. Also gives the marks that were taken for gaps."""
+def settle(table: Table, options: ReadOptions) -> Table:
+    """Decide which cells are missing values, and which labels are one."""
     columns, changes = [], []
-    gaps: dict[str, list[str]] = defaultdict(list)
+    markers: dict[str, list[str]] = defaultdict(list)
     for column in table.columns:
         if options.current and is_measured(column):
             column, notes = with_limits(column)
             changes += notes
-        columns.append(column := _with_gaps(column, options.marks))
-        for mark in sorted(column.gaps - {""}):
-            gaps[mark].append(column.name)
+        columns.append(column := _with_markers(column, options.markers))
+        for marker in sorted(column.markers - {""}):
+            markers[marker].append(column.name)
     for index, column in enumerate(columns):
         if options.merge_labels and 0 < len(column.words) <= _FREE_TEXT and column.declared_kind is None:
             others = columns[:index] + columns[index + 1 :]
             columns[index], notes = merged(column, others if options.current else None)
             changes += notes
     notes = [
-        f"{'Infinity' if INFINITY.fullmatch(mark) else repr(mark)} is read as missing in {listed(names)}."
-        for mark, names in gaps.items()
+        f"{'Infinity' if INFINITY.fullmatch(marker) else repr(marker)} is read as missing in {listed(names)}."
+        for marker, names in markers.items()
     ]
-    notes = list(dict.fromkeys([*table.notes, *notes, *changes]))
-    table = replace(table, columns=tuple(columns), notes=tuple(notes))
-    return replace(table, marks=options.missing, rules=options.rules), tuple(gaps)
+    told = tuple(dict.fromkeys([*table.notes, *notes, *changes]))
+    return replace(table, columns=tuple(columns), notes=told, markers=options.missing, rules=options.rules)
 
 
 def is_measured(column: Column) -> bool:
@@ -206,20 +207,22 @@ def with_limits(column: Column) -> tuple[Column, list[str]]:
     return (replace(column, values=values), [note]) if read else (column, [])
 
 
-def _with_gaps(column: Column, marks: frozenset[str]) -> Column:
-    numbers = {plain_number(mark): mark for mark in marks}
+def _with_markers(column: Column, given: frozenset[str]) -> Column:
+    numbers = {plain_number(marker): marker for marker in given}
     if column.values is None:
         found = np.isin(column.cells, list(numbers))
         if not found.any():
             return column
-        gaps = column.gaps | {numbers[number] for number in np.unique(column.cells[found])}
-        return replace(column, cells=np.where(found, np.nan, column.cells), gaps=gaps)
-    gaps = column.gaps | {
+        markers = column.markers | {numbers[number] for number in np.unique(column.cells[found])}
+        return replace(column, cells=np.where(found, np.nan, column.cells), markers=markers)
+    markers = column.markers | {
         column.labels[code] for code in np.flatnonzero(np.isin(column.values, list(numbers)))
     }
-    # Signs such as + and −, or "none" beside "unknown", are labels though each could be a gap.
-    only_marks = column.missing == len(column) and len(column.gaps - GAP_MARKS - {""}) > 1
+    # Signs such as + and −, or "none" beside "unknown", are labels though each could be a marker.
+    only_markers = column.missing == len(column) and len(column.markers - USUAL_MARKERS - {""}) > 1
     coded = column.padded and column.distinct <= 20
-    if column.declared_kind == "categorical" or coded or only_marks or not mostly_numbers(column):
-        gaps = frozenset(g for g in gaps if g in GAP_MARKS or g in marks or not g or g not in column.gaps)
-    return column if gaps == column.gaps else replace(column, gaps=gaps)
+    if column.declared_kind == "categorical" or coded or only_markers or not mostly_numbers(column):
+        markers = frozenset(
+            m for m in markers if m in USUAL_MARKERS or m in given or not m or m not in column.markers
+        )
+    return column if markers == column.markers else replace(column, markers=markers)

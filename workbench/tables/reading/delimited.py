@@ -182,10 +182,10 @@ def _add_quickly(assembly: Assembly, block: str, numbers: range, separator: str,
     )
     try:
         table = read(
-            # A mark that is new fails the block, and so is read row by row and noted.
+            # A marker that is new fails the block, and so is read row by row and noted.
             csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)),
-                null_values=list({""}.union(*(c.gaps for c in columns if c.numeric))),
+                null_values=list({""}.union(*(c.markers for c in columns if c.numeric))),
                 decimal_point=assembly.mark,
             ),
         )
@@ -209,7 +209,7 @@ def _add_quickly(assembly: Assembly, block: str, numbers: range, separator: str,
 
 
 def _numbers(chunk: Any) -> Array:
-    """With NaN for a gap. Arrow's own conversion would first import pandas, which takes half a second."""
+    """With NaN for a missing value. Arrow's own conversion would take half a second to import pandas."""
     present, values = chunk.buffers()
     numbers = np.frombuffer(values, np.float64, len(chunk)).copy()
     if chunk.null_count:

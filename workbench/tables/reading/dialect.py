@@ -56,8 +56,8 @@ def _between(separator: str) -> str:
 
 def _single_quoted(separator: str) -> re.Pattern[str]:
     """A whole cell in single quotes. An apostrophe within it may be doubled, escaped or bare."""
-    marks = _between(separator)
-    return re.compile(rf"(?m)(?:^|(?<=[{marks}])) ?'((?:''|\\'|'(?=\w)|[^'\n])*+)'(?= *(?:[{marks}]|$))")
+    between = _between(separator)
+    return re.compile(rf"(?m)(?:^|(?<=[{between}])) ?'((?:''|\\'|'(?=\w)|[^'\n])*+)'(?= *(?:[{between}]|$))")
 
 
 def _double_quoted(cell: re.Match[str]) -> str:

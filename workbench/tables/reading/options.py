@@ -40,11 +40,13 @@ class ReadOptions(Settings):
         "", "Names in line", "The line of the columns' names, such as 3; or lines to join, such as 2-3."
     )
     rows: str = param("", "Data in lines", "The first and last line of data, such as 5-120, 5- or -120.")
-    missing: str = param("", "Also missing", "Cells that mean a gap, with commas between: -200, unknown.")
+    missing: str = param(
+        "", "Also missing", "Cells that mean a missing value, with commas between: -200, unknown."
+    )
     usual_missing: bool = param(
         True,
-        "Usual missing marks",
-        "Take ?, N/A, NaN and null for gaps, and also NA, None and - among numbers.",
+        "Usual missing-value markers",
+        "Take ?, N/A, NaN and null for missing values, and also NA, None and - among numbers.",
     )
     merge_labels: bool = param(
         True,
@@ -94,8 +96,8 @@ class ReadOptions(Settings):
         return max(self.skip, self.row_lines[0] - 1 if self.header == "no" else 0, 0)
 
     @property
-    def marks(self) -> frozenset[str]:
-        return frozenset(mark.strip() for mark in re.split("[,;]", self.missing)) - {""}
+    def markers(self) -> frozenset[str]:
+        return frozenset(text.strip() for text in re.split("[,;]", self.missing)) - {""}
 
 
 class PassingOptions(ReadOptions):
@@ -122,7 +124,6 @@ class Findings:
     width: int = 0  # the file's columns, with any empty ones that were left out
     sheets: tuple[str, ...] = ()
     lines: tuple[str, ...] = ()  # how the file begins
-    marks: tuple[str, ...] = ()  # the missing marks that occur
     tail: tuple[str, ...] = ()  # how it ends, if that is not in `lines`
     length: int = 0  # the number of its last line
 

@@ -68,7 +68,7 @@ def read_tables(
             )
         tables.append(table)
         check_size(sum(map(len, tables)), len(table.columns))
-    table, found.marks = settle(tables[0].stack(*tables[1:]), options)
+    table = settle(tables[0].stack(*tables[1:]), options)
     return table, [len(table) for table in tables]
 
 

@@ -9,7 +9,7 @@ from workbench.arrays import Array
 from workbench.errors import DataError
 from workbench.tables.kinds import mostly_numbers
 from workbench.tables.limits import check_texts
-from workbench.tables.reading.cells import guess_styles, is_gap_among_numbers, tidy
+from workbench.tables.reading.cells import guess_styles, is_missing_among_numbers, tidy
 from workbench.tables.reading.options import SHOWN_LINES, Findings, ReadOptions
 from workbench.tables.table import Column, Table
 from workbench.text import listed
@@ -22,7 +22,7 @@ def number_column(name: str, numbers: Array) -> Column:
     if numbers.dtype.kind in "iu" and np.abs(numbers.astype(float)).max(initial=0) >= 2**53:
         return Column.from_texts(name, map(str, numbers.tolist()))
     column = Column.from_numbers(name, _widened(numbers) if numbers.dtype == np.float32 else numbers)
-    return replace(column, gaps=frozenset({"", "inf"})) if np.isinf(numbers).any() else column
+    return replace(column, markers=frozenset({"", "inf"})) if np.isinf(numbers).any() else column
 
 
 def _widened(singles: Array) -> Array:
@@ -52,7 +52,7 @@ def typed_table(
     if not columns or not len(columns[0]):
         raise DataError("There are no rows of data.")
     check_texts(sum(len(column.labels) for column in columns))
-    columns, read = _with_numbers([_marked(column, options) for column in columns], options)
+    columns, read = _with_numbers([_with_markers(column, options) for column in columns], options)
     if read:
         found.used["decimal"] = "comma" if any(column.mark == "," for column in columns) else "point"
         notes = [*notes, f"Numbers are read like: {listed(read, 20)}."]
@@ -63,11 +63,13 @@ def typed_table(
     return table
 
 
-def _marked(column: Column, options: ReadOptions) -> Column:
-    """Text holds the missing marks of the table that it once came from. Declared labels are meant."""
-    usual, marks = options.usual_missing and column.declared_kind is None, options.marks
-    gaps = {label for label in column.labels if label in marks or (usual and is_gap_among_numbers(label))}
-    return replace(column, gaps=column.gaps | gaps)
+def _with_markers(column: Column, options: ReadOptions) -> Column:
+    """Text holds the missing-value markers of the table that it came from. Declared labels are meant."""
+    usual, given = options.usual_missing and column.declared_kind is None, options.markers
+    markers = {
+        label for label in column.labels if label in given or (usual and is_missing_among_numbers(label))
+    }
+    return replace(column, markers=column.markers | markers)
 
 
 def _with_numbers(columns: list[Column], options: ReadOptions) -> tuple[list[Column], list[str]]:

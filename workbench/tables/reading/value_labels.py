@@ -50,7 +50,7 @@ def with_value_labels(
     shown = Column.from_texts(column.name, (names.get(code, code) for code in column.labels))
     values = np.empty(len(shown.labels))
     values[shown.cells] = [numbers.get(*pair) for pair in zip(column.labels, column.values, strict=True)]
-    shown = replace(shown, cells=shown.cells[column.cells], values=values, gaps=column.gaps)
+    shown = replace(shown, cells=shown.cells[column.cells], values=values, markers=column.markers)
     if categorical:
         return replace(shown, declared_kind="categorical"), []
     return shown, [f"{code} ({given[code]})" for code in dropped]

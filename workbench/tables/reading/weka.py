@@ -51,21 +51,21 @@ class _Attribute:
     date_format: str = ""
 
     def column(self, cells: Sequence[str]) -> Column:
-        marks = _MISSING.intersection(cells)
+        markers = _MISSING.intersection(cells)
         if self.type == "numeric":
             try:
-                numbers = np.array(["nan" if x in marks else x for x in cells] if marks else cells, float)
+                numbers = np.array(["nan" if x in markers else x for x in cells] if markers else cells, float)
             except ValueError:
                 raise _Fault("has a word where a number belongs") from None
             column = replace(number_column(self.name, numbers), declared_kind="numeric")
         elif "y" in self.date_format:  # a time of day or a month's name stays as typed
             column = _dates(self.name, cells, self.date_format)
         else:
-            if self.labels and not set(cells).issubset((*marks, *self.labels)):
+            if self.labels and not set(cells).issubset((*markers, *self.labels)):
                 raise _Fault(f"has a label that its attribute {self.name!r} does not declare")
             column = text_column(self.name, cells)
             column = replace(column, declared_kind="categorical" if self.labels else None)
-        return replace(column, gaps=column.gaps | marks)
+        return replace(column, markers=column.markers | markers)
 
 
 def read_arff(name: str, stream: TextIO, options: ReadOptions, progress: Progress) -> Table:
@@ -89,7 +89,7 @@ def read_arff(name: str, stream: TextIO, options: ReadOptions, progress: Progres
         check_texts(len(column.labels))
         columns.append(replace(column, declared_role=roles.get(column.name)))
     notes = ["The rows' weights are not used."] * weighted
-    # ARFF has a missing mark of its own, so a text such as N/A is meant.
+    # ARFF has a missing-value marker of its own, so a text such as N/A is meant.
     return typed_table(name, columns, replace(options, usual_missing=False), Findings(), notes)
 
 
