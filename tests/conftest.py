@@ -4,7 +4,9 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("models", "predicting", "problems", "reading")]
+pytest_plugins = [
+    f"tests.fixtures.{name}" for name in ("models", "plug_ins", "predicting", "problems", "reading")
+]
 
 
 @pytest.fixture(autouse=True)
