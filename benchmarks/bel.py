@@ -34,7 +34,7 @@ def measure(name: str, settings: BelSettings, runs: int) -> np.ndarray:
         training, held = Splitter.of(data).hold_out(0.3, seed).samples(data)
         fit = Fit(training, Recipe(METHOD, settings, seed), threads=1)
         cost = min(generation.loss for generation in fit)
-        results.append((cost / optimum(fit.problem), 1 - error(fit.model().scores(held.x), held.y)))
+        results.append((cost / optimum(fit.problem), 1 - error(fit.model().prediction(held.x), held.y)))
     return np.array(results)
 
 

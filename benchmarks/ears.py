@@ -16,7 +16,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from workbench.errors import WorkbenchError
 from workbench.evaluation.fitting import Recipe, fit
-from workbench.evaluation.match_curves import match_curves
 from workbench.evaluation.splits import Holdout, hold_out
 from workbench.methods.gasen import METHOD
 from workbench.pictures.folder import load_images
@@ -24,6 +23,7 @@ from workbench.pictures.identification import describe, match_rows
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.settings import PRETRAINED
 from workbench.project.control import Control
+from workbench.project.inspecting import run_match_curves
 from workbench.project.presets import with_preset
 from workbench.project.run import Run, train
 
@@ -65,7 +65,7 @@ def accuracy(name: str, images: ImageSet, preset: str, seeds: int) -> tuple[list
     y, figures = images.outcomes[test], []
     for seed in range(seeds):
         run = trained(images, preset, seed)
-        curves = match_curves(run)
+        curves = run_match_curves(run)
         # It would double the time of the slow pretrained model.
         alone = (
             np.nan

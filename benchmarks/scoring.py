@@ -13,6 +13,8 @@ from workbench.arrays import Array
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.evaluation.scores import error
 from workbench.methods.registry import find_method
+from workbench.model.output import Output
+from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.source import Samples
 from workbench.tables.arrays import array_samples
@@ -47,7 +49,11 @@ def recipe(text: str) -> Recipe:
 
 
 def learner(how: Recipe) -> Learner:
-    return lambda samples, x: fit(samples, how, threads=1).scores(x)
+    def learn(samples: Samples, x: Array) -> Array:
+        found = fit(samples, how, threads=1).prediction(x)
+        return found.value[:, None] if found.probabilities is None else found.probabilities
+
+    return learn
 
 
 def split(table: Table, train: Array, test: Array) -> tuple[Samples, Array]:
@@ -103,9 +109,11 @@ def losses(predicted: Array, y: Array) -> tuple[float, float]:
     if predicted.ndim == 1:
         return float(np.mean(predicted != y)), np.nan
     if predicted.shape[1] == 1:
-        return error(predicted, y), np.nan
+        return error(Prediction(predicted[:, 0]), y), np.nan
     truth = predicted[np.arange(len(y)), y] / predicted.sum(axis=1)
-    return error(predicted, y), float(-np.log(truth.clip(_LEAST_PROBABILITY)).mean())
+    return error(Output("classification").decide(predicted.T), y), float(
+        -np.log(truth.clip(_LEAST_PROBABILITY)).mean()
+    )
 
 
 def geometric_mean(values: Array | Sequence[float]) -> float:

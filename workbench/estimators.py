@@ -19,6 +19,7 @@ from workbench.evaluation.fitting import MAX_SEED, Fit, Recipe
 from workbench.evaluation.monitor import Monitor
 from workbench.methods.contract import Method
 from workbench.methods.registry import METHODS
+from workbench.model.prediction import Prediction
 from workbench.model.schema import Label, Schema, Target
 from workbench.source import Samples
 from workbench.tables.column import natural_key
@@ -147,20 +148,21 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         self.model_ = fit.model()
         return self
 
-    def _scores(self, X: Any) -> Array:
+    def _prediction(self, X: Any) -> Prediction:
         check_is_fitted(self)
         cells = {name: cells for name, (cells, _) in self._columns(X, fitting=False).items()}
-        return self.model_.scores(self.model_.schema.matrix(cells))
+        return self.model_.prediction(self.model_.schema.matrix(cells))
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
-        best = self._scores(X).argmax(axis=1)
+        best = self._prediction(X).value
         return np.asarray(self.classes_[self._order[best]])
 
     def predict_proba(self, X: Any) -> Array:
-        """Class scores [n, classes], in the order of `classes_`."""
-        return np.asarray(self._scores(X)[:, np.argsort(self._order)])
+        """Probabilities [n, classes], in the order of `classes_`."""
+        probabilities = np.asarray(self._prediction(X).probabilities)
+        return np.asarray(probabilities[:, np.argsort(self._order)])
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         check_classification_targets(y)
@@ -175,42 +177,42 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
 class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
-        return self._scores(X)[:, 0]
+        return self._prediction(X).value
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         return check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), ()
 
 
 class NEILClassifier(_Classifier, method="neil"):
-    """Classes from an ensemble of networks bred by immune learning."""
+    """Classification by an ensemble of networks bred by immune learning."""
 
 
 class NEILRegressor(_Regressor, method="neil"):
-    """Values from an ensemble of networks bred by immune learning."""
+    """Regression by an ensemble of networks bred by immune learning."""
 
 
 class NCLClassifier(_Classifier, method="ncl"):
-    """Classes from niching negative correlation learning."""
+    """Classification by niching negative correlation learning."""
 
 
 class NCLRegressor(_Regressor, method="ncl"):
-    """Values from niching negative correlation learning."""
+    """Regression by niching negative correlation learning."""
 
 
 class GASENClassifier(_Classifier, method="gasen"):
-    """Classes from bagged networks, of which a genetic algorithm selects some."""
+    """Classification by bagged networks, of which a genetic algorithm selects some."""
 
 
 class GASENRegressor(_Regressor, method="gasen"):
-    """Values from bagged networks, of which a genetic algorithm selects some."""
+    """Regression by bagged networks, of which a genetic algorithm selects some."""
 
 
 class BELClassifier(_Classifier, method="bel"):
-    """Classes from brain emotional learning, trained by a genetic algorithm with simulated annealing."""
+    """Classification by brain emotional learning, trained by a genetic algorithm with simulated annealing."""
 
 
 class HardSoftRegressor(_Regressor, method="hard-soft"):
-    """Values learnt in two passes, from many biased (soft) samples and a few true (hard) ones."""
+    """Regression learnt in two passes, from many biased (soft) samples and a few true (hard) ones."""
 
     def fit(self, X: Any, y: Any, hard: Any = None) -> Self:
         """`hard` is true or 1 for each hard row. Without it, all rows count alike, and there is one pass."""

@@ -60,7 +60,7 @@ def test_a_vote_without_a_majority_is_flagged(command):
 def test_values_and_their_spread_are_in_the_targets_units():
     model = replace(constant_members([[1], [3]], ()), output_steps=(Step.of(unscale, centre=100, scale=10),))
     result = predict(model, typed_row(["0.5"], model.schema))
-    assert (result.scores[0, 0], result.disagreement[0]) == (120, 10)
+    assert (result.prediction.value[0], result.prediction.disagreement[0]) == (120, 10)
 
 
 def test_unseen_categories_and_far_values_are_predicted_and_flagged(model_of, shirts, command):

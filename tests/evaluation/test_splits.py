@@ -7,6 +7,7 @@ from workbench.errors import DataError
 from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.scores import score
 from workbench.evaluation.splits import Holdout, Splitter, hold_out
+from workbench.model.prediction import Prediction
 from workbench.tables.dataset import Dataset
 from workbench.tables.table import Column, Table
 
@@ -65,8 +66,10 @@ def test_scores_agree_with_scikit_learn():
     scores, y = rng.dirichlet([1, 1, 1], 50), rng.integers(3, size=50)
     guesses = scores.argmax(axis=1)
     expected = [1 - metrics.accuracy_score(y, guesses), metrics.balanced_accuracy_score(y, guesses)]
-    assert list(score(scores, y).values()) == pytest.approx([*expected, metrics.log_loss(y, scores)])
+    assert list(score(Prediction(guesses, scores), y).values()) == pytest.approx(
+        [*expected, metrics.log_loss(y, scores)]
+    )
     measures = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score
-    assert list(score(scores[:, :1], y * 1.0).values()) == pytest.approx(
+    assert list(score(Prediction(scores[:, 0]), y * 1.0).values()) == pytest.approx(
         [f(y, scores[:, 0]) for f in measures]
     )

@@ -115,11 +115,11 @@ def test_pause_step_and_stop_export_the_selected_run(window, qtbot, iris, press,
     model = workbench.load(export(tmp_path / "model.ewm"))
     held = run.split.samples(run.data)[1]
     assert (run.status, model.origin["method"]) == ("stopped", "neil")
-    assert error(model.scores(held.x), held.y) == run.records[run.kept - 1]["holdout_error"]
+    assert error(model.prediction(held.x), held.y) == run.records[run.kept - 1]["holdout_error"]
 
     window.commands.repeat.trigger()
     settle(state)
-    assert np.array_equal(state.project.model.scores(held.x), model.scores(held.x))
+    assert np.array_equal(state.project.model.predict_proba(held.x), model.predict_proba(held.x))
 
 
 @pytest.mark.parametrize("paused", [False, True])

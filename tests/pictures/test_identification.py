@@ -4,17 +4,20 @@ import numpy as np
 import pytest
 
 from workbench.errors import DataError
-from workbench.evaluation.match_curves import BAG, ENSEMBLE, ONE, SELECTED, cumulative_matches, match_curves
+from workbench.evaluation.match_curves import BAG, ENSEMBLE, ONE, SELECTED, cumulative_matches
 from workbench.evaluation.splits import Split
 from workbench.model.ensemble import Ensemble, Stack
+from workbench.model.output import Output
 from workbench.pictures.identification import NO_MATCH, identify_path, match_rows, portraits
+from workbench.project.inspecting import run_match_curves
 from workbench.project.replay import Replay
 
 
 def test_known_people_are_named_as_the_model_predicts_them(run, few):
     matches = match_rows(run.model, few, run.split.test)
-    scores = run.model.scores(few.matrix(run.model.schema.picture, run.split.test))
-    assert [match.person for match in matches] == run.model.classes_[scores.argmax(axis=1)].tolist()
+    found = run.model.prediction(few.matrix(run.model.schema.picture, run.split.test))
+    scores = found.probabilities
+    assert [match.person for match in matches] == run.model.classes_[found.value].tolist()
     np.testing.assert_allclose([[c.score for c in m.candidates] for m in matches], -np.sort(-scores)[:, :5])
     assert (
         np.mean([m.verdict == few.pictures[r].person for m, r in zip(matches, run.split.test, strict=True)])
@@ -55,14 +58,16 @@ def test_a_namesake_in_another_folder_is_no_portrait(run, few):
 
 def test_a_match_curve_by_hand():
     scores = np.array([[0.7, 0.2, 0.1], [0.5, 0.3, 0.2], [0.4, 0.4, 0.2], [0.6, 0.3, 0.1]])
-    assert cumulative_matches(scores, np.array([0, 1, 1, 2])).tolist() == [0.25, 0.75, 1]
+    assert cumulative_matches(
+        Output("classification").decide(scores.T).ranking, np.array([0, 1, 1, 2])
+    ).tolist() == [0.25, 0.75, 1]
 
 
 def test_the_curves_of_a_run_agree_with_its_score(run):
-    one, bag, selected = match_curves(run)
+    one, bag, selected = run_match_curves(run)
     assert (one.label, bag.label, selected.label) == (ONE, BAG, SELECTED)
     assert (bag.networks, selected.networks) == (len(run.best.detail.bag), len(run.model.ensemble))
     assert selected.at(1) == pytest.approx(1 - run.error)
-    assert [curve.label for curve in match_curves(replace(run, replay=Replay()))] == [ONE, ENSEMBLE]
+    assert [curve.label for curve in run_match_curves(replace(run, replay=Replay()))] == [ONE, ENSEMBLE]
     with pytest.raises(DataError, match="No picture was held out"):
-        match_curves(replace(run, split=Split(run.split.train, run.split.test[:0])))
+        run_match_curves(replace(run, split=Split(run.split.train, run.split.test[:0])))

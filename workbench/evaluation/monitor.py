@@ -11,8 +11,9 @@ from workbench.evaluation.fitting import Fit
 from workbench.evaluation.scores import error
 from workbench.methods.contract import Generation
 from workbench.model.ensemble import Ensemble
-from workbench.model.output import Output
-from workbench.model.steps import Step, apply_output_steps, apply_steps
+from workbench.model.output import NO_ROWS, Output
+from workbench.model.prediction import Prediction
+from workbench.model.steps import apply_steps
 from workbench.source import Samples
 
 # `generation` (from 1), `phase`, `train_error`, and where they exist `holdout_error`, `diversity`,
@@ -21,24 +22,20 @@ Record: TypeAlias = dict[str, Any]
 
 CURVE_ROWS = 5000
 _PICTURE_BLOCK = 16
-_NO_ROWS = np.empty((0, 0))
 
 
 class Probe:
     """Fixed features that one ensemble after another is tried on, each member encoding being done once."""
 
-    def __init__(self, features: Array, output_steps: tuple[Step, ...] = (), raw: Array = _NO_ROWS) -> None:
-        """`raw` holds the same rows, for the `output_steps`."""
+    def __init__(self, features: Array, output: Output, raw: Array = NO_ROWS) -> None:
         self.features = features.astype(np.float32, copy=False)
-        self._steps, self._raw = output_steps, raw
+        self._output, self._raw = output, raw
         self._encoder = lru_cache(maxsize=16)(partial(apply_steps, x=self.features))
 
-    def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
-        """As a model's `scores` and `outputs`."""
-        outputs = ensemble.outputs(self.features, self._encoder)
-        outputs = Output("regression", self._steps).members(outputs, self._raw)
-        last = [step for step in self._steps if step.op == "keep_sign"]
-        return apply_output_steps(last, ensemble.combine(outputs).T, self._raw).T, outputs
+    def predict(self, ensemble: Ensemble) -> tuple[Prediction, Array]:
+        """As a model's `prediction` and `outputs`."""
+        members = self._output.members(ensemble.outputs(self.features, self._encoder), self._raw)
+        return self._output.predict(ensemble, members, self._raw), members
 
 
 class Monitor:
@@ -48,7 +45,7 @@ class Monitor:
         steps, self._count = fit.output_steps, 0
         rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
         features, self._train_y, self._holdout_y = [fit.problem.x[rows]], fit.problem.y[rows], np.empty(0)
-        # Only values have output steps, and only those need the raw rows.
+        # Only output steps need the raw rows.
         raw = [fit.samples.x[rows]] if steps else []
         if steps:
             self._train_y = fit.samples.y[rows]
@@ -60,16 +57,17 @@ class Monitor:
             for start in range(0, len(rows), size):
                 fit.problem.progress("Preparing the held-out samples", start / len(rows))
                 features.append(apply_steps(fit.encoded.steps, holdout.x[rows[start : start + size]]))
-        self._probe = Probe(np.concatenate(features, dtype=np.float32), steps, np.vstack(raw or [_NO_ROWS]))
+        output = Output(fit.samples.schema.target.task, steps)
+        self._probe = Probe(np.concatenate(features, dtype=np.float32), output, np.vstack(raw or [NO_ROWS]))
 
     def record(self, generation: Generation) -> Record:
         self._count += 1
         ensemble, cut = generation.ensemble, len(self._train_y)
-        scores, outputs = self._probe.predict(ensemble)
+        prediction, outputs = self._probe.predict(ensemble)
         record: Record = {"generation": self._count, "phase": generation.phase}
-        record["train_error"] = error(scores[:cut], self._train_y)
+        record["train_error"] = error(prediction.take(slice(cut)), self._train_y)
         if len(self._holdout_y):
-            record["holdout_error"] = error(scores[cut:], self._holdout_y)
+            record["holdout_error"] = error(prediction.take(slice(cut, None)), self._holdout_y)
         if len(ensemble) > 1:
             record["diversity"] = float(ensemble.ambiguity(outputs[:, :, :cut]).mean())
         if generation.population is not None:

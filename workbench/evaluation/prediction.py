@@ -8,8 +8,9 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError, Option
-from workbench.evaluation.scores import describe_scores, score
+from workbench.evaluation.scores import describe_scores, error, score
 from workbench.model.model import Model
+from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
@@ -33,13 +34,12 @@ class Flag:
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class PredictedTable:
     """Row for row with `table`."""
 
     model: Model
     table: Table
-    scores: Array  # [n, classes], or values [n, 1]
-    disagreement: Array  # see `answers`
+    prediction: Prediction  # with the disagreement
     flags: list[Flag]
     remarks: list[str] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)  # those of `score`, where the target is there
@@ -70,14 +70,13 @@ class Prediction:
     @cached_property
     def results(self) -> tuple[Column, ...]:
         """The prediction, each class's probability, the members' disagreement, and the row's note."""
-        labels = as_input(self.model.schema.target).categories
-        if labels:
-            answers = [_labelled("prediction", self.scores.argmax(axis=1), labels)]
-            shares = zip(labels, self.scores.round(10).T, strict=True)
-            answers += [Column(f"p({label})", share) for label, share in shares]
-        else:
-            answers = [Column("prediction", self.scores[:, 0])]
-        return (*answers, Column("disagreement", self.disagreement), self._row_notes())
+        prediction, labels = self.prediction, self.model.schema.target.labels
+        assert prediction.disagreement is not None
+        columns = [target_column("prediction", prediction.value, labels)]
+        if prediction.probabilities is not None:
+            shares = zip(labels, prediction.probabilities.round(10).T, strict=True)
+            columns += [Column(f"p({label})", share) for label, share in shares]
+        return (*columns, Column("disagreement", prediction.disagreement), self._row_notes())
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
@@ -101,33 +100,36 @@ class Prediction:
         return _labelled("note", codes, tuple(texts)).take(np.arange(len(codes)))
 
 
-def predict(model: Model, matching: Matching, progress: Progress = silent) -> Prediction:
+def predict(model: Model, matching: Matching, progress: Progress = silent) -> PredictedTable:
     if matching.problem:
         raise DataError(matching.problem)
     table, target = matching.titled, model.schema.target
     raw, flags = raw_matrix(matching, progress)
     progress("Predicting")
-    scores, spread = answers(model, raw, progress)
-    if target.classes and model.ensemble.rule == "vote" and (split := spread >= 0.5).any():
+    prediction = full_prediction(model, raw, progress)
+    assert prediction.disagreement is not None
+    if target.classes and model.ensemble.rule == "vote" and (split := prediction.disagreement >= 0.5).any():
         note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
         flags.append(Flag(split, "no majority", [note]))
-    result, truth = Prediction(model, table, scores, spread, flags), None
+    result, truth = PredictedTable(model, table, prediction, flags), None
     if matching.target is not None:
         truth = read_values(table, matching.target, as_input(target))
-        result = Prediction(model, table, scores, spread, flags, *_judged(scores, truth))
+        result = PredictedTable(model, table, prediction, flags, *_scored(prediction, truth))
         if result.scored:
             raw, truth = raw[np.isfinite(truth)], truth[np.isfinite(truth)]
     return replace(result, trained=model.digest.count(raw, truth) if model.digest else 0)
 
 
-def answers(model: Model, raw: Array, progress: Progress = silent) -> tuple[Array, Array]:
-    """The scores, and per row the share of members that give another label, or their values' deviation."""
-    classes = len(model.schema.target.classes)
-    if len(raw) * classes > MAX_RESULTS:
+def full_prediction(model: Model, raw: Array, progress: Progress = silent) -> Prediction:
+    """With the disagreement, for as many rows as can be held."""
+    if len(raw) * (classes := len(model.schema.target.classes)) > MAX_RESULTS:
         raise DataError(f"{len(raw):,} rows × {classes:,} classes pass the limit of {MAX_RESULTS:,} results.")
-    found = model.prediction(raw, progress, disagreement=True)
-    assert found.disagreement is not None
-    return found.value[:, None] if found.probabilities is None else found.probabilities, found.disagreement
+    return model.prediction(raw, progress, disagreement=True)
+
+
+def target_column(name: str, values: Array, labels: tuple[str, ...]) -> Column:
+    """Class indices as their labels, or values as they are."""
+    return _labelled(name, values, labels) if labels else Column(name, values)
 
 
 def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, list[Flag]]:
@@ -145,7 +147,7 @@ def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, 
                 "must be. Correct it, or add it to the missing marks.",
                 Option("missing"),
             )
-        flags += _flags(table.columns[at], values, item, close=not matching.schema.target.classes)
+        flags += _flags(table.columns[at], values, item, close=matching.schema.target.task == "regression")
         flags += _unit_flags(table.columns[at], values, item)
     return raw, flags
 
@@ -163,26 +165,23 @@ def _unit_flags(column: Column, values: Array, item: Input) -> Iterator[Flag]:
     yield Flag(~np.isnan(values), f"{item.name} {new}", [note])
 
 
-def _judged(scores: Array, truth: Array) -> tuple[list[str], dict[str, float], int]:
+def _scored(prediction: Prediction, truth: Array) -> tuple[list[str], dict[str, float], int]:
     known, remarks = np.isfinite(truth), []
     if (words := truth == WORD).any():
         remarks.append(f"The target is not a number in {_rows(words)}, which the score leaves out.")
     if not known.any():
         return remarks, {}, 0
-    if scores.shape[1] == 1:
-        return remarks, score(scores[known], truth[known]), int(known.sum())
-    unseen = truth == UNSEEN
+    prediction, y = prediction.take(known), truth[known]
+    if prediction.probabilities is None:
+        return remarks, score(prediction, y), len(y)
+    if not (unseen := truth == UNSEEN).any():
+        return remarks, score(prediction, y.astype(np.int64)), len(y)
     if unseen[known].all():
         return ["The target's column holds none of the model's classes, so there is no score."], {}, 0
-    # Classes that the model lacks are one more class, which it never predicts.
-    y = np.where(unseen, scores.shape[1], truth)[known].astype(np.int64)
-    figures = score(np.pad(scores[known], ((0, 0), (0, 1))), y)
-    if unseen.any():
-        remarks.append(
-            f"The target is a class that the model does not know in {_rows(unseen)}: counted as wrong."
-        )
-        figures = {"error": figures["error"]}
-    return remarks, figures, len(y)
+    remarks.append(
+        f"The target is a class that the model does not know in {_rows(unseen)}: counted as wrong."
+    )
+    return remarks, {"error": error(prediction, y)}, len(y)
 
 
 def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[Flag]:

@@ -8,11 +8,11 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.evaluation.monitor import Probe
-from workbench.model.ensemble import Ensemble
+from workbench.evaluation.splits import Split
 from workbench.model.model import Model
 from workbench.model.steps import apply_steps
 from workbench.progress import Progress
-from workbench.project.run import Run
+from workbench.source import Source
 
 _ROWS = 400  # of the training rows, and as many of the held-out ones
 _PICTURES = 40
@@ -24,7 +24,7 @@ _MOST_PLANE_FEATURES = 500
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """`curve` is for a value from one number, `regions` for a few classes, and `agreement` for the rest."""
+    """`curve` is for regression on one number, `regions` for a few classes, and `agreement` for the rest."""
 
     kind: Literal["curve", "regions", "agreement"]
     model: Model
@@ -35,26 +35,19 @@ class Preview:
     axes: tuple[Array, ...] = ()  # where its points lie
     names: tuple[str, ...] = ()  # the inputs along the axes; none for principal directions
 
-    def predict(self, ensemble: Ensemble) -> tuple[Array, Array]:
-        """At the probe's points: the ensemble's classes or values, and the members' values [members, n]."""
-        scores, outputs = self.probe.predict(ensemble)
-        if self.model.schema.target.classes:
-            return scores.argmax(axis=1), np.empty((0, len(scores)))
-        return scores[:, 0], outputs[:, 0]
 
-
-def take_preview(run: Run, model: Model, progress: Progress) -> Preview:
+def take_preview(model: Model, data: Source, split: Split, progress: Progress) -> Preview:
     schema = model.schema
     limit = _PICTURES if schema.picture else _ROWS
-    train, test = (rows[sample_rows(len(rows), limit)] for rows in (run.split.train, run.split.test))
-    samples = run.data.samples(schema, np.r_[train, test])
+    train, test = (rows[sample_rows(len(rows), limit)] for rows in (split.train, split.test))
+    samples = data.samples(schema, np.r_[train, test])
     held = np.arange(len(samples.y)) >= len(train)
     classes = len(schema.target.classes)
     flat = len(schema.inputs) == (2 if classes else 1) and classes <= _MOST_REGIONS
     if flat and all(item.kind == "numeric" and item.low < item.high for item in schema.inputs):
         ends = np.array([[item.low for item in schema.inputs], [item.high for item in schema.inputs]])
         axes, grid = _grid(ends)
-        probe = Probe(apply_steps(model.steps, grid), model.output_steps, grid)
+        probe = Probe(apply_steps(model.steps, grid), model.output, grid)
         names = tuple(item.name for item in schema.inputs)
         return Preview(
             "regions" if classes else "curve", model, samples.y, held, probe, samples.x, axes, names
@@ -66,13 +59,15 @@ def take_preview(run: Run, model: Model, progress: Progress) -> Preview:
         blocks.append(apply_steps(model.steps, raw))
     features = np.concatenate(blocks)
     if not (0 < classes <= _MOST_REGIONS and 2 <= features.shape[1] <= _MOST_PLANE_FEATURES):
-        return Preview("agreement", model, samples.y, held, Probe(features, model.output_steps, samples.x))
+        return Preview("agreement", model, samples.y, held, Probe(features, model.output, samples.x))
     centre = features[~held].mean(axis=0)
     centred = features - centre
     directions = np.linalg.eigh(centred[~held].T @ centred[~held])[1][:, :-3:-1]
     places = centred @ directions
     axes, grid = _grid(np.quantile(places, [0.005, 0.995], axis=0) + np.array([[-0.1], [0.1]]))
-    return Preview("regions", model, samples.y, held, Probe(centre + grid @ directions.T), places, axes)
+    return Preview(
+        "regions", model, samples.y, held, Probe(centre + grid @ directions.T, model.output), places, axes
+    )
 
 
 def _grid(ends: Array) -> tuple[tuple[Array, ...], Array]:

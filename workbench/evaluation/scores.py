@@ -1,10 +1,11 @@
-"""How good predictions are. `scores` is [n, classes] with `y` as class indices, or [n, 1] with values."""
+"""How good predictions are. `y` holds the true class indices or values."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.model.prediction import Prediction
 from workbench.model.schema import Task
 
 SCORE_LABELS = {
@@ -22,24 +23,25 @@ def error_name(task: Task) -> str:
     return "error" if task == "classification" else "rmse"
 
 
-def error(scores: Array, y: Array) -> float:
-    """The error rate for classes; the root mean squared error for values."""
-    if scores.shape[1] > 1:
-        return float(np.mean(scores.argmax(axis=1) != y))
-    return float(np.sqrt(np.mean(np.square(scores[:, 0] - y))))
+def error(prediction: Prediction, y: Array) -> float:
+    """The error rate in classification; the root mean squared error in regression."""
+    if prediction.probabilities is not None:
+        return float(np.mean(prediction.value != y))
+    return float(np.sqrt(np.mean(np.square(prediction.value - y))))
 
 
-def score(scores: Array, y: Array) -> dict[str, float]:
+def score(prediction: Prediction, y: Array) -> dict[str, float]:
     """The figures of `SCORE_LABELS` that apply, the error first. R² is absent where `y` is constant."""
-    if scores.shape[1] > 1:
-        sizes = np.bincount(y)
-        hits = np.bincount(y, scores.argmax(axis=1) == y)
+    if prediction.probabilities is not None:
+        sizes, hits = np.bincount(y), np.bincount(y, prediction.value == y)
         return {
-            "error": error(scores, y),
+            "error": error(prediction, y),
             "balanced_accuracy": float(np.mean(hits[sizes > 0] / sizes[sizes > 0])),
-            "log_loss": float(np.mean(-np.log(scores[np.arange(len(y)), y].clip(1e-15, 1)))),
+            "log_loss": float(
+                np.mean(-np.log(prediction.probabilities[np.arange(len(y)), y].clip(1e-15, 1)))
+            ),
         }
-    figures = {"rmse": error(scores, y), "mae": float(np.mean(np.abs(scores[:, 0] - y)))}
+    figures = {"rmse": error(prediction, y), "mae": float(np.mean(np.abs(prediction.value - y)))}
     if y.min() < y.max():
         figures["r2"] = float(1 - (figures["rmse"] / y.std()) ** 2)
     return figures

@@ -11,10 +11,12 @@ from workbench.model.prediction import Prediction
 from workbench.model.schema import Task
 from workbench.model.steps import Step, apply_output_steps
 
+NO_ROWS = np.empty((0, 0))
+
 
 @dataclass(frozen=True, eq=False)
 class Output:
-    """A target's task and fitted output steps. `raw` is always the same rows' raw matrix.
+    """A target's task and fitted output steps. `raw` is the rows' raw matrix, which only steps need.
 
     Steps with an inverse only shift and stretch a row's value, and so commute with a mean: they act on each
     member, whose value is then in the target's units. The others act on what the members give together.
@@ -35,7 +37,7 @@ class Output:
         return Prediction(combined.argmax(axis=0), combined.T)
 
     def predict(
-        self, ensemble: Ensemble, members: Array, raw: Array, disagreement: bool = False
+        self, ensemble: Ensemble, members: Array, raw: Array = NO_ROWS, disagreement: bool = False
     ) -> Prediction:
         """From what `members` gave for this ensemble."""
         steps = [step for step in self.steps if step.op not in INVERSES]

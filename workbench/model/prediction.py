@@ -24,5 +24,16 @@ class Prediction:
         joined: list[Any] = [None if field[0] is None else np.concatenate(field) for field in fields]
         return cls(*joined)
 
+    @property
+    def finite(self) -> bool:
+        return all(field is None or np.isfinite(field).all() for field in vars(self).values())
+
+    @property
+    def ranking(self) -> Array:
+        """Class indices [n, classes]: the predicted one, then the others from the likeliest down."""
+        assert self.probabilities is not None
+        chosen = np.arange(self.probabilities.shape[1]) == self.value[:, None]
+        return np.argsort(np.where(chosen, -np.inf, -self.probabilities), axis=1, kind="stable")
+
     def take(self, rows: Array | slice) -> "Prediction":
         return Prediction(**{name: field[rows] for name, field in vars(self).items() if field is not None})

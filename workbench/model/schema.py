@@ -38,6 +38,23 @@ class Target:
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(map(str, self.classes))
+
+    @property
+    def outputs(self) -> int:
+        """How many a network needs."""
+        return len(self.classes) or 1
+
+    @property
+    def description(self) -> str:
+        return (
+            f"{self.name} ({len(self.classes):,}\u00a0classes)"
+            if self.classes
+            else f"{self.name} ({self.task})"
+        )
+
 
 @dataclass(frozen=True)
 class Schema:

@@ -80,8 +80,10 @@ def match_rows(
 ) -> list[Match]:
     features, similarity = describe(model, images, rows, progress)
     outputs = model.ensemble.outputs(features)
-    scores, ballots = model.ensemble.combine(outputs), outputs.argmax(axis=1).T
-    return [_match(model, *row) for row in zip(scores, ballots, similarity, strict=True)]
+    prediction, ballots = model.output.predict(model.ensemble, outputs), model.output.ballots(outputs).T
+    assert prediction.probabilities is not None
+    found = zip(prediction.ranking[:, :TOP], prediction.probabilities, ballots, similarity, strict=True)
+    return [_match(model, *row) for row in found]
 
 
 def describe(
@@ -116,10 +118,9 @@ def portraits(
     return found
 
 
-def _match(model: Model, scores: Array, ballots: Array, similarity: Array) -> Match:
-    order = np.argsort(-scores, kind="stable")[:TOP]
-    people = model.schema.target.classes
-    candidates = tuple(Candidate(str(people[i]), float(scores[i]), int(np.sum(ballots == i))) for i in order)
+def _match(model: Model, order: Array, scores: Array, ballots: Array, similarity: Array) -> Match:
+    people = model.schema.target.labels
+    candidates = tuple(Candidate(people[i], float(scores[i]), int(np.sum(ballots == i))) for i in order)
     best, doubt = candidates[0], ""
     if similarity[order[0]] < 0:
         doubt = (

@@ -168,9 +168,9 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
 
 def _score(run: Run, model: Model, held: Samples, scored: Array, control: Control) -> None:
     # A stopped run is scored too, unless the program is closing.
-    scores = model.scores(held.x, control.after_stop("Scoring the held-out rows"))
-    run.scores = score(scores[scored], held.y[scored])
+    prediction = model.prediction(held.x, control.after_stop("Scoring the held-out rows"))
+    run.scores = score(prediction.take(scored), held.y[scored])
     if not scored.all():
-        run.left_out += f" On all held-out rows, the RMSE would be {error(scores, held.y):.4g}."
+        run.left_out += f" On all held-out rows, the RMSE would be {error(prediction, held.y):.4g}."
     # The curve is in float32, on a sample of a large table; its kept point must be the model's own score.
     run.records[run.kept - 1]["holdout_error"] = run.error

@@ -130,7 +130,7 @@ def _steps_from(content: list[dict[str, Any]], ops: Container[str] = OPS) -> tup
 def _output_steps_from(content: dict[str, Any]) -> tuple[Step, ...]:
     if "output_steps" in content:
         return _steps_from(content["output_steps"], OUTPUT_OPS)
-    # Version 1 had one centre and one scale, which for classes were 0 and 1.
+    # Version 1 had one centre and one scale, which in classification were 0 and 1.
     step = Step.of(unscale, centre=float(content["centre"]), scale=float(content["scale"]))
     return () if content["target"]["classes"] else (step,)
 
@@ -152,8 +152,8 @@ def _check_model(model: Model) -> None:
     row = np.zeros((1, math.prod(schema.picture) if schema.picture else len(schema.inputs)))
     with np.errstate(all="ignore"):
         try:
-            scores = model.scores(row)
+            outputs, finite = model.outputs(row).shape[1], model.prediction(row).finite
         except (IndexError, ValueError, TypeError, MemoryError) as error:
             raise ValueError("its inputs, steps and layers do not fit together") from error
-    if scores.shape != (1, len(classes) or 1) or not np.isfinite(scores).all():
+    if outputs != schema.target.outputs or not finite:
         raise ValueError("its outputs do not fit its target")

@@ -18,6 +18,7 @@ from workbench.evaluation.fitting import fit
 from workbench.evaluation.scores import score
 from workbench.methods.hard_soft import examples as marked_examples
 from workbench.methods.registry import BASELINES, METHODS
+from workbench.model.prediction import Prediction
 from workbench.pictures.folder import synthetic_ears
 from workbench.pictures.settings import PictureSettings
 from workbench.progress import Cancelled
@@ -58,9 +59,9 @@ def test_pooled_figures_are_those_of_all_held_out_predictions(blobs, table, comp
     for number, split in enumerate(comparison.design.splits(data, 0)):
         training, held = split.samples(data)
         model = fit(training, comparison.contenders[0].recipe(comparison.design.seed_for(0, number)))
-        scores.append(model.scores(held.x))
+        scores.append(model.prediction(held.x))
         y.append(held.y)
-    expected, ours = score(np.concatenate(scores), np.concatenate(y)), by_key(comparison)["network"]
+    expected, ours = score(Prediction.concatenate(scores), np.concatenate(y)), by_key(comparison)["network"]
     assert {name: ours.figures[name] for name in expected} == pytest.approx(expected)
     assert ours.interval[0] < ours.error < ours.interval[1]
 

@@ -8,10 +8,10 @@ from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
 from workbench.evaluation.inspection.curves import calibration, roc_curves
 from workbench.evaluation.inspection.importance import permutation_importance
-from workbench.evaluation.inspection.inspection import inspect_run
 from workbench.evaluation.scores import error
 from workbench.evaluation.splits import Holdout, hold_out
 from workbench.model.ensemble import Ensemble
+from workbench.project.inspecting import inspect_run
 from workbench.project.project import default_recipe
 from workbench.project.run import Run
 
@@ -34,13 +34,16 @@ def test_the_members_add_up_to_the_ensemble(run_on, example, rule):
     run = run_on(example, rule)
     found = inspect_run(run)
     held, members = run.split.samples(run.data)[1], found.members
-    scores = run.model.scores(held.x)
+    prediction = run.model.prediction(held.x)
+    scores = prediction.probabilities if found.labels else prediction.value[:, None]
     truth = np.eye(3)[held.y] if found.labels else held.y[:, None]
     assert members.squared == pytest.approx(np.square(scores - truth).sum(axis=1).mean())
     assert members.mean_squared - members.diversity == pytest.approx(members.squared)
-    assert members.ensemble_error == pytest.approx(error(scores, held.y))
+    assert members.ensemble_error == pytest.approx(error(prediction, held.y))
     np.testing.assert_allclose(members.by_size[:, -1], members.ensemble_error)
-    np.testing.assert_allclose(members.errors, [error(one.T, held.y) for one in run.model.outputs(held.x)])
+    np.testing.assert_allclose(
+        members.errors, [error(run.model.output.decide(one), held.y) for one in run.model.outputs(held.x)]
+    )
     assert set(members.by_size[:, 0].round(9)) <= set(members.errors.round(9))
 
 
@@ -88,8 +91,8 @@ def test_calibration_tells_true_probabilities_from_overconfident_ones():
     rng = np.random.default_rng(0)
     p = rng.random(20_000)
     y = (rng.random(len(p)) < p).astype(int)
-    np.testing.assert_allclose(*calibration(np.c_[1 - p, p], y), atol=0.03)
-    stated, observed = calibration(np.c_[p <= 0.5, p > 0.5].astype(float), y)
+    np.testing.assert_allclose(*calibration(np.c_[1 - p, p], p > 0.5, y), atol=0.03)
+    stated, observed = calibration(np.c_[p <= 0.5, p > 0.5].astype(float), p > 0.5, y)
     assert observed[stated == 1] == pytest.approx(0.75, abs=0.03)
 
 
@@ -99,7 +102,7 @@ def test_only_an_input_that_the_model_uses_is_important(run_on):
     weights = np.zeros_like(stack.weights[0])
     weights[0, :, 2] = -5, 0, 5
     run.model = replace(run.model, ensemble=Ensemble.equal(replace(stack, weights=(weights,))))
-    losses = permutation_importance(run).losses.mean(axis=1)
+    losses = permutation_importance(run.model, run.data, run.split.test).losses.mean(axis=1)
     assert losses[2] > 0.2
     np.testing.assert_allclose(losses[[0, 1, 3]], 0, atol=1e-12)
 

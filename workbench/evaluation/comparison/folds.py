@@ -11,16 +11,16 @@ from workbench.engine.sampling import sample_rows
 from workbench.errors import TrainingError, explain
 from workbench.evaluation.comparison.contenders import Contender
 from workbench.evaluation.comparison.design import Design
-from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_scores
+from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_prediction
 from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.fitting import fit, fit_features
 from workbench.evaluation.outliers import other_rows, unscored
 from workbench.evaluation.scores import error, score
 from workbench.evaluation.splits import scored
+from workbench.model.prediction import Prediction
 from workbench.model.steps import apply_steps
 from workbench.progress import Cancelled, Progress, silent
 from workbench.source import Samples, Source
-from workbench.tables.features.encoding import centre_and_scale
 
 _TRAINING_ROWS = 1000
 _BLOCK_NUMBERS = 1_000_000
@@ -59,45 +59,41 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
     training, held = replace(split, test=usual if len(usual) else test).samples(data)
     seen_samples = data.samples(training.schema, seen[sample_rows(len(seen), _TRAINING_ROWS)])
     raw, cut = np.vstack([held.x, seen_samples.x]), len(held.y)
-    classes = len(data.target.classes)
+    target = training.schema.target
     # Built first, so that importing scikit-learn is not timed and its threads are there to be limited.
-    peer = build_peer(key, bool(classes), seed) if key in PEERS else None
+    peer = build_peer(key, target.task, seed) if key in PEERS else None
     threadpool_limits(1)
 
     began, extra = time.thread_time(), {}
     if peer is None:
         model = fit(training, fold.contender.recipe(seed), progress, threads=1)
-        seconds, scores = time.thread_time() - began, model.scores(raw, progress)
+        seconds, prediction = time.thread_time() - began, model.prediction(raw, progress)
         if len(model.ensemble) > 1:
             spread = [model.ensemble.ambiguity(block) for block, _ in model.blocks(held.x, progress)]
             extra["diversity"] = float(np.concatenate(spread).mean())
     else:
-        scores = _peer(peer, training, raw, seed, progress)
+        prediction = _peer(peer, training, raw, seed, progress)
         seconds = time.thread_time() - began
-    if not np.isfinite(scores).all():
+    if not prediction.finite:
         raise TrainingError("Some predictions are not finite.")
     if len(seen):
-        extra["train_error"] = error(scores[cut:], seen_samples.y)
-    figures = score(scores[:cut], held.y) | extra
+        extra["train_error"] = error(prediction.take(slice(cut, None)), seen_samples.y)
+    figures = score(prediction.take(slice(cut)), held.y) | extra
     if peer is not None and not hasattr(peer, "predict_proba"):
         figures.pop("log_loss", None)
     tallies = np.array([[held.y.mean()], [held.y.var()]])
-    if classes:
-        right = scores[:cut].argmax(axis=1) == held.y
-        tallies = np.array([np.bincount(held.y, weights, classes) for weights in (None, right)])
+    if target.task == "classification":
+        right = prediction.value[:cut] == held.y
+        tallies = np.array([np.bincount(held.y, weights, target.outputs) for weights in (None, right)])
     return Outcome(figures, cut, tallies.tolist(), seconds)
 
 
-def _peer(estimator: object, training: Samples, raw: Array, seed: int, progress: Progress) -> Array:
-    """A peer gets the features and the standardised target that the methods get."""
+def _peer(estimator: object, training: Samples, raw: Array, seed: int, progress: Progress) -> Prediction:
+    """A peer gets the features that the methods get."""
     encoded = fit_features(training, np.random.default_rng(seed), progress)
-    classes = len(training.schema.target.classes)
     blocks = np.array_split(raw, min(len(raw), 1 + raw.size // _BLOCK_NUMBERS))
     rows = np.vstack([apply_steps(encoded.steps, block) for block in blocks])
     # Rounded as the training features are, or a tree would see equal values as different.
     rows = rows.astype(np.float32).astype(np.float64)
     y = training.y if encoded.origins is None else training.y[encoded.origins]
-    if classes:
-        return peer_scores(estimator, encoded.x, y, classes, rows)
-    centre, scale = centre_and_scale(y)
-    return peer_scores(estimator, encoded.x, (y - centre) / scale, 0, rows) * scale + centre
+    return peer_prediction(estimator, encoded.x, y, training.schema.target, rows)

@@ -8,6 +8,11 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.model.output import Output
+from workbench.model.output_ops import unscale
+from workbench.model.prediction import Prediction
+from workbench.model.schema import Target, Task
+from workbench.tables.features.encoding import centre_and_scale
 
 
 @dataclass(frozen=True)
@@ -18,16 +23,14 @@ class Peer:
 
 PEERS = {
     "majority": Peer("Majority or mean", "Always the commonest class, or the mean: the score to beat."),
-    "linear": Peer(
-        "Linear model", "Logistic regression, or for a value, ridge regression that chooses its penalty."
-    ),
+    "linear": Peer("Linear model", "Logistic regression, or ridge regression that chooses its penalty."),
     "svm": Peer("Support vector machine", "With a Gaussian kernel. It gives no class probabilities."),
     "forest": Peer("Random forest", "A hundred decision trees."),
     "gradient-boosting": Peer("Gradient boosting", "A hundred rounds of histogram-based trees."),
 }
 
 
-def build_peer(key: str, classify: bool, seed: int) -> Any:
+def build_peer(key: str, task: Task, seed: int) -> Any:
     from sklearn import dummy, ensemble, linear_model, svm
 
     # Early stopping would split off a stratified share of large tables, which fails on a class of one row.
@@ -44,21 +47,24 @@ def build_peer(key: str, classify: bool, seed: int) -> Any:
             boosting,
         ),
     }[key]
-    return (classifier if classify else regressor)(**options)
+    return (classifier if task == "classification" else regressor)(**options)
 
 
-def peer_scores(estimator: Any, x: Array, y: Array, classes: int, rows: Array) -> Array:
-    """Fit, and score `rows` as a `Model` would: a column for every class, trained on or not."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # a fit that did not converge shows in its score
-        if not classes:
-            return np.asarray(estimator.fit(x.astype(np.float64), y).predict(rows))[:, None]
-        scores = np.zeros((len(rows), classes))
+def peer_prediction(estimator: Any, x: Array, y: Array, target: Target, rows: Array) -> Prediction:
+    """Fit, and predict `rows` as a `Model` would: from a standardised target, or with every class."""
+    x, output = x.astype(np.float64), Output(target.task)
+    with warnings.catch_warnings(action="ignore"):  # a fit that did not converge shows in its score
+        if target.task == "regression":
+            centre, scale = centre_and_scale(y)
+            return Prediction(
+                unscale(estimator.fit(x, (y - centre) / scale).predict(rows), rows, centre, scale)
+            )
+        shares = np.zeros((len(rows), target.outputs))
         if y.min() == y.max():
-            scores[:, y[0]] = 1
-        elif hasattr(estimator.fit(x.astype(np.float64), y), "predict_proba"):
-            scores[:, estimator.classes_] = estimator.predict_proba(rows)
+            shares[:, y[0]] = 1
+        elif hasattr(estimator.fit(x, y), "predict_proba"):
+            shares[:, estimator.classes_] = estimator.predict_proba(rows)
         else:
-            scores[np.arange(len(rows)), estimator.predict(rows)] = 1
+            shares[np.arange(len(rows)), estimator.predict(rows)] = 1
     # One row's worth of doubt, or a single probability of exactly 0 would decide the log loss.
-    return (len(y) * scores + 1 / classes) / (len(y) + 1)
+    return output.decide((len(y) * shares.T + 1 / target.outputs) / (len(y) + 1))

@@ -1,4 +1,4 @@
-"""ROC and calibration curves, from class scores [n, classes] and class indices."""
+"""ROC and calibration curves, from probabilities [n, classes] and class indices."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,10 +29,10 @@ def roc_curves(scores: Array, y: Array, labels: Sequence[str]) -> list[Roc]:
     return [_roc(labels[k], scores[:, k], y == k) for k in shown if 0 < np.sum(y == k) < len(y)]
 
 
-def calibration(scores: Array, y: Array) -> tuple[Array, Array]:
+def calibration(probabilities: Array, predicted: Array, y: Array) -> tuple[Array, Array]:
     """Stated probability against observed share, for the second of two classes or else the predicted one."""
-    chosen = np.ones(len(y), int) if scores.shape[1] == 2 else scores.argmax(axis=1)
-    stated = scores[np.arange(len(y)), chosen]
+    chosen = np.ones(len(y), int) if probabilities.shape[1] == 2 else predicted
+    stated = probabilities[np.arange(len(y)), chosen]
     # Bins of equal count, so that no point rests on a row or two.
     edges = np.quantile(stated, np.linspace(0, 1, np.clip(len(y) // 10, 2, 10) + 1)[1:-1])
     bins = np.unique(np.searchsorted(edges, stated), return_inverse=True)[1]

@@ -7,15 +7,16 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.errors import DataError
-from workbench.evaluation.inspection.inspection import hindrance
 from workbench.evaluation.scores import error
+from workbench.model.model import Model
 from workbench.progress import Progress, silent
-from workbench.project.run import Run
+from workbench.source import Source
 
 GRID = 4  # a picture's inputs are GRID × GRID regions
 MAX_INPUTS = 2000
 _PREDICTIONS = 200_000  # in all, about
 _PICTURES = 32
+_MEASURES = {"classification": "probability lost by the true class", "regression": "rise in RMSE"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,25 +27,24 @@ class Importance:
     rows: int
 
 
-def permutation_importance(run: Run, progress: Progress = silent) -> Importance:
-    """Classes are judged by probability: on a few dozen rows, the error rate hardly moves."""
-    model, rng = run.model, np.random.default_rng(0)
-    if (reason := hindrance(run)) or model is None:
-        raise DataError(reason)
-    schema, count = model.schema, len(run.split.test)
+def permutation_importance(
+    model: Model, data: Source, test: Array, progress: Progress = silent
+) -> Importance:
+    """Classification is scored by probability: on a few dozen rows, the error rate hardly moves."""
+    schema, count, rng = model.schema, len(test), np.random.default_rng(0)
     if len(schema.inputs) > MAX_INPUTS or count < 2:
         raise DataError(f"Importance needs at least two held-out rows, and at most {MAX_INPUTS:,} inputs.")
     groups = _regions(schema.picture) if schema.picture else list(np.arange(len(schema.inputs))[:, None])
     budget = _PREDICTIONS // len(groups)
     rows = sample_rows(count, _PICTURES if schema.picture else max(100, min(2000, budget // 3)))
-    held = run.data.samples(schema, run.split.test[rows])
+    held = data.samples(schema, test[rows])
     shuffles = 1 if schema.picture else int(np.clip(budget // len(rows), 2, 10))
 
     def loss(x: Array) -> float:
-        scores = model.scores(x, lambda text="", fraction=None: progress())
-        if schema.target.classes:
-            return float(1 - scores[np.arange(len(x)), held.y].mean())
-        return error(scores, held.y)
+        prediction = model.prediction(x, lambda text="", fraction=None: progress())
+        if prediction.probabilities is None:
+            return error(prediction, held.y)
+        return float(1 - prediction.probabilities[np.arange(len(x)), held.y].mean())
 
     x, base, losses = held.x.copy(), loss(held.x), np.empty((len(groups), shuffles))
     for number, group in enumerate(groups):
@@ -53,8 +53,9 @@ def permutation_importance(run: Run, progress: Progress = silent) -> Importance:
             x[:, group] = rng.permutation(held.x[:, group])
             losses[number, shuffle] = loss(x) - base
         x[:, group] = held.x[:, group]
-    measure = "probability lost by the true class" if schema.target.classes else "rise in RMSE"
-    return Importance(tuple(item.name for item in schema.inputs), losses, measure, len(rows))
+    return Importance(
+        tuple(item.name for item in schema.inputs), losses, _MEASURES[schema.target.task], len(rows)
+    )
 
 
 def _regions(shape: tuple[int, ...]) -> list[Array]:

@@ -1,48 +1,41 @@
-"""A run's answers on its held-out rows."""
+"""A model's predictions for held-out rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
 from workbench.evaluation.inspection.curves import Roc, calibration, roc_curves
-from workbench.evaluation.inspection.members import Members, judge_members
-from workbench.evaluation.prediction import answers
+from workbench.evaluation.inspection.members import Members, score_members
+from workbench.evaluation.prediction import full_prediction, target_column
 from workbench.model.model import Model
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
-from workbench.project.run import Run
+from workbench.source import Source
 from workbench.tables.column import Column
 from workbench.tables.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """A place is an index into these arrays, and `rows[place]` is its row of the run's data."""
+    """A place is an index into these arrays, and `rows[place]` is its row of the data."""
 
-    run: Run
     model: Model
+    data: Source
+    rows: Array
     y: Array
-    scores: Array
+    predicted: Array  # class indices or values, like `y`
     disagreement: Array
+    worst: Array  # places: the wrong labels, the surest first; or all values, the furthest off first
     members: Members
-    rocs: list[Roc]  # none for values
-    calibration: tuple[Array, Array]
-
-    @property
-    def rows(self) -> Array:
-        return self.run.split.test
+    rocs: Sequence[Roc] = ()
+    calibration: tuple[Array, Array] = (np.empty(0), np.empty(0))
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(map(str, self.model.schema.target.classes))
-
-    @cached_property
-    def predicted(self) -> Array:
-        """Class indices or values, like `y`."""
-        return np.asarray(self.scores.argmax(axis=1) if self.labels else self.scores[:, 0])
+        return self.model.schema.target.labels
 
     @cached_property
     def confusion(self) -> Array:
@@ -53,26 +46,15 @@ class Inspection:
     def cell(self, actual: int, predicted: int) -> Array:
         return np.flatnonzero((self.y == actual) & (self.predicted == predicted))
 
-    def worst(self) -> Array:
-        """The wrong labels, the surest first; or all values, the furthest off first."""
-        if not self.labels:
-            return np.argsort(-np.abs(self.y - self.predicted), kind="stable")
-        wrong = np.flatnonzero(self.y != self.predicted)
-        return wrong[np.argsort(-self.scores[wrong].max(axis=1), kind="stable")]
-
     def most_disputed(self) -> Array:
         order = np.argsort(-self.disagreement, kind="stable")
         return order[self.disagreement[order] > 0]
 
     def columns(self, places: Array) -> list[Column]:
         """The truth and the answer at `places`, then those rows of the data."""
-        data, rows = self.run.data, self.rows[places]
-        columns = [
-            Column.from_texts(name, map(self.labels.__getitem__, values[places].tolist()))
-            if self.labels
-            else Column(name, values[places])
-            for name, values in (("actual", self.y), ("prediction", self.predicted))
-        ]
+        data, rows = self.data, self.rows[places]
+        outcomes = {"actual": self.y, "prediction": self.predicted}
+        columns = [target_column(name, values[places], self.labels) for name, values in outcomes.items()]
         columns.append(Column("disagreement", self.disagreement[places]))
         if isinstance(data, ImageSet):
             return [*columns, Column.from_texts("file", (data.pictures[row].path for row in rows))]
@@ -81,28 +63,17 @@ class Inspection:
         return columns + [column.take(rows) for column, role in others if role != "target"]
 
 
-def hindrance(run: Run) -> str:
-    """Why the run has no held-out answers to inspect; empty if it has."""
-    if run.status == "running":
-        return "The run can be inspected when it ends."
-    if run.model is None:
-        return run.summary
-    if not len(run.split.test):
-        return (
-            "This run trained on all rows, so none is left to judge it on. It is ready to export. "
-            "To judge its settings, select a run that held rows out."
-        )
-    return ""
-
-
-def inspect_run(run: Run, progress: Progress = silent) -> Inspection:
-    if (reason := hindrance(run)) or run.model is None:
-        raise DataError(reason)
+def inspect_model(model: Model, data: Source, rows: Array, progress: Progress = silent) -> Inspection:
     progress("Scoring the held-out rows")
-    held = run.data.samples(run.model.schema, run.split.test)
-    scores, disagreement = answers(run.model, held.x, progress)
-    members = judge_members(run.model, held.x, held.y, progress)
-    classes = run.model.schema.target.classes
-    rocs = roc_curves(scores, held.y, list(map(str, classes))) if classes else []
-    calibrated = calibration(scores, held.y) if classes else (np.empty(0), np.empty(0))
-    return Inspection(run, run.model, held.y, scores, disagreement, members, rocs, calibrated)
+    held = data.samples(model.schema, rows)
+    prediction = full_prediction(model, held.x, progress)
+    y, predicted, probabilities = held.y, prediction.value, prediction.probabilities
+    assert prediction.disagreement is not None
+    found = partial(Inspection, model, data, rows, y, predicted, prediction.disagreement)
+    members = score_members(model, held.x, y, progress)
+    if probabilities is None:
+        return found(np.argsort(-np.abs(y - predicted), kind="stable"), members)
+    wrong = np.flatnonzero(y != predicted)
+    worst = wrong[np.argsort(-probabilities[wrong, predicted[wrong]], kind="stable")]
+    rocs = roc_curves(probabilities, y, model.schema.target.labels)
+    return found(worst, members, rocs, calibration(probabilities, predicted, y))

@@ -9,6 +9,7 @@ from workbench.engine.sampling import sample_rows
 from workbench.evaluation.scores import error
 from workbench.model.arithmetic import combine
 from workbench.model.model import Model
+from workbench.model.output import Output
 from workbench.progress import Progress, silent
 
 _MOST_NUMBERS = 4_000_000
@@ -28,32 +29,35 @@ class Members:
     by_size: Array  # [orders, members]: the error of the first so many, in random orders
 
 
-def judge_members(model: Model, raw: Array, y: Array, progress: Progress = silent) -> Members:
-    ensemble, classes = model.ensemble, len(model.schema.target.classes)
-    rows = sample_rows(len(y), max(100, _MOST_NUMBERS // (len(ensemble) * (classes or 1))))
+def score_members(model: Model, raw: Array, y: Array, progress: Progress = silent) -> Members:
+    ensemble, output, target = model.ensemble, model.output, model.schema.target
+    rows = sample_rows(len(y), max(100, _MOST_NUMBERS // (len(ensemble) * target.outputs)))
     progress("Scoring each member")
     outputs, y = model.outputs(raw[rows], progress), y[rows]
-    ensemble_error = error(model.scores(raw[rows]), y)
-    if classes and ensemble.rule == "vote":
-        # The ensemble is the mean of what each member alone would answer, which here is its ballot.
-        outputs = np.stack([combine(one[None], np.ones(1), "vote").T for one in outputs])
+    ensemble_error = error(output.predict(ensemble, outputs, raw[rows]), y)
+    truth = y
+    if target.task == "classification":
+        truth = np.arange(target.outputs)[:, None] == y
+        if ensemble.rule == "vote":
+            # The ensemble is the mean of what each member alone would answer, which here is its ballot.
+            outputs = np.stack([combine(one[None], np.ones(1), "vote").T for one in outputs])
     shares = ensemble.shares.astype(np.float64) / ensemble.shares.sum(dtype=np.float64)
-    misses = (outputs - (np.arange(classes)[:, None] == y if classes else y)).reshape(len(outputs), -1)
+    misses = (outputs - truth).reshape(len(outputs), -1)
     products = misses @ misses.T / len(y)
     lengths = np.sqrt(products.diagonal()).clip(1e-150)
     return Members(
         rows=len(y),
-        errors=np.array([error(member.T, y) for member in outputs]),
+        errors=np.array([error(output.decide(member), y) for member in outputs]),
         ensemble_error=ensemble_error,
         mean_squared=float(shares @ products.diagonal()),
         diversity=float(ensemble.ambiguity(outputs).mean()),
         squared=float(shares @ products @ shares),
         similarity=(products / np.outer(lengths, lengths)).clip(-1, 1),
-        by_size=_by_size(outputs, shares.clip(1e-12), y, progress),
+        by_size=_by_size(output, outputs, shares.clip(1e-12), y, progress),
     )
 
 
-def _by_size(outputs: Array, shares: Array, y: Array, progress: Progress) -> Array:
+def _by_size(output: Output, outputs: Array, shares: Array, y: Array, progress: Progress) -> Array:
     """Random orders: putting the best first would choose members on the rows that judge them."""
     rng, errors = np.random.default_rng(0), np.empty((_ORDERS, len(outputs)))
     for number, line in enumerate(errors):
@@ -62,5 +66,5 @@ def _by_size(outputs: Array, shares: Array, y: Array, progress: Progress) -> Arr
         for size, member in enumerate(rng.permutation(len(outputs))):
             total += shares[member] * outputs[member]
             weight += shares[member]
-            line[size] = error(total.T / weight, y)
+            line[size] = error(output.decide(total / weight), y)
     return errors

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.engine.sampling import sample_rows
 from workbench.evaluation.inspection.importance import GRID, Importance
 from workbench.evaluation.inspection.inspection import Inspection
+from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 
 Chart = Callable[[Plot, Inspection], None]
@@ -215,7 +216,7 @@ def _diagonal(plot: Plot, label: str, low: float, high: float) -> None:
 
 
 def _error(found: Inspection) -> str:
-    return "error rate" if found.labels else "RMSE"
+    return SCORE_LABELS[error_name(found.model.schema.target.task)]
 
 
 def _numbers(count: int) -> list[str]:

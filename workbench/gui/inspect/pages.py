@@ -50,11 +50,11 @@ class ErrorsPage(Page):
         if not found.labels:
             self.cells.addItem("Furthest off first")
             return
-        self.cells.addItem(f"All wrong answers ({len(found.worst()):,})")
+        self.cells.addItem(f"All wrong answers ({len(found.worst):,})")
         filled = np.argwhere(found.confusion).tolist()
         for cell in sorted(filled, key=lambda at: (at[0] == at[1], -found.confusion[*at]))[:_MOST_CELLS]:
             self._entry(found, *cell)
-        self.cells.setCurrentIndex(0 if len(found.worst()) else 1)
+        self.cells.setCurrentIndex(0 if len(found.worst) else 1)
 
     def _entry(self, found: Inspection, actual: int, predicted: int) -> int:
         """The cell's place in the list, where it is added if need be."""
@@ -74,7 +74,7 @@ class ErrorsPage(Page):
     def _list(self) -> None:
         if (found := self.found) is not None and self.cells.count():
             cell = self.cells.currentData()
-            places = found.worst() if cell is None else found.cell(*divmod(cell, len(found.labels)))
+            places = found.worst if cell is None else found.cell(*divmod(cell, len(found.labels)))
             self.rows.show_places(
                 found, places, "Click a cell of the matrix to list it here." * bool(found.labels)
             )
@@ -114,7 +114,7 @@ class InputsPage(Page):
         self.plot.show_nothing("Shuffling each input…")
         self._job = self._jobs.start(
             "Measuring importance",
-            lambda progress: permutation_importance(found.run, progress),
+            lambda progress: permutation_importance(found.model, found.data, found.rows, progress),
             lambda importance: charts.draw_importance(self.plot, importance),
             self.plot.show_nothing,
         )

@@ -34,7 +34,7 @@ class RowList(QWidget):
         state.data_changed.connect(self._enable)
 
     def show_places(self, found: Inspection, places: Array, caption: str = "") -> None:
-        self._data, self.rows = found.run.data, found.rows[places]
+        self._data, self.rows = found.data, found.rows[places]
         shown, picture = self.rows[:MOST_ROWS], None
         if isinstance(self._data, ImageSet):
             picture = cache(partial(_thumbnail, self._data, shown))

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QStackedLayout, QTabWidget, QWidget
 
-from workbench.evaluation.inspection.inspection import Inspection, hindrance, inspect_run
+from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.splits import Holdout
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
@@ -10,6 +10,7 @@ from workbench.gui.report.saving import save_run_report
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
 from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row
+from workbench.project.inspecting import hindrance, inspect_run
 from workbench.project.run import Run
 
 
@@ -51,7 +52,7 @@ class InspectTab(View):
     def refresh(self) -> None:
         run = self.run
         self._enable()
-        if self.found is not None and self.found.run is run:
+        if self.found is not None and run is not None and self.found.model is run.model:
             return
         self._job.cancel()
         self._take(None)

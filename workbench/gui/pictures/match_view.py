@@ -3,12 +3,13 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
-from workbench.evaluation.match_curves import BAG, MatchCurve, match_curves
+from workbench.evaluation.match_curves import BAG, MatchCurve
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, column, panel, row
 from workbench.pictures.image_set import SYNTHETIC_NOTE, ImageSet
+from workbench.project.inspecting import run_match_curves
 from workbench.project.run import Run
 
 _HEADER = ("", "Networks", "Rank 1", "Rank 5")
@@ -46,7 +47,7 @@ class MatchCurveView(View):
         self._show_nothing("Scoring the held-out pictures…")
         self._scoring.start(
             "",
-            lambda progress: match_curves(run, progress),
+            lambda progress: run_match_curves(run, progress),
             lambda curves: self._show(run, curves),
             self._show_nothing,
         )

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.evaluation.prediction import Prediction, predict
+from workbench.evaluation.prediction import PredictedTable, predict
 from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.predict.mapping import MappingTable
@@ -39,7 +39,7 @@ class FilePage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.prediction: Prediction | None = None
+        self.prediction: PredictedTable | None = None
         self._model: Model | None = None
         self._sources: Sequence[Path | Pasted] = ()
         self._last: Matching | None = None  # outlives the pause between two models
@@ -127,14 +127,14 @@ class FilePage(QWidget):
             self.confirm.setVisible(bool(matching.doubt) and None not in matching.inputs)
             return
 
-        def work(progress: Progress) -> Prediction:
+        def work(progress: Progress) -> PredictedTable:
             prediction = predict(model, matching, progress)
             _ = prediction.columns  # slow for many rows, so not left to the window's thread
             return prediction
 
         self._job.start("Predicting", work, self._show, self._fail)
 
-    def _show(self, prediction: Prediction) -> None:
+    def _show(self, prediction: PredictedTable) -> None:
         assert self.mapping.matching is not None
         self.prediction = prediction
         answer, *shares, disagreement, note = prediction.results

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.evaluation.prediction import Prediction
+from workbench.evaluation.prediction import PredictedTable
 from workbench.export.columns import KINDS, save_columns
 from workbench.gui.state import State
 from workbench.gui.widgets import ask_save
 
 
 def save_prediction(
-    parent: QWidget, state: State, prediction: Prediction | None, inputs: Sequence[Path] = ()
+    parent: QWidget, state: State, prediction: PredictedTable | None, inputs: Sequence[Path] = ()
 ) -> None:
     if prediction is None:
         return

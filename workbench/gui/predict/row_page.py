@@ -2,13 +2,12 @@
 
 from itertools import pairwise
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from workbench.arrays import Array
 from workbench.errors import WorkbenchError
-from workbench.evaluation.prediction import Prediction, predict, raw_matrix
+from workbench.evaluation.prediction import PredictedTable, predict, raw_matrix
 from workbench.gui.forms import Choice
 from workbench.gui.plots.plot import Plot
 from workbench.gui.predict.results import save_prediction
@@ -27,7 +26,7 @@ class RowPage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.prediction: Prediction | None = None
+        self.prediction: PredictedTable | None = None
         self.fields: dict[str, QLineEdit] = {}
         self._model: Model | None = None
         self._form = QScrollArea(widgetResizable=True)
@@ -82,10 +81,15 @@ class RowPage(QWidget):
             return
         self.save.setEnabled(True)
         self.notes.say("\n".join(self.prediction.notes[:5]).replace(" (row 1)", "").replace(" in row 1", ""))
-        if model.schema.target.classes:
-            self._show_class(self.prediction)
+        found = self.prediction.prediction
+        assert found.disagreement is not None
+        if found.probabilities is None:
+            members = model.outputs(raw_matrix(matching)[0])[:, 0, 0]
+            self._show_value(model, found.value[0], members, found.disagreement[0])
         else:
-            self._show_value(self.prediction, model.outputs(raw_matrix(matching)[0])[:, 0, 0])
+            self._show_class(
+                model, found.ranking[0, :_MOST_BARS], found.probabilities[0], found.disagreement[0]
+            )
 
     def _editor(self, item: Input, text: str) -> QWidget:
         editor: Choice | QLineEdit
@@ -107,29 +111,26 @@ class RowPage(QWidget):
         self.fields[item.name] = field
         return editor
 
-    def _show_class(self, prediction: Prediction) -> None:
-        target, scores = prediction.model.schema.target, prediction.scores[0]
-        order = np.argsort(-scores, kind="stable")[:_MOST_BARS]
-        voting = prediction.model.ensemble.rule == "vote"
+    def _show_class(self, model: Model, order: Array, scores: Array, disagreement: float) -> None:
+        target, voting = model.schema.target, model.ensemble.rule == "vote"
         self.answer.setText(f"{target.name}: {target.classes[order[0]]}")
-        self.spread.say(f"{prediction.disagreement[0]:.0%} of the ensemble would give another label.")
+        self.spread.say(f"{disagreement:.0%} of the ensemble would give another label.")
         self.plot.describe(
             title="Classes",
             caption=f"The label is the class with the most {'votes' if voting else 'probability'}.",
             x_label="share of the votes" if voting else "probability",
             y_label=target.name,
         )
-        self.plot.name_ticks(y=[str(target.classes[index]) for index in order[::-1]])
+        self.plot.name_ticks(y=[target.labels[index] for index in order[::-1]])
         with self.plot.drawing():
             for place, share in enumerate(scores[order[::-1]]):
                 self.plot.line("", (0, share), (place, place), size=3, in_legend=False)
             self.plot.points("ensemble", scores[order[::-1]], range(len(order)), size=12)
         self.plot.canvas.view.setRange(xRange=(0, 1), yRange=(-0.5, len(order) - 0.5))
 
-    def _show_value(self, prediction: Prediction, values: Array) -> None:
-        model, value = prediction.model, prediction.scores[0, 0]
+    def _show_value(self, model: Model, value: float, values: Array, disagreement: float) -> None:
         self.answer.setText(f"{model.schema.target.name}: {value:.6g}")
-        self.spread.say(f"The members' standard deviation is {prediction.disagreement[0]:.3g}.")
+        self.spread.say(f"The members' standard deviation is {disagreement:.3g}.")
         self.plot.describe(
             title="Members",
             caption="Their spread shows doubt about this row. It is not an error bar.",

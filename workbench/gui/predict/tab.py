@@ -38,9 +38,8 @@ class PredictTab(View):
         )
         if tabular:
             target, inputs = tabular.schema.target, counted(len(tabular.schema.inputs), "input")
-            kind = f"{len(target.classes):,} classes" if target.classes else "a value"
             who = f"Run {run.label}" if run else "The opened model"
-            self.heading.setText(f"{who} predicts {target.name} ({kind}) from {inputs}.")
+            self.heading.setText(f"{who} predicts {target.description} from {inputs}.")
         elif run is None:
             self.placeholder.setText(
                 "Train an ensemble (F5) or open a saved model, and predict with it here."

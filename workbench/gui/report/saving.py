@@ -14,8 +14,8 @@ from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.sheets import Cell, Sheet, number, rank_sheet, trial_sheet
 from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
 from workbench.evaluation.inspection.importance import Importance, permutation_importance
-from workbench.evaluation.inspection.inspection import Inspection, inspect_run
-from workbench.evaluation.match_curves import MatchCurve, match_curves
+from workbench.evaluation.inspection.inspection import Inspection
+from workbench.evaluation.match_curves import MatchCurve
 from workbench.export.report_page import Drawing, Part, Section, report_html
 from workbench.export.report_parts import comparison_sections, run_sections
 from workbench.gui.compare import plots as compared
@@ -26,6 +26,7 @@ from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.widgets import ask_save
 from workbench.progress import Progress
+from workbench.project.inspecting import inspect_run, run_match_curves
 from workbench.project.run import Run
 
 T = TypeVar("T")
@@ -93,8 +94,8 @@ def _measure(run: Run, progress: Progress) -> _Measured:
     found, importance, matches = None, None, []
     with suppress(DataError):
         found = inspect_run(run, progress)
-        matches = match_curves(run, progress) if found.model.schema.picture else []
-        importance = permutation_importance(run, progress)
+        matches = run_match_curves(run, progress) if found.model.schema.picture else []
+        importance = permutation_importance(found.model, found.data, found.rows, progress)
     return found, importance, matches
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from workbench.evaluation.monitor import CURVE_ROWS, Record
+from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
 from workbench.project.run import Run
@@ -62,7 +63,9 @@ class CurvePlot(Plot):
                 caption = f"Lower is better. On samples of {CURVE_ROWS:,} rows."
             elif not len(run.split.test):
                 caption = "On training rows only, so it flatters the model."
-            self.describe(y_label="error rate" if run.model and run.model.schema.target.classes else "RMSE")
+            self.describe(
+                y_label=SCORE_LABELS[error_name(run.model.schema.target.task)] if run.model else "error"
+            )
         self.describe(caption=caption)
         records = _records(run, live)
         with self.drawing(live):

@@ -29,7 +29,9 @@ class FitView(RunView):
         if run is not self._run and model is not None:
             self._run, self._preview = run, None
             self.plot.show_nothing("Preparing the picture…")
-            self._job.start("", lambda p: take_preview(run, model, p), self._take, self.plot.show_nothing)
+            self._job.start(
+                "", lambda p: take_preview(model, run.data, run.split, p), self._take, self.plot.show_nothing
+            )
         elif self._preview is not None:
             draw = {"curve": self._curve, "regions": self._regions, "agreement": self._agreement}
             self.plot.name_ticks()
@@ -51,10 +53,10 @@ class FitView(RunView):
             y_label=preview.model.schema.target.name,
         )
         self._rows(preview, preview.places[:, 0], preview.y)
-        values, members = preview.predict(frame.ensemble)
+        prediction, members = preview.probe.predict(frame.ensemble)
         if len(members) > 1:
-            self.plot.line("members", preview.axes[0], members[:_MOST_MEMBERS], 2, size=1, alpha=0.6)
-        self.plot.line("ensemble", preview.axes[0], values, "ink")
+            self.plot.line("members", preview.axes[0], members[:_MOST_MEMBERS, 0], 2, size=1, alpha=0.6)
+        self.plot.line("ensemble", preview.axes[0], prediction.value, "ink")
 
     def _regions(self, preview: Preview, frame: Frame) -> None:
         assert preview.places is not None
@@ -66,7 +68,7 @@ class FitView(RunView):
         (x, y), classes = preview.axes, preview.model.schema.target.classes
         self.plot.image(
             "predicted class",
-            preview.predict(frame.ensemble)[0].reshape(len(y), len(x)),
+            preview.probe.predict(frame.ensemble)[0].value.reshape(len(y), len(x)),
             (x[0], x[-1], y[0], y[-1]),
             style="classes",
             levels=(0, len(classes) - 1),
@@ -88,11 +90,10 @@ class FitView(RunView):
             x_label=f"actual {target.name}",
             y_label=f"predicted {target.name}",
         )
-        names = [str(label) for label in target.classes]
-        self.plot.name_ticks(names, names)
+        self.plot.name_ticks(target.labels, target.labels)
         ends = [preview.y.min(), preview.y.max()]
         self.plot.line("exact", ends, ends, "faint", size=1, style="dashed", in_legend=False)
-        self._rows(preview, preview.y, preview.predict(frame.ensemble)[0])
+        self._rows(preview, preview.y, preview.probe.predict(frame.ensemble)[0].value)
 
     def _rows(self, preview: Preview, x: Array, y: Array) -> None:
         for colour, (label, rows) in enumerate({"training": ~preview.held, "held-out": preview.held}.items()):

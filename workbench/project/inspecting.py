@@ -1,0 +1,37 @@
+"""A run's model on that run's held-out rows."""
+
+from workbench.errors import DataError
+from workbench.evaluation.inspection.inspection import Inspection, inspect_model
+from workbench.evaluation.match_curves import MatchCurve, match_curves
+from workbench.methods.gasen import Selection
+from workbench.pictures.image_set import ImageSet
+from workbench.progress import Progress, silent
+from workbench.project.run import Run
+
+
+def hindrance(run: Run) -> str:
+    """Why the run has no held-out answers to inspect; empty if it has."""
+    if run.status == "running":
+        return "The run can be inspected when it ends."
+    if run.model is None:
+        return run.summary
+    if not len(run.split.test):
+        return (
+            "This run trained on all rows, so none is left to judge it on. It is ready to export. "
+            "To judge its settings, select a run that held rows out."
+        )
+    return ""
+
+
+def inspect_run(run: Run, progress: Progress = silent) -> Inspection:
+    if (reason := hindrance(run)) or run.model is None:
+        raise DataError(reason)
+    return inspect_model(run.model, run.data, run.split.test, progress)
+
+
+def run_match_curves(run: Run, progress: Progress = silent) -> list[MatchCurve]:
+    """With the whole bag, if the run still has it."""
+    if run.model is None or not isinstance(run.data, ImageSet):
+        raise DataError("Train on pictures to see how often the right person is found.")
+    bag = run.best.detail.bag if run.best and isinstance(run.best.detail, Selection) else None
+    return match_curves(run.model, run.data, run.split.test, bag, progress)
