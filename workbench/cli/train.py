@@ -17,7 +17,7 @@ from workbench.project.presets import with_preset, with_typed
 from workbench.project.project import obstacle, suggest_method
 from workbench.project.run import Run, train
 from workbench.project.summary import run_warnings
-from workbench.saving import check_destination, write_model
+from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
 from workbench.storage.repeat import stored_run
 
@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="MODEL",
-        help="the model file (.ewm) to write, or .onnx or .py",
+        help=f"the model file (.ewm) to write, or {EXPORT_SUFFIXES}",
     )
     add(
         "--method",

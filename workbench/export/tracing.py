@@ -1,7 +1,8 @@
 """An array that records what NumPy is asked to do with it, so that a step is written only once.
 
 A traced function may index, reshape and transpose, and use the methods and functions named here. It may not
-branch on the data, assign to elements, or count on a change in place showing through another view.
+branch on the data, assign to elements, or count on a change in place showing through another view. Truths
+are the numbers 1 and 0, so they are joined with `&` and `|`, never added.
 """
 
 import math
@@ -47,20 +48,20 @@ class Traced(NDArrayOperatorsMixin):
         return self[...]
 
     def astype(self, dtype: Any, copy: bool = True) -> "Traced":
-        return self.copy() if np.dtype(dtype).kind == "f" else self.__bool__()
+        if np.dtype(dtype).kind != "f":
+            raise TypeError(f"A traced array cannot be converted to {np.dtype(dtype)}.")
+        return self.copy()
 
     def clip(self, low: Any, high: Any, out: Any = None) -> Any:
         return np.minimum(np.maximum(self, low), high, out=out)
 
-    def _reduce(self, primitive: str, axis: int, keepdims: bool = False) -> "Traced":
+    def reduce(self, primitive: str, axis: int, keepdims: bool = False) -> "Traced":
         runs = Traced(self.value, np.moveaxis(self.cells, axis, -1))
         return _record(primitive, [runs.flat()], self.cells.sum(axis, keepdims=keepdims).shape)
 
-    sum, max, argmax = (
-        partialmethod(_reduce, "sum"),
-        partialmethod(_reduce, "max"),
-        partialmethod(_reduce, "argmax"),
-    )
+    sum = partialmethod(reduce, "sum")
+    max = partialmethod(reduce, "max")
+    argmax = partialmethod(reduce, "argmax")
 
     def __bool__(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError("A traced array has no numbers yet, so it cannot be converted.")
@@ -82,7 +83,7 @@ class Traced(NDArrayOperatorsMixin):
 
 
 def _record(primitive: str, operands: Sequence[Value | Array], shape: tuple[int, ...]) -> Traced:
-    frame = sys._getframe()
+    frame = sys._getframe()  # to find which of the model's functions asks
     while frame.f_back and not frame.f_globals["__name__"].startswith("workbench.model."):
         frame = frame.f_back
     value = Value(primitive, tuple(operands), math.prod(shape), frame.f_code.co_name * bool(frame.f_back))
@@ -129,9 +130,8 @@ def _matmul(left: Any, right: Any) -> Traced:
     return _record("matmul", [matrices, right.flat()], (*left.shape[:-1], 1))
 
 
-def _tensordot(weights: Array, terms: Traced, axes: int) -> Traced:
-    columns = terms.reshape(weights.size, -1)
-    return (columns * weights.reshape(-1, 1)).sum(axis=0).reshape(terms.shape[axes:])  # type: ignore[no-any-return]
+def _tensordot(weights: Array, terms: Traced, axes: int) -> Any:
+    return (terms.reshape(weights.size, -1) * weights.reshape(-1, 1)).sum(axis=0).reshape(terms.shape[axes:])
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {name: partial(_elementwise, name) for name in ELEMENTWISE}

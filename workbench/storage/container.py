@@ -183,8 +183,7 @@ def _reason(error: Exception, path: PathLike, form: Format) -> str:
         if found:
             return f"It is damaged or cut short, or is not an Ensemble Workbench {form.noun}."
     if isinstance(error, zipfile.BadZipFile) and not found:
-        if Path(path).suffix.lower() in (".onnx", ".py"):
-            return f"An export is for other programs. The workbench opens the {MODEL.suffix} file of a model."
-        return f"It is not an Ensemble Workbench {form.noun}."
+        hint = f" An export is for other programs; the workbench opens the {MODEL.suffix} file of a model."
+        return f"It is not an Ensemble Workbench {form.noun}." + hint * (form is MODEL)
     detail = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
     return f"It is damaged: {detail[:200] or 'it ends too soon'}."

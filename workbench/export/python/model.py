@@ -66,7 +66,7 @@ def _outputs(raw):
 
 
 def _compute(x):
-    """The model, on arrays with a column for each row of data. The constants are at the end of the file."""
+    """The model, on arrays with a column for each row of data. The constants end this file."""
 {computation}
 
 
