@@ -82,7 +82,7 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
             number = style.limit(text) if is_limit(text) else style.number(text)
         markers = frozenset({""} | (options.markers & {text}))
         columns.append(Column(item.name, np.zeros(1, np.int32), (text,), np.array([number]), markers))
-    table = replace(settle(Table("The typed row", tuple(columns)), options)[0], notes=())
+    table = replace(settle(Table("The typed row", tuple(columns)), options), notes=())
     return Matching(table, schema, tuple(range(len(columns))))
 
 
