@@ -84,7 +84,7 @@ def learner(key, preset="default"):
 
     def learn(case):
         model = fit(case.samples, Recipe(method, method.settings.preset(preset), case.seed))
-        return lambda x: model.scores(x)[:, 0]
+        return lambda x: model.prediction(x).value
 
     return learn
 

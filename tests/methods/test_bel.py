@@ -127,7 +127,7 @@ def test_ga_bel_has_no_temperature_and_no_acceptance_rate():
 def test_constant_inputs_an_absent_class_and_an_odd_population(settings):
     problem = Problem(np.zeros((9, 1), np.float32), np.array([0] * 6 + [2] * 3), 3, None)
     ensemble = run(problem, settings, population=7, generations=60)[-1].ensemble
-    assert list(np.argsort(ensemble.combine(ensemble.outputs(problem.x))[0])) == [1, 2, 0]
+    assert list(np.argsort(ensemble.probabilities(ensemble.outputs(problem.x))[:, 0])) == [1, 2, 0]
 
 
 def test_too_many_genes_are_refused():

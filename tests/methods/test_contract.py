@@ -101,7 +101,8 @@ def test_the_seed_decides_the_model_and_the_estimator_gives_the_same(case):
 
     other = estimator.set_params(random_state=8).fit(x, y, **marks).model_
     raw = run.model.schema.matrix(columns)
-    assert not np.array_equal(other.scores(raw), run.model.scores(raw))
+    field = "probabilities" if other.schema.target.classes else "value"
+    assert not np.array_equal(*(getattr(model.prediction(raw), field) for model in (other, run.model)))
 
 
 def test_files_and_exports_keep_the_run(case, check_exports, tmp_path):

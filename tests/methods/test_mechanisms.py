@@ -111,7 +111,7 @@ def test_early_stopping_never_lets_a_candidate_get_worse(problem):
 def test_a_baseline_learns(problem, key, classes):
     data = problem(classes)
     ensemble = run(key, data, "default", steps=100)[-1].ensemble
-    scores = ensemble.combine(ensemble.outputs(data.x))
+    scores = ensemble.probabilities(ensemble.outputs(data.x)).T
     assert np.mean(scores.argmax(axis=1) != data.y if classes else np.square(scores[:, 0] - data.y)) < 0.25
 
 
@@ -123,5 +123,5 @@ def test_out_of_fold_predictions_cover_every_row_and_are_worse_than_training_one
     assert sorted(predicted.rows) == list(range(120))
     unseen = np.square(predicted.outputs[:, 0] - data.y[predicted.rows]).mean()
     assert unseen == pytest.approx(last.loss, rel=1e-3)
-    assert unseen > np.square(last.ensemble.combine(last.ensemble.outputs(data.x))[:, 0] - data.y).mean()
+    assert unseen > np.square(last.ensemble.mean(last.ensemble.outputs(data.x))[0] - data.y).mean()
     assert run(key, data, generations=2)[-1].out_of_fold is None

@@ -40,7 +40,7 @@ def test_scrambling_the_held_out_rows_leaves_the_model_unchanged(iris, key):
     scrambled = replace(iris.table, columns=(*inputs, iris.table.columns[4].take(order)))
     first, second = (trained(replace(iris, table=table, test=held), key) for table in (iris.table, scrambled))
     rows = np.random.default_rng(1).uniform(0, 8, (20, 4))
-    assert np.array_equal(first.model.scores(rows), second.model.scores(rows))
+    assert np.array_equal(first.model.predict_proba(rows), second.model.predict_proba(rows))
     assert first.error < 0.3 < second.error
 
 

@@ -37,7 +37,9 @@ def test_a_project(version, tmp_path):
         assert (run.error) == known["error"]
         rows = run.data.samples(run.model.schema, run.split.train[:2])
         tolerance = 0.02 if run.model.schema.picture else 1e-9  # JPEG decoders differ in the last bit
-        np.testing.assert_allclose(run.model.scores(rows.x), known["scores"], atol=tolerance)
+        found = run.model.prediction(rows.x)
+        scores = found.value[:, None] if found.probabilities is None else found.probabilities
+        np.testing.assert_allclose(scores, known["scores"], atol=tolerance)
 
     save_project(project, tmp_path / "again.ewp")
     np.testing.assert_equal(project_content(load_project(tmp_path / "again.ewp")), project_content(project))

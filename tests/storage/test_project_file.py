@@ -96,7 +96,7 @@ def test_a_moved_project_needs_no_data_file_and_scores_as_its_curves_say(tmp_pat
     assert (opened.data.origin.found.used["decimal"], opened.data.table.markers) == ("comma", "-200")
     assert (opened.selected.status, opened.selected.records) == ("finished", run.records)
     held = opened.data.samples(opened.model.schema, opened.selected.split.test)
-    wrong = opened.model.scores(held.x).argmax(axis=1) != held.y
+    wrong = opened.model.prediction(held.x).value != held.y
     assert wrong.mean() == run.records[run.kept - 1]["holdout_error"]
 
 

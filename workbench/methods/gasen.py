@@ -48,7 +48,7 @@ class GASENSettings(MethodSettings):
     steps: int = param(
         100,
         "Training steps",
-        "Gradient steps for the bag; more for values and on large tables.",
+        "Gradient steps for the bag; more for regression and on large tables.",
         low=1,
         high=100_000,
         paper=300,

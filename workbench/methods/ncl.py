@@ -89,7 +89,7 @@ class NCLSettings(MethodSettings):
     goal: float = param(
         0.0,
         "Error goal",
-        "Stop when the error rate, or for values the share of variance left, is under this.",
+        "Stop when the error rate, or for regression the share of variance left, is under this.",
         high=1,
         paper=0.05,
         advanced=True,
@@ -97,7 +97,7 @@ class NCLSettings(MethodSettings):
     steps: int = param(
         10,
         "Steps",
-        "Gradient steps each generation; more for values and on large tables.",
+        "Gradient steps each generation; more for regression and on large tables.",
         low=1,
         high=10_000,
         paper=30,

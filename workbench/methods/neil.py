@@ -66,7 +66,7 @@ class NEILSettings(MethodSettings):
     steps: int = param(
         12,
         "Refinement steps",
-        "Gradient steps for each child; more for values and on large tables. At 0, only evolution acts.",
+        "Gradient steps for each child; more for regression and on large tables. At 0, only evolution acts.",
         high=10_000,
         paper=0,
         advanced=True,

@@ -32,7 +32,7 @@ class NetworkSettings(MethodSettings):
     steps: int = param(
         200,
         "Training steps",
-        "Gradient steps; more for values and on large tables.",
+        "Gradient steps; more for regression and on large tables.",
         low=1,
         high=1_000_000,
         paper=1500,
@@ -111,7 +111,7 @@ def train_plain_ncl(
 def train_boosting(
     problem: Problem, settings: BoostSettings, rng: np.random.Generator
 ) -> Iterator[Generation]:
-    """SAMME for classes, which is AdaBoost for two. AdaBoost.R2 for values, with a mean for its median."""
+    """SAMME (AdaBoost for two classes), or in regression AdaBoost.R2 with a mean for its median."""
     rows = Rows(problem)
     weights = np.full(len(rows), 1 / len(rows))
     team: Networks | None = None

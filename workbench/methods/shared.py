@@ -94,7 +94,7 @@ def dropout_param(default: float) -> float:
     return param(
         default,
         "Input dropout",
-        "The chance that an input is hidden from a row during a gradient step, for classes.",
+        "The chance that an input is hidden from a row during a gradient step, for classification.",
         high=0.9,
         paper=0.0,
         advanced=True,

@@ -82,17 +82,3 @@ def forward(x: Array, weights: Sequence[Array], biases: Sequence[Array], activat
         z = weight @ activate(z, activation)
         z += bias[:, :, None]
     return activate(z, link)
-
-
-def combine(outputs: Array, shares: Array, rule: str) -> Array:
-    """Members' outputs [members, outputs, n] as one [n, outputs]. Class scores sum to 1."""
-    mean: Array = np.tensordot(shares.astype(outputs.dtype), outputs, 1).T
-    if mean.shape[1] == 1:
-        return mean
-    mean /= mean.sum(axis=1, keepdims=True)
-    if rule == "mean":
-        return mean
-    ballots = outputs.argmax(axis=1)[:, None, :] == np.arange(mean.shape[1])[:, None]
-    # A trace of the mean breaks tied votes, so that the label is always the class with the top score.
-    scores: Array = 0.9999 * np.tensordot(shares, ballots, 1).T + 0.0001 * mean
-    return scores

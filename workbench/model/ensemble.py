@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.model.arithmetic import combine, forward
+from workbench.model.arithmetic import forward
 from workbench.model.steps import Step, apply_steps
 
 Activation: TypeAlias = Literal["relu", "tanh", "sigmoid", "identity"]
@@ -23,7 +23,7 @@ class Stack:
     weights: tuple[Array, ...]  # per layer, float32 [members, out, in]
     biases: tuple[Array, ...]  # per layer, float32 [members, out]
     activation: Activation
-    link: Link  # identity for one value; softmax or sigmoid for one output per class
+    link: Link  # identity in regression; softmax or sigmoid, with an output per class, in classification
     steps: tuple[Step, ...] = ()  # these members' own encoding of the features
 
     def __len__(self) -> int:
@@ -65,12 +65,22 @@ class Ensemble:
             outputs.append(forward(x, stack.weights, stack.biases, stack.activation, stack.link))
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
 
-    def combine(self, outputs: Array) -> Array:
-        """Class scores [n, classes], or values [n, 1]."""
-        return combine(outputs, self.shares, self.rule)
+    def mean(self, outputs: Array) -> Array:
+        """Members' outputs [members, outputs, n] as one [outputs, n]."""
+        return np.tensordot(self.shares.astype(outputs.dtype), outputs, 1)
+
+    def probabilities(self, outputs: Array) -> Array:
+        """Members' outputs for each class as one [classes, n] by the rule, summing to 1."""
+        mean = self.mean(outputs)
+        mean /= mean.sum(axis=0, keepdims=True)
+        if self.rule == "mean":
+            return mean
+        ballots = outputs.argmax(axis=1)[:, None, :] == np.arange(mean.shape[0])[:, None]
+        # A trace of the mean breaks tied votes, so that the label is always the likeliest class.
+        shares: Array = 0.9999 * np.tensordot(self.shares, ballots, 1) + 0.0001 * mean
+        return shares
 
     def ambiguity(self, outputs: Array) -> Array:
         """Per row, the members' mean squared distance from their mean (Krogh and Vedelsby)."""
-        shares = self.shares.astype(outputs.dtype)
-        deviations = outputs - np.tensordot(shares, outputs, 1)
-        return np.asarray(np.tensordot(shares, np.square(deviations, out=deviations), 1).sum(axis=0))
+        deviations = outputs - self.mean(outputs)
+        return np.asarray(self.mean(np.square(deviations, out=deviations)).sum(axis=0))

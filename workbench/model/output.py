@@ -41,7 +41,8 @@ class Output:
     ) -> Prediction:
         """From what `members` gave for this ensemble."""
         steps = [step for step in self.steps if step.op not in INVERSES]
-        prediction = self.decide(apply_output_steps(steps, ensemble.combine(members).T, raw))
+        combine = ensemble.mean if self.task == "regression" else ensemble.probabilities
+        prediction = self.decide(apply_output_steps(steps, combine(members), raw))
         if not disagreement:
             return prediction
         if self.task == "regression":

@@ -12,16 +12,16 @@ _FOLLOWED = 0.98
 _FIXED = 0.97
 
 
-def leak(x: Array, y: Array, categorical: bool, classes: bool) -> str:
+def leak(x: Array, y: Array, categorical: bool, classification: bool) -> str:
     """How `x` gives `y` away, to end a sentence; or nothing. Both hold numbers or codes, in random order."""
     missing = np.isnan(x)
-    if missing.any() and (_marks_a_class(missing, y) if classes else _cuts(missing, y)):
+    if missing.any() and (_marks_a_class(missing, y) if classification else _cuts(missing, y)):
         return "by where its values are missing"
     known, y_known = x[~missing], y[~missing]
     if len(known) < max(_FEWEST_ROWS, len(x) / 4) or np.ptp(y_known) == 0 or np.ptp(known) == 0:
         return ""
     grouped = categorical or len(np.unique(known)) <= _FEW_VALUES
-    if classes:
+    if classification:
         told = (grouped and _fixes_class(known, y_known)) or (not categorical and _sorts(known, y_known))
         return "since it all but fixes the class" * told
     if not categorical and _follows(known, y_known):

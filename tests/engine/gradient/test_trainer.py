@@ -80,9 +80,7 @@ def test_ensemble_error_is_mean_error_less_ambiguity(problem, rng):
     ensemble = Ensemble.equal(*population(Rows(data), 5, rng).stacks())
     answers = ensemble.outputs(data.x.astype(float))
     members = np.square(answers[:, 0] - data.y).mean(axis=0)
-    assert np.allclose(
-        np.square(ensemble.combine(answers)[:, 0] - data.y), members - ensemble.ambiguity(answers)
-    )
+    assert np.allclose(np.square(ensemble.mean(answers)[0] - data.y), members - ensemble.ambiguity(answers))
 
 
 def test_a_node_that_is_off_neither_answers_nor_learns(problem, rng):

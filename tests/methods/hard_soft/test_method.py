@@ -38,7 +38,7 @@ def recipe(key="hard-soft", preset="default", **changes):
 def learned(how, x=HARD, y=None):
     values = np.append(simulated(SOFT), true(x) if y is None else y)
     model = fit(array_samples(np.append(SOFT, x)[:, None], values, hard=np.arange(len(values)) >= 41), how)
-    return lambda places: model.scores(np.asarray(places, float)[:, None])[:, 0]
+    return lambda places: model.predict(np.asarray(places, float)[:, None])
 
 
 def error(predict):

@@ -134,7 +134,7 @@ def test_only_training_downloads_and_every_export_then_stands_alone(few, folder,
         onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"pixels": pixels})[1],
     ):
         np.testing.assert_allclose(scores, model.predict_proba(pixels), atol=1e-4)
-    assert np.mean(model.scores(held.x).argmax(axis=1) == held.y) > 0.7
+    assert np.mean(model.prediction(held.x).value == held.y) > 0.7
     assert downloads == [(PRETRAINED, pretrained.REVISION)] * 2
 
 

@@ -22,7 +22,12 @@ def trained(key, x, y, classes=(), hard=None, **settings):
     method = find_method(key)
     recipe = Recipe(method, method.settings().changed(QUICK.get(key, {}) | settings))
     model = fit(array_samples(np.reshape(x, (len(y), -1)), y, classes, hard), recipe)
-    return lambda rows: model.scores(np.reshape(rows, (len(rows), -1)).astype(float))[:, -1]
+
+    def predict(rows):
+        found = model.prediction(np.reshape(rows, (len(rows), -1)).astype(float))
+        return found.probabilities[:, -1] if classes else found.value
+
+    return predict
 
 
 def orders(rng, rows=500, large=8):

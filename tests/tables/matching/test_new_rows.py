@@ -17,7 +17,9 @@ def predicted(model, text):
 
 
 def assert_same(result, model, columns):
-    np.testing.assert_allclose(result.scores, model.scores(model.schema.matrix(columns)))
+    expected = model.prediction(model.schema.matrix(columns))
+    field = "probabilities" if model.schema.target.classes else "value"
+    np.testing.assert_allclose(getattr(result.prediction, field), getattr(expected, field))
 
 
 @pytest.mark.parametrize(
@@ -61,11 +63,11 @@ def test_a_single_row(model_of, shirts, header, line):
 )
 def test_a_first_row_of_words_is_not_lost_as_a_header(model_of, shirts, text, rows):
     model = model_of(shirts, roles={"a": "ignored", "b": "ignored"})
-    assert len(predicted(model, text).scores) == rows
+    assert len(predicted(model, text).prediction.value) == rows
 
 
 def test_a_sparse_first_row_is_not_lost_as_a_title(model_of, shirts):
-    assert len(predicted(model_of(shirts), "blue,,,\n" + "red,7,large,131\n" * 5).scores) == 6
+    assert len(predicted(model_of(shirts), "blue,,,\n" + "red,7,large,131\n" * 5).prediction.value) == 6
 
 
 def test_names_that_are_numbers(model_of):
@@ -118,7 +120,9 @@ def as_text(cells):
 def test_a_headerless_file_may_leave_out_the_id_and_the_target(model_of, graded, first, end):
     model = model_of(as_text(graded))
     matching = read_new_rows([Pasted(as_text(graded[:, first:end]))], model.schema)
-    np.testing.assert_allclose(predict(model, matching).scores, model.predict_proba(graded[:, 1:10]))
+    np.testing.assert_allclose(
+        predict(model, matching).prediction.probabilities, model.predict_proba(graded[:, 1:10])
+    )
     assert f"column {2 - first} → x2" in matching.description
 
 
@@ -150,7 +154,7 @@ def test_no_choice_of_headerless_columns_is_ever_shifted(model_of, graded, seed)
     except DataError:
         return
     assert not lacks_input
-    np.testing.assert_allclose(result.scores, model.predict_proba(inputs))
+    np.testing.assert_allclose(result.prediction.probabilities, model.predict_proba(inputs))
 
 
 @pytest.mark.parametrize("header", ["", "colour,a,size,b\n"])

@@ -1,13 +1,12 @@
 """What the members are worth alone, and what they gain together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.evaluation.scores import error
-from workbench.model.arithmetic import combine
 from workbench.model.model import Model
 from workbench.model.output import Output
 from workbench.progress import Progress, silent
@@ -40,7 +39,8 @@ def score_members(model: Model, raw: Array, y: Array, progress: Progress = silen
         truth = np.arange(target.outputs)[:, None] == y
         if ensemble.rule == "vote":
             # The ensemble is the mean of what each member alone would answer, which here is its ballot.
-            outputs = np.stack([combine(one[None], np.ones(1), "vote").T for one in outputs])
+            alone = replace(ensemble, shares=np.ones(1))
+            outputs = np.stack([alone.probabilities(one[None]) for one in outputs])
     shares = ensemble.shares.astype(np.float64) / ensemble.shares.sum(dtype=np.float64)
     misses = (outputs - truth).reshape(len(outputs), -1)
     products = misses @ misses.T / len(y)

@@ -50,7 +50,7 @@ def predict({argument}):
 
 def predict_proba({argument}):
     if not CLASSES:
-        raise ValueError("This model predicts a value, so it has no class probabilities.")
+        raise ValueError("This is a regression model, so it has no class probabilities.")
     return _outputs(_raw({argument}))["probabilities"]
 
 

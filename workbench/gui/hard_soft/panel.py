@@ -90,17 +90,17 @@ class MarkingPanel(View):
         self._offer_axes(data)
         self.scatter.show_data(data, (self.axes[0].currentIndex(), self.axes[1].currentIndex()))
         hard = hard_flags(data)
-        classes = any(data.kinds[index] == "categorical" for index in data.having("target"))
-        self.mark_hard.setEnabled(not classes and not hard[selected].all())
+        classification = any(data.kinds[index] == "categorical" for index in data.having("target"))
+        self.mark_hard.setEnabled(not classification and not hard[selected].all())
         self.mark_soft.setEnabled(bool(hard[selected].any()))
         self.remove.setEnabled(bool(len(selected)))
         for control in (self.type_in, self.open_file):
-            control.setEnabled(not classes)
+            control.setEnabled(not classification)
         self.click_in.setEnabled(self.scatter.editable)
         self.click_in.setChecked(self.click_in.isChecked() and self.scatter.editable)
         self.save.setEnabled(data.hard is not None)
-        if classes:
-            status = "Hard samples need a target that is a value, and this one is a class."
+        if classification:
+            status = "Hard samples are for regression, and this target calls for classification."
         elif hard.any():
             status = f"{hard.sum():,} hard and {(~hard).sum():,} soft samples."
         else:

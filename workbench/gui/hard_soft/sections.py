@@ -93,7 +93,7 @@ class Outlook:
         if banded and self.band is not None:
             low, high = self.band.at(sites)
             band = values(prior + low), values(prior + high)
-        fit = replace(self.model, ensemble=ensemble).scores(raw).reshape(meshes[0].shape)
+        fit = replace(self.model, ensemble=ensemble).prediction(raw).value.reshape(meshes[0].shape)
         return Section(axes, values(prior), fit, band)
 
     @cached_property

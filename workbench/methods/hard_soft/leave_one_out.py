@@ -135,5 +135,5 @@ def _leave_one_out(fit: Trained, progress: Progress) -> LeaveOneOutScore:
     }
     missed = 0.0
     if fit.key == HARD_SOFT and fit.kept.curves[HARD_MISS] > _CLOSE_FIT:
-        missed = float(np.abs(fit.model.scores(measured.x)[:, 0] - measured.y).max())
+        missed = float(np.abs(fit.model.prediction(measured.x).value - measured.y).max())
     return LeaveOneOutScore(fit.key, folds, measured.y.tolist(), predictions, missed)
