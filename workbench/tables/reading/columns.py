@@ -118,9 +118,6 @@ class GrowingColumn:
         self._parts.append(places[codes])
 
     def add_numbers(self, numbers: Array) -> None:
-        if np.isinf(numbers).any():
-            self.markers.add("inf")
-            numbers = np.where(np.isinf(numbers), np.nan, numbers)
         self._parts.append(numbers)
 
     def _read(self, label: str) -> float:

@@ -147,64 +147,74 @@ def _count_ahead(stream: TextIO, assembly: Assembly, share: float, last: int, pr
     stream.seek(place)
 
 
+def _is_plain(assembly: Assembly, block: str, delimiter: str) -> bool:
+    """False where a line might be a remark, a title or a header, or has a space before a quote."""
+    suspects = [rf'[#%`]|//|[-=_]{{3}}|[{delimiter}" ]*\n']
+    suspects += [rf'"?{re.escape(cell)}"? *[{delimiter}]' for cell in assembly.openings if cell]
+    suspects += [rf"[{delimiter}]*+[^{delimiter}\n]*+[{delimiter}]*+\n"] * (len(assembly.columns) > 2)
+    headings = (delimiter.join(cells) for cells in assembly.layout.heading if not cells[0])
+    return not (
+        re.search("\n(?:" + "|".join(suspects) + ")", "\n" + block)
+        or ('"' in block and f'{delimiter} "' in block)
+        or any(text in block.replace('"', "") for text in headings)
+    )
+
+
 def _add_quickly(assembly: Assembly, block: str, numbers: range, separator: str, keeps_typed: bool) -> bool:
     """False, with nothing added, unless every line is an ordinary row. `numbers` are those of its lines."""
     import pyarrow as pa
     from pyarrow import csv
 
     block, delimiter = delimit(block, separator)
-    lines, blank = len(numbers), 0
     if "\n\n" in block or block.startswith("\n"):  # some programs leave one after every row
         block = re.sub("\n\n+", "\n", block).lstrip("\n")
-        blank = lines - block.count("\n")
-    columns = assembly.columns
-    suspects = [rf'[#%`]|//|[-=_]{{3}}|[{delimiter}" ]*\n']
-    suspects += [rf'"?{re.escape(cell)}"? *[{delimiter}]' for cell in assembly.openings if cell]
-    if re.search("\n(?:" + "|".join(suspects) + ")", "\n" + block) or (
-        '"' in block and f'{delimiter} "' in block
-    ):
+    if not _is_plain(assembly, block, delimiter):
         return False
-    headings = (delimiter.join(cells) for cells in assembly.layout.heading if not cells[0])
-    titled = len(columns) > 2 and delimiter * (len(columns) - 1) + "\n" in block
-    if titled or any(text in block.replace('"', "") for text in headings):
-        return False
+    columns = {str(index): column for index, column in enumerate(assembly.columns)}
     numeric = [
-        c.numeric and not (c.dressed or c.style.percent) and c.style.mark == assembly.mark for c in columns
+        name
+        for name, c in columns.items()
+        if c.numeric and not (c.dressed or c.style.percent) and c.style.mark == assembly.mark
     ]
-    types = [pa.float64() if plain else pa.dictionary(pa.int32(), pa.string()) for plain in numeric]
-    names = [str(index) for index in range(len(columns))]
+    types = dict.fromkeys(columns, pa.dictionary(pa.int32(), pa.string())) | dict.fromkeys(
+        numeric, pa.float64()
+    )
+    markers = {""}.union(*(columns[name].markers for name in numeric))
     data = block.encode()
     read = partial(
         csv.read_csv,
         pa.py_buffer(data),
-        csv.ReadOptions(column_names=names, block_size=max(_EDGE, len(data) // 2 + 1)),
+        csv.ReadOptions(column_names=list(columns), block_size=max(_EDGE, len(data) // 2 + 1)),
         csv.ParseOptions(delimiter=delimiter, newlines_in_values='"' in block),
     )
-    try:
-        table = read(
-            # A marker that is new fails the block, and so is read row by row and noted.
-            csv.ConvertOptions(
-                column_types=dict(zip(names, types, strict=True)),
-                null_values=list({""}.union(*(c.markers for c in columns if c.numeric))),
-                decimal_point=assembly.mark,
-            ),
-        )
+    try:  # a marker that is new fails the block, and so is read row by row and noted
+        convert = csv.ConvertOptions(column_types=types, null_values=[*markers], decimal_point=assembly.mark)
+        table = read(convert).combine_chunks()
     except pa.ArrowInvalid:
         return False
-    if table.num_rows != lines - blank:
+    if table.num_rows != block.count("\n"):
         return False
-    for column, plain, cells in zip(columns, numeric, table.combine_chunks().columns, strict=True):
-        for chunk in cells.chunks:
-            if plain:
-                column.add_numbers(_numbers(chunk))
-            else:
-                column.add_coded(chunk.dictionary.to_pylist(), np.from_dlpack(chunk.indices))
-    if keeps_typed:
-        texts = read(csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())))
-        for column, cells in zip(columns, texts.columns, strict=True):
-            column.keep_typed(cells.to_pylist())
+    values = {name: _numbers(table[name].chunk(0)) for name in numeric}
+    if any(np.isfinite(values[name]).sum() + table[name].null_count < len(table) for name in numeric):
+        return False  # Arrow takes a new nan or inf for a number
+    for name, column in columns.items():
+        if name in values:
+            column.add_numbers(values[name])
+        else:
+            cells = table[name].chunk(0)
+            column.add_coded(cells.dictionary.to_pylist(), np.from_dlpack(cells.indices))
+    # Arrow has one list of markers for all columns, and does not say which of them it met where.
+    unsure = [name for name in numeric if table[name].null_count and markers - columns[name].markers - {""}]
+    if wanted := list(columns) if keeps_typed else unsure:
+        texts = read(
+            csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted)
+        )
+        for name in unsure:
+            columns[name].markers.update(texts[name].filter(table[name].is_null()).unique().to_pylist())
+        for name in wanted if keeps_typed else ():
+            columns[name].keep_typed(texts[name].to_pylist())
     assembly.last_line = numbers[-1]
-    assembly.count(lines - blank, blank)
+    assembly.count(len(table), len(numbers) - len(table))
     return True
 
 
