@@ -47,7 +47,7 @@ def test_each_probability_column_carries_its_own_class():
     np.testing.assert_array_equal(model.classes_[model.predict_proba(X).argmax(axis=1)], model.predict(X))
 
 
-def test_a_data_frame_with_text_and_gaps_is_saved_and_exported(tmp_path):
+def test_a_data_frame_with_text_and_missing_values_is_saved_and_exported(tmp_path):
     frame = pd.DataFrame(
         {
             "kind": pd.Series(np.array(["NA", None, "high"])[Y]),

@@ -73,7 +73,7 @@ def test_unseen_categories_and_far_values_are_predicted_and_flagged(model_of, sh
     assert "Column 'a': 500 is far outside the training range, 1 to 8.25 (row 3)." in result.err
 
 
-def test_the_score_skips_gaps_and_counts_unknown_classes_as_wrong(command):
+def test_the_score_skips_missing_values_and_counts_unknown_classes_as_wrong(command):
     model = constant_members([[0.9, 0.1]], ("a", "b"))
     result = json.loads(command(model, "x,y\n1,a\n1,A\n1,b\n1,\n1,c", "--json").out)
     assert result["scores"] == {"error": 0.5}

@@ -12,8 +12,10 @@ import numpy as np
 from workbench.arrays import Array
 
 
-def read_column(name: str, values: Any, categories: Sequence[str] | None, marks: Sequence[str] = ()) -> Array:
-    """Numbers, or indices into `categories` with −1 for an unseen one. Gaps and `marks` become NaN."""
+def read_column(
+    name: str, values: Any, categories: Sequence[str] | None, markers: Sequence[str] = ()
+) -> Array:
+    """Numbers, or indices into `categories` with −1 for an unseen one. Missing values become NaN."""
 
     def meaning(cell: Any) -> float | str:
         """The same for 2 and "2.0", and for "Yes" and "yes.", as in the table that was trained on."""
@@ -22,13 +24,13 @@ def read_column(name: str, values: Any, categories: Sequence[str] | None, marks:
         except (TypeError, ValueError):
             return " ".join(str(cell).casefold().split()).removesuffix(".")
 
-    marked = set(map(meaning, marks))
+    marked = set(map(meaning, markers))
     if str(getattr(values, "dtype", "")) == "category":  # or beside a missing value, 2 would become 2.0
         values = values.astype(object)
     cells = np.asarray(values, dtype=None if hasattr(values, "dtype") else object).reshape(-1)
     if categories is None and cells.dtype.kind in "fiub":
-        gaps = np.isin(cells, [mark for mark in marked if isinstance(mark, float)])
-        return np.where(gaps, np.nan, cells.astype(np.float64))
+        missing = np.isin(cells, [marker for marker in marked if isinstance(marker, float)])
+        return np.where(missing, np.nan, cells.astype(np.float64))
     exact = {label: code for code, label in enumerate(categories or ())}
     alike: dict[float | str, int] = {}
     for label, code in exact.items():

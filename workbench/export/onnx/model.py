@@ -17,7 +17,7 @@ from workbench.model.model import Model
 from workbench.model.schema import Input, Schema
 from workbench.tables.column import plain_number
 
-_GAPS = ("", "?", "N/A", "NaN", "null")  # ONNX has no missing string
+_USUAL_MARKERS = ("", "?", "N/A", "NaN", "null")  # ONNX has no missing string
 
 
 def export_onnx(model: Model, path: PathLike) -> str:
@@ -56,22 +56,24 @@ def _raw(g: Graph, schema: Schema) -> str:
     return g("Concat", *(_column(g, item, schema.gaps) for item in schema.inputs), axis=1)
 
 
-def _column(g: Graph, item: Input, marks: tuple[str, ...]) -> str:
+def _column(g: Graph, item: Input, markers: tuple[str, ...]) -> str:
     if item.kind == "numeric":
         values = g.input(item.name, np.float64, 1)
-        for number in filter(math.isfinite, map(plain_number, marks)):
+        for number in filter(math.isfinite, map(plain_number, markers)):
             values = g("Where", g("Equal", values, number), np.nan, values)
         return values
     # ONNX only looks texts up, so `read_column` is asked beforehand what each likely spelling means.
     keys = list(
-        dict.fromkeys(chain.from_iterable(map(_spellings, item.categories + marks + _GAPS + ("0", "1"))))
+        dict.fromkeys(
+            chain.from_iterable(map(_spellings, item.categories + markers + _USUAL_MARKERS + ("0", "1")))
+        )
     )
     codes = g(
         "LabelEncoder",
         g.input(item.name, str, 1),
         domain="ai.onnx.ml",
         keys_strings=keys,
-        values_floats=read_column(item.name, keys, item.categories, marks).tolist(),
+        values_floats=read_column(item.name, keys, item.categories, markers).tolist(),
         default_float=-1.0,
     )
     return g.cast(codes)

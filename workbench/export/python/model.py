@@ -85,13 +85,13 @@ def _array(dtype, shape, text):
 
 _TABLE_USAGE = """\
 `columns` is a dict or data frame that has values for each name in INPUTS; other columns are ignored.
-INPUTS lists the categories of each column that has them. None, NaN, "" and MARKS are gaps."""
+INPUTS lists the categories of each column that has them. None, NaN, "" and MARKERS are missing."""
 _TABLE_READER = """\
 def _raw(columns):
     absent = [name for name in INPUTS if name not in columns]
     if absent:
         raise ValueError(f"The model needs these columns, which are missing: {', '.join(absent)}.")
-    read = [read_column(name, columns[name], categories, MARKS) for name, categories in INPUTS.items()]
+    read = [read_column(name, columns[name], categories, MARKERS) for name, categories in INPUTS.items()]
     if len({len(column) for column in read}) > 1:
         raise ValueError("The columns differ in length.")
     return np.stack(read, axis=1)

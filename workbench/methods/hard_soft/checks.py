@@ -21,18 +21,18 @@ def hard_sample_warnings(data: Source) -> list[str]:
         return []
     known = ~np.isnan(data.outcomes)
     hard, soft = np.flatnonzero(data.hard & known), np.flatnonzero(~data.hard & known)
-    concerns = []
+    warnings = []
     if len(unused := np.flatnonzero(data.hard & ~known)):
-        concerns.append(f"Hard {_rows(unused)}: there is no value of {data.target.name!r} to learn from.")
+        warnings.append(f"Hard {_rows(unused)}: there is no value of {data.target.name!r} to learn from.")
     if len(soft) > MOST_PRIOR:
-        concerns.append(f"The prior learns from a random {MOST_PRIOR:,} of the {len(soft):,} soft samples.")
+        warnings.append(f"The prior learns from a random {MOST_PRIOR:,} of the {len(soft):,} soft samples.")
     if len(hard) and len(soft):
-        concerns += (
+        warnings += (
             _outside(data, hard, soft)
             + _unfamiliar(data, hard, soft)
             + _contradictions(data, hard[:_MOST_COMPARED], soft)
         )
-    return concerns
+    return warnings
 
 
 def _rows(rows: Array) -> str:
@@ -40,7 +40,7 @@ def _rows(rows: Array) -> str:
 
 
 def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:
-    concerns = []
+    warnings = []
     for index in data.having("input") + data.having("target"):
         column = data.table.columns[index]
         if data.kinds[index] != "numeric" or np.isnan(values := column.numbers)[soft].all():
@@ -50,32 +50,32 @@ def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:
         margin = (high - low) * (_FAR_TARGET if is_target else _FAR)
         if len(far := hard[(values[hard] < low - margin) | (values[hard] > high + margin)]):
             effect = "The fit will follow" if is_target else "The soft samples give the fit no shape there"
-            concerns.append(
+            warnings.append(
                 f"Hard {_rows(far)}: {column.name!r} lies far outside the soft samples' range, "
                 f"{low:.4g} to {high:.4g}. {effect}; check that the units agree."
             )
-    return concerns
+    return warnings
 
 
 def _unfamiliar(data: Dataset, hard: Array, soft: Array) -> list[str]:
-    concerns = []
+    warnings = []
     for index in data.having("input"):
         column = data.table.columns[index]
         if data.kinds[index] == "categorical":
             labels, codes = column.categories
             gaps = codes[hard] < 0
             if len(new := hard[~gaps & ~np.isin(codes[hard], codes[soft])]):
-                concerns.append(
+                warnings.append(
                     f"Hard {_rows(new)}: no soft sample has such a {column.name!r} as "
                     f"{labels[codes[new[0]]]!r}, so the fit has no shape there. Check the spelling."
                 )
         else:
             gaps = np.isnan(column.numbers[hard])
         if gaps.any():
-            concerns.append(
+            warnings.append(
                 f"Hard {_rows(hard[gaps])}: {column.name!r} is missing, so the fit learns little there."
             )
-    return concerns
+    return warnings
 
 
 def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
