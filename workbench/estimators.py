@@ -24,6 +24,7 @@ from workbench.model.schema import Label, Schema, Target
 from workbench.source import Samples
 from workbench.tables.column import natural_key
 from workbench.tables.frames import check_cells, describe_input, frame_columns, is_frame, target_cells
+from workbench.tables.samples import TableSamples
 from workbench.tables.table import generated_name
 
 _DOC = """{summary}
@@ -117,7 +118,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         name = getattr(y, "name", None)
         target = Target(name if name and isinstance(name, str) else "target", classes)
         schema = Schema(inputs, (target,), tuple(columns), named=hasattr(self, "feature_names_in_"))
-        return Samples(schema, schema.matrix(cells), outcomes)
+        return TableSamples(schema, schema.matrix(cells), outcomes)
 
     def _columns(self, X: Any, fitting: bool) -> dict[str, tuple[Array, bool]]:
         """By name: the cells, and whether their type says that they are categories."""

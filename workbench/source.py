@@ -1,22 +1,45 @@
-"""What training asks of data, whether it is a table or a set of pictures."""
+"""What shared code asks of data. Tables and pictures each answer in their own way."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
 
 from workbench.arrays import Array
+from workbench.model.digest import Digest
 from workbench.model.schema import Schema, Target
+from workbench.model.steps import Step
 from workbench.params import Settings
+from workbench.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class Encoded:
+    steps: tuple[Step, ...]  # from the raw matrix to features
+    x: Array  # float32 features to train on, [n, d]
+    measured: int = 0  # as in `Problem`
+    origins: Array | None = None  # where x holds augmented samples: the sample of each of its rows
+    flags: int = 0  # as in `Problem`
+    trend: tuple[Step, ...] = ()  # the output steps of the linear path
+
+
+@dataclass(frozen=True)
+class Outlier:
+    row: int
+    column: int | None  # an input's index, or None for the target
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Samples(ABC):
     """Some rows, as a model of `schema` reads them."""
 
     schema: Schema
     x: Array  # the raw matrix [n, d]
     y: Array  # [n]: int64 indices into the target's classes, or float64 values
     hard: Array | None = None  # bool [n]
-    features: Settings | None = None  # how pictures are to be described
 
     @property
     def numeric(self) -> list[int]:
@@ -28,9 +51,32 @@ class Samples:
             self, x=self.x[rows], y=self.y[rows], hard=None if self.hard is None else self.hard[rows]
         )
 
+    @abstractmethod
+    def encode(self, rng: np.random.Generator, progress: Progress) -> Encoded:
+        """Fit the steps to features, on these rows alone."""
+
+    def screened(self, progress: Progress) -> tuple["Samples", list[Outlier]]:
+        """The rows that hold no outlier, and the outliers."""
+        return self, []
+
+    def digest(self) -> Digest | None:
+        """By which a model can tell that it is given its training rows again."""
+        return None
+
+
+class Budget(NamedTuple):
+    """The most that is spent on looking into a model, since a picture costs far more than a row."""
+
+    previewed: int  # training rows, and as many held-out ones
+    shuffled: int  # rows, for permutation importance
+    shuffles: int
+
 
 class Source(Protocol):
     """Immutable: an edit makes a new one, so a run can tell by identity whether its data has changed."""
+
+    kind: ClassVar[str]  # as its models' `Schema.kind`
+    budget: ClassVar[Budget]
 
     @property
     def name(self) -> str: ...
@@ -57,3 +103,43 @@ class Source(Protocol):
         """The schema of a model trained on `rows`: their categories and ranges, and all of the classes."""
 
     def samples(self, schema: Schema, rows: Array) -> Samples: ...
+
+    @property
+    def problem(self) -> str:
+        """Why `target` raises, or nothing."""
+
+    @property
+    def features(self) -> Settings:
+        """The settings of its encoding. They belong to the data, so that every method trains on the same."""
+
+    def with_features(self, features: Any) -> "Source":
+        """`features` is a changed copy of its own."""
+
+    def input_groups(self, schema: Schema) -> list[Array]:
+        """The columns of the raw matrix that make up each input, as a user sees it."""
+
+    def outliers(self, progress: Progress = silent) -> list[Outlier]:
+        """Among all rows. Training looks again among its own, so that no held-out row bears on a model."""
+
+    @property
+    def summary(self) -> str: ...
+
+    @property
+    def notes(self) -> list[str]:
+        """Whatever was skipped, merged or left out in reading it."""
+
+    def warnings(self, progress: Progress = silent) -> list[str]:
+        """What would mislead. None of it stops a run, and data with a `problem` has none."""
+
+    def shown(self, rows: Array) -> Mapping[str, Any]:
+        """What shows these rows beside their target, by heading: a table's `Column`, or a list of texts."""
+
+    def has_rows_of(self, other: "Source") -> bool:
+        """Whether a row's number means the same in both."""
+
+    @property
+    def files(self) -> list[str]:
+        """Those that it was read from."""
+
+    def stored(self, shared: list[Any]) -> dict[str, Any]:
+        """Its entry in a project file. What several versions of it have in common goes into `shared`."""

@@ -11,7 +11,7 @@ from PIL import Image, ImageFile
 from workbench.errors import DataError
 from workbench.evaluation.splits import Holdout, hold_out
 from workbench.pictures import folder as image_folder
-from workbench.pictures.folder import images_from_json, images_to_json, load_images, load_many
+from workbench.pictures.folder import images_from_json, load_images, load_many
 from workbench.pictures.grouping import guess_grouping, people_by
 from workbench.pictures.reading import read_picture
 from workbench.progress import Cancelled
@@ -217,15 +217,15 @@ def test_the_first_pictures_are_counted_in_natural_order_without_excluded_ones(s
     images = load_images(tmp_path).with_first(2).excluding([0])
     split = hold_out(images, Holdout())
     assert (split.train.tolist(), split.test.tolist()) == ([2, 3, 4, 5], [1])
-    assert "no picture to spare for testing: 1" in " ".join(images.notes)
-    assert "repeat another, which flatters a score: 4" in " ".join(images.notes)
+    assert "no picture to spare for testing: 1" in " ".join(images.remarks)
+    assert "repeat another, which flatters a score: 4" in " ".join(images.remarks)
 
 
 def test_corrections_survive_a_move_and_the_loss_of_a_file(save, ears, tmp_path):
     for name in ("a_1", "a_2", "b_1", "b_2"):
         save(f"old/set/{name}.png")
     images = load_images(tmp_path / "old/set").cropped([0], (0, 0, 0.5, 0.5)).mirrored([0])
-    values = json.loads(json.dumps(images_to_json(images.relabelled([1], " c ").excluding([2]))))
+    values = json.loads(json.dumps(images.relabelled([1], " c ").excluding([2]).stored([])["images"]))
     shutil.move(tmp_path / "old", tmp_path / "new")
     (tmp_path / "new/set/b_2.png").unlink()
     again = images_from_json(values, beside=tmp_path / "new")
@@ -238,7 +238,7 @@ def test_corrections_survive_a_move_and_the_loss_of_a_file(save, ears, tmp_path)
 @pytest.mark.parametrize("project", ["study", ".", "study/set"])
 def test_a_folder_from_another_system_is_found_by_its_project(save, tmp_path, old, project):
     save("study/set/ann/1.png")
-    values = images_to_json(load_images(tmp_path / "study/set")) | {"folder": old}
+    values = load_images(tmp_path / "study/set").stored([])["images"] | {"folder": old}
     again = images_from_json(values, beside=tmp_path / project)
     assert (again.folder, again.skipped) == (tmp_path / "study/set", ())
 
@@ -268,4 +268,4 @@ def test_loading_can_be_cancelled_and_has_limits(ears, tmp_path, monkeypatch):
 
 def test_the_example_says_that_it_is_synthetic(ears):
     assert [len(rows) for rows in ears.people.values()] == [6] * 17
-    assert all("synthetic" in text for text in (ears.name, *ears.people, *ears.notes))
+    assert all("synthetic" in text for text in (ears.name, *ears.people, *ears.remarks))

@@ -5,7 +5,7 @@ import pytest
 
 from workbench.tables.dataset import Dataset
 from workbench.tables.table import Column, Table
-from workbench.tables.warnings import concerns
+from workbench.tables.warnings import table_warnings
 
 N = 400
 RNG = np.random.default_rng(0)
@@ -20,7 +20,7 @@ THREE = np.where(LEFT, "left", np.where(SIGNAL < -0.5, "moved", "stayed"))
 def told(suspect, target):
     named = {"other": OTHER, "suspect": suspect, "target": target}
     columns = (Column.from_texts(name, map(str, cells)) for name, cells in named.items())
-    return concerns(Dataset.of(Table("made", tuple(columns))))
+    return table_warnings(Dataset.of(Table("made", tuple(columns))))
 
 
 def only(rows, cells):

@@ -8,7 +8,7 @@ import pytest
 from workbench.cli.output import with_flags
 from workbench.errors import DataError, Option
 from workbench.tables.dataset import Dataset
-from workbench.tables.warnings import concerns
+from workbench.tables.warnings import table_warnings
 
 N = 60
 RNG = np.random.default_rng(0)
@@ -147,7 +147,7 @@ def test_packing_loses_nothing(made, values):
 
 
 def test_sound_data_raises_no_concern(made):
-    assert concerns(made(a=A, b=B, k=LABELS)) == concerns(made(a=A, b=B, y=A + B)) == []
+    assert table_warnings(made(a=A, b=B, k=LABELS)) == table_warnings(made(a=A, b=B, y=A + B)) == []
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_sound_data_raises_no_concern(made):
     ],
 )
 def test_what_would_mislead_is_pointed_out(made, columns, told):
-    (concern,) = concerns(made(**columns))
+    (concern,) = table_warnings(made(**columns))
     assert told in with_flags(concern)
 
 
@@ -175,7 +175,7 @@ def test_when_the_guessed_target_is_the_marks_the_column_before_is_the_target(ma
 
 def test_unused_marks_and_a_skewed_target_are_pointed_out(made):
     told = " ".join(
-        concerns(made(a=A, source=np.where(CODES == 1, "hard", "soft"), y=np.exp(3 * B).round(5)))
+        table_warnings(made(a=A, source=np.where(CODES == 1, "hard", "soft"), y=np.exp(3 * B).round(5)))
     )
     assert "'source' holds hard and soft" in told
     assert "train on its logarithm" in told

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from workbench.atomic import check_not_input
 from workbench.cli.output import note
-from workbench.data.opening import files_of
 from workbench.errors import TrainingError
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.running import Workers
@@ -38,7 +37,7 @@ def checked_workers(args: argparse.Namespace) -> Workers:
 
 
 def check_tables(args: argparse.Namespace, sources: Iterable[Source]) -> None:
-    inputs = [name for data in sources for name in files_of(data)]
+    inputs = [name for data in sources for name in data.files]
     for path in args.table:
         check_not_input(path, inputs)
 

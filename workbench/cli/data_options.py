@@ -2,17 +2,19 @@
 
 import argparse
 from collections.abc import Sequence
+from itertools import combinations
 
 from workbench.cli.output import note, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, SettingError
+from workbench.evaluation.warnings import data_warnings
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress
-from workbench.project.summary import data_warnings, reading_notes
 from workbench.source import Source
+from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.reading.options import SEPARATOR_NAMES, ReadOptions
-from workbench.tables.roles import KINDS, Role
+from workbench.tables.roles import Role
 
 _DATA = "a table, an image folder, an example's name, or uci:NAME for a set of the UCI repository"
 
@@ -28,8 +30,7 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
     for flag, text in (
         ("--ignore", "leave this column out"),
         ("--input", "use this column, though it looks like an ID, a date or free text"),
-        ("--numeric", "take this column as numbers; for the target, that means regression"),
-        ("--categorical", "take this column as labels; for the target, that means classification"),
+        *((f"--{name}", f"take this column as {kind.meaning}") for name, kind in COLUMN_KINDS.items()),
     ):
         columns.add_argument(
             flag, action="append", default=[], metavar="COLUMN", help=f"{text}; may be repeated"
@@ -98,14 +99,14 @@ def open_each(args: argparse.Namespace, progress: Progress) -> list[Source]:
 
 
 def _tell(data: Source, prefix: str, progress: Progress) -> None:
-    for text in reading_notes(data):
+    for text in data.notes:
         note(f"note: {prefix}{with_flags(text)}")
     for text in data_warnings(data, progress):
         note(f"warning: {prefix}{with_flags(text)}")
 
 
 def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) -> Source:
-    for one, other in (("input", "ignore"), KINDS):
+    for one, other in (("input", "ignore"), *combinations(COLUMN_KINDS, 2)):
         if both := set(getattr(args, one)) & set(getattr(args, other)):
             raise SettingError(f"{min(both)!r} is given to both --{one} and --{other}.")
     roles: dict[str, Role] = dict.fromkeys(args.input, "input")
@@ -117,7 +118,7 @@ def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) ->
         hard=args.hard,
         test=args.test,
         roles=roles,
-        kinds={name: kind for kind in KINDS for name in getattr(args, kind)},
+        kinds={name: kind for kind in COLUMN_KINDS for name in getattr(args, kind)},
         hard_file=args.hard_file,
     )
     data = open_data(request, progress)

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError
-from workbench.project.summary import data_warnings, reading_notes
+from workbench.evaluation.warnings import data_warnings
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
 from workbench.text import listed
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     progress = ConsoleProgress()
     data = open_from(args, progress, quiet=True)
-    told = {"notes": reading_notes(data), "concerns": data_warnings(data, progress)}
+    told = {"notes": data.notes, "concerns": data_warnings(data, progress)}
     report = _describe(data) | {key: list(map(with_flags, texts)) for key, texts in told.items()}
     if args.json:
         print_json(report)

@@ -15,8 +15,7 @@ from workbench.progress import Progress
 from workbench.project.control import Control
 from workbench.project.presets import with_preset, with_typed
 from workbench.project.project import obstacle, suggest_method
-from workbench.project.run import Run, train
-from workbench.project.summary import run_warnings
+from workbench.project.run import Run, run_warnings, train
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
 from workbench.storage.repeat import stored_run

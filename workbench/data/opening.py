@@ -11,7 +11,6 @@ import numpy as np
 from workbench.data.examples import EXAMPLES, find_example
 from workbench.errors import DataError
 from workbench.pictures.folder import load_images
-from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import is_picture
 from workbench.progress import Progress, silent
 from workbench.source import Source
@@ -23,7 +22,7 @@ from workbench.tables.reading.reader import Pasted, read_tables
 from workbench.tables.request import Origin, Request
 from workbench.tables.roles import Role, kind_in
 
-__all__ = ["Request", "files_of", "open_data", "reopen", "request_for"]
+__all__ = ["Request", "open_data", "reopen", "request_for"]
 
 V = TypeVar("V")
 
@@ -55,9 +54,9 @@ def reopen(data: Dataset, request: Request, progress: Progress = silent) -> Data
     return fresh.with_hard_flags(data.hard_flags) if marked and len(fresh) == len(data) else fresh
 
 
-def request_for(data: Source) -> Request | None:
+def request_for(data: Dataset) -> Request | None:
     """What would open a table again with its present roles and kinds, though without edits to its rows."""
-    if not isinstance(data, Dataset) or data.origin is None:
+    if data.origin is None:
         return None
     own = list(zip(data.table.columns, data.roles, data.kinds, data.origin.guessed, strict=False))
     return replace(
@@ -71,16 +70,6 @@ def request_for(data: Source) -> Request | None:
             if kind != kind_in(data.table, index, role)
         },
     )
-
-
-def files_of(data: Source | None) -> list[str]:
-    """The files that `data` was read from."""
-    if isinstance(data, ImageSet):
-        return [str(data.folder / picture.path) for picture in data.pictures]
-    if not isinstance(data, Dataset):
-        return []
-    request = data.origin.request if data.origin else Request()
-    return [str(path) for path in (*request.paths, request.test, request.hard_file, *data.hard_files) if path]
 
 
 def _located(request: Request) -> Request:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.encoded import Encoded
 from workbench.engine.problem import Problem
 from workbench.errors import DataError, SettingError, TrainingError
 from workbench.evaluation.splits import Splitter
@@ -20,11 +19,9 @@ from workbench.model.output_ops import keep_sign, unscale
 from workbench.model.schema import Task
 from workbench.model.steps import Step, undo_output_steps
 from workbench.params import Settings
-from workbench.pictures.features.encoding import fit_pictures
 from workbench.progress import Progress, silent
 from workbench.source import Samples
-from workbench.tables.features.encoding import centre_and_scale, fit_table
-from workbench.tables.features.outliers import find_outliers, without
+from workbench.tables.features.encoding import centre_and_scale
 
 MAX_SEED = 2**32 - 1
 
@@ -75,10 +72,6 @@ def _wrong_task(method: Method[Any], task: Task) -> str:
     return f"{method.name} predicts classes, and this target is a value."
 
 
-def fit_features(samples: Samples, rng: np.random.Generator, progress: Progress) -> Encoded:
-    return fit_pictures(samples, rng, progress) if samples.schema.picture else fit_table(samples, progress)
-
-
 def _output_steps(samples: Samples, trend: tuple[Step, ...]) -> tuple[Step, ...]:
     """The networks learn what the linear path leaves, standardised. A target of one sign keeps it."""
     centre, scale = centre_and_scale(undo_output_steps(trend, samples.y, samples.x))
@@ -99,9 +92,8 @@ class Fit:
         self.best: Generation | None = None
         self._rng = np.random.default_rng(recipe.seed)
         with threadpool_limits(1, "blas"):
-            self.outliers = find_outliers(samples, progress) if recipe.screens else []
-            self.samples = samples = without(samples, self.outliers)
-            self.encoded = fit_features(samples, self._rng, progress)
+            samples, self.outliers = samples.screened(progress) if recipe.screens else (samples, [])
+            self.samples, self.encoded = samples, samples.encode(self._rng, progress)
         self.output_steps = () if target.classes else _output_steps(samples, self.encoded.trend)
         y = samples.y if target.classes else undo_output_steps(self.output_steps, samples.y, samples.x)
         origins = self.encoded.origins

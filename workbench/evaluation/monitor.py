@@ -21,7 +21,7 @@ from workbench.source import Samples
 Record: TypeAlias = dict[str, Any]
 
 CURVE_ROWS = 5000
-_PICTURE_BLOCK = 16
+_BLOCK_NUMBERS = 100_000
 
 
 class Probe:
@@ -53,7 +53,7 @@ class Monitor:
             rows = sample_rows(len(holdout.y), CURVE_ROWS)
             self._holdout_y = holdout.y[rows]
             raw += [holdout.x[rows]] if steps else []
-            size = _PICTURE_BLOCK if holdout.schema.picture else len(rows)
+            size = max(16, _BLOCK_NUMBERS // holdout.schema.width)
             for start in range(0, len(rows), size):
                 fit.problem.progress("Preparing the held-out samples", start / len(rows))
                 features.append(apply_steps(fit.encoded.steps, holdout.x[rows[start : start + size]]))

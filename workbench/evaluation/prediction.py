@@ -14,8 +14,9 @@ from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
+from workbench.tables.column_kinds import UNSEEN, WORD
 from workbench.tables.matching.columns import Matching
-from workbench.tables.matching.values import UNSEEN, WORD, as_input, read_values, strange
+from workbench.tables.matching.values import as_input, read_values, strange
 from workbench.tables.table import Table
 from workbench.text import counted, listed
 

@@ -14,8 +14,6 @@ from workbench.model.steps import apply_steps
 from workbench.progress import Progress
 from workbench.source import Source
 
-_ROWS = 400  # of the training rows, and as many of the held-out ones
-_PICTURES = 40
 _CURVE_POINTS = 160
 _PLANE_SIDE = 56
 _MOST_REGIONS = 8  # there are no more colours
@@ -37,8 +35,7 @@ class Preview:
 
 
 def take_preview(model: Model, data: Source, split: Split, progress: Progress) -> Preview:
-    schema = model.schema
-    limit = _PICTURES if schema.picture else _ROWS
+    schema, limit = model.schema, data.budget.previewed
     train, test = (rows[sample_rows(len(rows), limit)] for rows in (split.train, split.test))
     samples = data.samples(schema, np.r_[train, test])
     held = np.arange(len(samples.y)) >= len(train)

@@ -11,9 +11,7 @@ from workbench.evaluation.scores import SCORE_LABELS
 from workbench.export.report_page import Part, Section
 from workbench.methods.registry import method_for
 from workbench.params import Settings
-from workbench.pictures.image_set import ImageSet
-from workbench.project.run import Run
-from workbench.project.summary import reading_notes, run_warnings, summarise
+from workbench.project.run import Run, run_warnings
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
 from workbench.text import counted, listed
@@ -49,7 +47,7 @@ def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
         f"Seed {run.recipe.seed}; {members}; {run.seconds:.1f} s of training. {split.removesuffix('.')}.",
         _settings("", run.recipe.settings),
     ]
-    if isinstance(run.data, ImageSet):
+    if run.data.features.params():
         settings.append(_settings("Picture features", run.data.features))
     return [
         Section("Result", result),
@@ -100,13 +98,13 @@ def _settings(title: str, settings: Settings) -> Sheet:
 
 
 def _data(data: Source) -> list[Part]:
-    parts: list[Part] = [f"{data.name}: {summarise(data)}"]
+    parts: list[Part] = [f"{data.name}: {data.summary}"]
     if isinstance(data, Dataset):
         rows = [_column(data, index) for index in range(min(len(data.roles), _MOST_LINES))]
         more = f"And {len(data.roles) - len(rows):,} more columns." * (len(data.roles) > len(rows))
         parts += [
             Sheet("", ("column", "role", "kind", "missing", "values"), rows, more),
-            *reading_notes(data),
+            *data.notes,
         ]
         if classes := data.target.classes:
             sizes = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(classes))

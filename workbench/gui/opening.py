@@ -16,7 +16,6 @@ from workbench.gui.state import State
 from workbench.gui.widgets import ask_folder, ask_open
 from workbench.model.model import Model
 from workbench.project.project import Project
-from workbench.project.summary import summarise
 from workbench.source import Source
 from workbench.storage.container import MODEL, PROJECT, format_of
 from workbench.storage.model_file import load_model
@@ -91,7 +90,7 @@ class Opener(QObject):
         if len(request.paths) == 1 and (path := Path(request.paths[0])).exists():
             preferences.add_recent(path)
         self.state.open_data(data)
-        self.state.say(f"Opened {data.name}. {summarise(data)}")
+        self.state.say(f"Opened {data.name}. {data.summary}")
         self.opened.emit("Data")
 
     def _take_model(self, path: Path, model: Model) -> None:

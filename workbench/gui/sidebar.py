@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QScrollArea
 
-from workbench.errors import DataError
 from workbench.evaluation.fitting import MAX_SEED, Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.gui.forms import Choice, NumberBox, SettingsForm, add_row, form_layout
@@ -17,7 +16,6 @@ from workbench.methods.registry import BASELINES, METHODS, method_for, method_ke
 from workbench.params import PRESETS, Settings
 from workbench.project.presets import with_preset
 from workbench.project.project import obstacle
-from workbench.project.summary import summarise
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
 
@@ -77,23 +75,21 @@ class Sidebar(QScrollArea):
     def _show_data(self) -> None:
         data = self.state.data
         self.name.setText("No data" if data is None else data.name)
-        self.summary.setText("Open a table or a folder of pictures." if data is None else summarise(data))
+        self.summary.setText("Open a table or a folder of pictures." if data is None else data.summary)
         self._show_target(data)
         items = self.method.model()
         assert isinstance(items, QStandardItemModel)
         # Plug-ins come after these. They are not greyed, since none is imported until it is chosen.
         for index, method in enumerate((METHODS | BASELINES).values()):
-            reason = obstacle(method, data) if data is not None and _is_ready(data) else ""
+            reason = obstacle(method, data) if data is not None and not data.problem else ""
             kind = "Baseline: " * (method.key in BASELINES)
             items.item(index).setText(reason or kind + method.name)  # a reason starts with the name
             items.item(index).setEnabled(not reason)
             items.item(index).setToolTip(tip(reason or method.summary))
 
     def _show_target(self, data: Source | None) -> None:
-        for widget in (self.target_title, self.target):
-            widget.setVisible(isinstance(data, Dataset))
         self.target.clear()
-        self.target_problem.say(data.problem if isinstance(data, Dataset) else "")
+        self.target_problem.say("" if data is None else data.problem)
         if isinstance(data, Dataset):
             self.target.addItems(data.table.names)
             self.target.setCurrentIndex(next(iter(data.having("target")), -1))
@@ -101,6 +97,8 @@ class Sidebar(QScrollArea):
             assert isinstance(items, QStandardItemModel)
             for index, each in enumerate(data.table.columns):
                 items.item(index).setEnabled(each.missing < len(each))
+        for widget in (self.target_title, self.target):
+            widget.setVisible(self.target.count() > 0)
 
     def _show_recipe(self) -> None:
         data, project = self.state.data, self.state.project
@@ -113,8 +111,9 @@ class Sidebar(QScrollArea):
         self.preset.setCurrentIndex(-1 if changes else PRESETS.index(preset))
         self.about.setText(recipe.method.summary)
         cautions = [] if data is None else method.warnings(data)
-        told = isinstance(data, Dataset) and data.problem  # under the target
-        self.problem.say("" if data is None or told else obstacle(recipe.method, data) or "\n".join(cautions))
+        self.problem.say(
+            "" if data is None or data.problem else obstacle(recipe.method, data) or "\n".join(cautions)
+        )
         self.form.show_settings(recipe.settings)
         self.holdout.show_settings(project.holdout)
         choices = self.target, self.method, self.preset, self.seed
@@ -152,10 +151,3 @@ class Sidebar(QScrollArea):
 
     def _change_holdout(self, holdout: Holdout) -> None:
         self.state.set_recipe(self.state.project.recipe, holdout)
-
-
-def _is_ready(data: Source) -> bool:
-    try:
-        return bool(data.target)
-    except DataError:
-        return False

@@ -1,16 +1,15 @@
 """The one window: settings on the left, tabs in the middle, runs on the right."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
 
-from workbench.data.opening import files_of
 from workbench.gui.autosave import Autosave
 from workbench.gui.commands import Commands
+from workbench.gui.kinds import PANELS, build
 from workbench.gui.menus import add_menus, add_toolbar
 from workbench.gui.opening import Opener
 from workbench.gui.run_list import RunList
@@ -19,19 +18,16 @@ from workbench.gui.state import State
 from workbench.gui.status import Status
 from workbench.gui.welcome import Welcome
 from workbench.gui.widgets import Lazy, column, panel
-from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import is_picture
 from workbench.storage.container import format_of
 
 _SIZE, _FRAME = QSize(1440, 860), QSize(16, 48)
-# A page's module is imported when the page is first shown, so that the window need not wait for any.
 _PAGES = {
-    "table": ("data.tab", "TableTab"),
-    "gallery": ("pictures.gallery", "GalleryView"),
-    "Train": ("train.tab", "TrainTab"),
-    "Compare": ("compare.tab", "CompareTab"),
-    "Inspect": ("inspect.tab", "InspectTab"),
-    "Predict": ("predict.tab", "PredictTab"),
+    **{kind: panels.data for kind, panels in PANELS.items()},
+    "Train": "train.tab:TrainTab",
+    "Compare": "compare.tab:CompareTab",
+    "Inspect": "inspect.tab:InspectTab",
+    "Predict": "predict.tab:PredictTab",
 }
 TABS = ("Data", "Train", "Compare", "Inspect", "Predict")
 
@@ -43,10 +39,10 @@ class Window(QMainWindow):
         self.autosave = Autosave(self, state)
         self.opener = Opener(self, state, self.autosave)
         self.commands = Commands(self, state, self.opener, self.autosave, self._paste)
-        self.pages = {name: Lazy(partial(self._build, *place)) for name, place in _PAGES.items()}
+        self.pages = {name: Lazy(partial(build, place, state)) for name, place in _PAGES.items()}
         self.welcome = Welcome(state, self.opener)
         self._data_pages = QStackedWidget()
-        for page in (self.welcome, self.pages["table"], self.pages["gallery"]):
+        for page in (self.welcome, *(self.pages[kind] for kind in PANELS)):
             self._data_pages.addWidget(page)
         self.tabs = QTabWidget(documentMode=True)
         for name in TABS:
@@ -85,9 +81,8 @@ class Window(QMainWindow):
 
     def input_files(self) -> list[str]:
         project = self.state.project
-        return [
-            name for data in {project.data, *(run.data for run in project.runs)} for name in files_of(data)
-        ]
+        sources = {project.data, *(run.data for run in project.runs)}
+        return [name for data in sources if data is not None for name in data.files]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -116,14 +111,9 @@ class Window(QMainWindow):
         if not (self.tabs.currentWidget() is page and page.content.paste()):
             self.opener.paste()
 
-    def _build(self, module: str, name: str) -> QWidget:
-        page: QWidget = getattr(import_module(f"workbench.gui.{module}"), name)(self.state)
-        return page
-
     def _show_data_page(self) -> None:
         data = self.state.data
-        page = self.pages["gallery" if isinstance(data, ImageSet) else "table"]
-        self._data_pages.setCurrentWidget(self.welcome if data is None else page)
+        self._data_pages.setCurrentWidget(self.welcome if data is None else self.pages[data.kind])
 
     def _show_title(self) -> None:
         project = self.state.project

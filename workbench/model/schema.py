@@ -1,5 +1,6 @@
 """What a model takes and what it predicts."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -76,6 +77,15 @@ class Schema:
     def target(self) -> Target:
         (only,) = self.targets
         return only
+
+    @property
+    def kind(self) -> str:
+        return "pictures" if self.picture else "table"
+
+    @property
+    def width(self) -> int:
+        """Of the raw matrix."""
+        return math.prod(self.picture) if self.picture else len(self.inputs)
 
     @property
     def gaps(self) -> tuple[str, ...]:

@@ -54,28 +54,6 @@ def synthetic_ears(progress: Progress = silent) -> ImageSet:
     return load_images(SYNTHETIC_EARS, progress).with_first(3)
 
 
-def images_to_json(images: ImageSet) -> dict[str, Any]:
-    """The list of pictures with the user's corrections, and no pixels."""
-    listed = {picture.path for picture in images.pictures}
-    return {
-        "folder": None if images.synthetic else str(images.folder),
-        "grouping": images.grouping,
-        "first": images.first,
-        "features": images.features.values(),
-        "skipped": [list(item) for item in images.skipped if item.path not in listed],
-        "pictures": [
-            {
-                "path": p.path,
-                "person": p.person,
-                "crop": p.crop,
-                "mirrored": p.mirrored,
-                "excluded": p.excluded,
-            }
-            for p in images.pictures
-        ],
-    }
-
-
 def images_from_json(
     values: Mapping[str, Any],
     progress: Progress = silent,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -14,12 +14,15 @@ from workbench.arrays import Array
 from workbench.bundled import RESOURCES
 from workbench.errors import DataError
 from workbench.model.schema import Schema, Target
+from workbench.pictures.features.encoding import PictureSamples
 from workbench.pictures.grouping import natural_key, people_by
 from workbench.pictures.reading import WHOLE, Box, read_picture, resized
 from workbench.pictures.settings import PictureSettings
 from workbench.progress import Progress, silent
-from workbench.source import Samples
+from workbench.source import Budget, Outlier, Samples, Source
+from workbench.text import counted
 
+GRID = 4  # a picture's inputs are GRID × GRID regions, row by row
 SYNTHETIC_EARS = RESOURCES / "synthetic-ears"
 SYNTHETIC_NOTE = "These ears are synthetic, drawn by code: accuracy on them says nothing of real ones."
 
@@ -52,6 +55,9 @@ class Picture:
 @dataclass(frozen=True, eq=False)
 class ImageSet:
     """A `Source` whose rows are pictures, in path order."""
+
+    kind: ClassVar[str] = "pictures"
+    budget: ClassVar[Budget] = Budget(previewed=40, shuffled=32, shuffles=1)
 
     folder: Path
     pictures: tuple[Picture, ...]
@@ -122,7 +128,7 @@ class ImageSet:
     def samples(self, schema: Schema, rows: Array) -> Samples:
         index = {person: code for code, person in enumerate(schema.target.classes)}
         y = np.array([index.get(self.pictures[row].person, -1) for row in rows], np.int64)
-        return Samples(schema, self.matrix(schema.picture, rows), y, features=self.features)
+        return PictureSamples(schema, self.matrix(schema.picture, rows), y, features=self.features)
 
     def matrix(self, shape: tuple[int, ...], rows: Sequence[int] | Array) -> Array:
         """The raw matrix of a model that takes pictures of `shape`."""
@@ -131,9 +137,28 @@ class ImageSet:
             line[:] = resized(self.pictures[row].pixels, shape).ravel()
         return x
 
+    def input_groups(self, schema: Schema) -> list[Array]:
+        bands = np.array_split(np.arange(schema.width).reshape(schema.picture), GRID)
+        return [part.ravel() for band in bands for part in np.array_split(band, GRID, axis=1)]
+
+    def outliers(self, progress: Progress = silent) -> list[Outlier]:
+        return []
+
+    @property
+    def summary(self) -> str:
+        pictures = counted(len(self), "synthetic picture" if self.synthetic else "picture")
+        return f"{pictures} of {counted(len(self.people), 'person', 'people')}."
+
     @property
     def notes(self) -> list[str]:
-        """What a user should know before training."""
+        return [f"Skipped {path}: {reason}." for path, reason in self.skipped]
+
+    def warnings(self, progress: Progress = silent) -> list[str]:
+        return [] if self.problem else self.remarks
+
+    @property
+    def remarks(self) -> list[str]:
+        """The warnings, which may also explain a `problem`."""
         sizes = Counter(len(rows) for rows in self.people.values())
         nameless = sum(not picture.person and not picture.excluded for picture in self.pictures)
         notes = [SYNTHETIC_NOTE] * self.synthetic
@@ -147,6 +172,30 @@ class ImageSet:
                 f"such as {twins[0][0]} and {twins[0][1]}."
             )
         return notes
+
+    def shown(self, rows: Array) -> dict[str, list[str]]:
+        return {"file": [self.pictures[row].path for row in rows]}
+
+    def has_rows_of(self, other: Source) -> bool:
+        return self.files == other.files
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [str(self.folder / picture.path) for picture in self.pictures]
+
+    def stored(self, shared: list[Any]) -> dict[str, Any]:
+        """The pictures are listed, without their pixels."""
+        listed = {picture.path for picture in self.pictures}
+        kept = ("path", "person", "crop", "mirrored", "excluded")
+        images = {
+            "folder": None if self.synthetic else str(self.folder),
+            "grouping": self.grouping,
+            "first": self.first,
+            "features": self.features.values(),
+            "skipped": [list(item) for item in self.skipped if item.path not in listed],
+            "pictures": [{name: getattr(picture, name) for name in kept} for picture in self.pictures],
+        }
+        return {"images": images}
 
     def regrouped(self, grouping: str) -> Self:
         people = people_by(grouping, [picture.path for picture in self.pictures])

@@ -13,16 +13,17 @@ from workbench.arrays import Array
 from workbench.errors import explain
 from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.monitor import Monitor, Record
-from workbench.evaluation.outliers import describe_outliers, other_rows, renumbered, unscored
+from workbench.evaluation.outliers import other_rows, unscored
 from workbench.evaluation.scores import describe_scores, error, score
 from workbench.evaluation.splits import Holdout, Split, hold_out
+from workbench.evaluation.warnings import data_warnings
 from workbench.methods.contract import Generation, OwnScore
-from workbench.model.digest import Digest
 from workbench.model.model import Model
 from workbench.progress import Cancelled
 from workbench.project.control import Control
 from workbench.project.replay import Replay
 from workbench.source import Samples, Source
+from workbench.tables.features.outliers import describe_outliers, renumbered
 
 Status: TypeAlias = Literal["running", "finished", "stopped", "failed"]
 
@@ -117,6 +118,11 @@ class Run:
         return f" That is no better than always guessing {classes[usual]!r}." * bool(futile)
 
 
+def run_warnings(run: Run) -> list[str]:
+    """All that bears on how far a run's result can be trusted. Whatever reports on the run carries them."""
+    return list(dict.fromkeys(data_warnings(run.data) + run.recipe.method.warnings(run.data)))
+
+
 def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run: None) -> None:
     """Fill `run` in, calling `watch` after each generation. A failure is recorded, then raised."""
     try:
@@ -141,7 +147,7 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
         run.left_out = f"Left out as an outlier: {describe_outliers(outliers, training.schema)}."
         run.split = Split(other_rows(run.split.train, untrained), run.split.test[scored])
     monitor = Monitor(fit, held.take(scored))
-    digest = None if training.schema.picture else Digest.of(fit.samples.x, fit.samples.y)
+    digest = fit.samples.digest()
     control("Training")
     began = time.monotonic()
     with suppress(Cancelled):

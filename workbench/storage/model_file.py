@@ -149,7 +149,7 @@ def _check_model(model: Model) -> None:
         raise ValueError("its class labels are not distinct values")
     if math.prod(schema.picture) > _MAX_PIXELS:
         raise ValueError("its pictures are too large")
-    row = np.zeros((1, math.prod(schema.picture) if schema.picture else len(schema.inputs)))
+    row = np.zeros((1, schema.width))
     with np.errstate(all="ignore"):
         try:
             outputs, finite = model.outputs(row).shape[1], model.prediction(row).finite

@@ -15,15 +15,15 @@ from workbench.evaluation.splits import Holdout, Split
 from workbench.methods.plug_ins import StoredSettings, stand_in
 from workbench.methods.registry import BASELINES, METHODS, method_for
 from workbench.params import Settings
-from workbench.pictures.folder import images_from_json, images_to_json
-from workbench.pictures.image_set import ImageSet
+from workbench.pictures.folder import images_from_json
 from workbench.progress import Progress, silent
 from workbench.project.project import Project
 from workbench.project.run import Run, Status
 from workbench.source import Source
 from workbench.storage import container
 from workbench.storage.model_file import model_content, model_from
-from workbench.tables.dataset import KINDS, ROLES, Dataset
+from workbench.tables.column_kinds import COLUMN_KINDS
+from workbench.tables.dataset import ROLES, Dataset
 
 S = TypeVar("S", bound=Settings)
 
@@ -65,7 +65,7 @@ def project_content(project: Project) -> dict[str, Any]:
     sources = [data for data in dict.fromkeys([current, *(run.data for run in runs)]) if data is not None]
     tables: list[Any] = []
     return {
-        "sources": [_source_content(data, tables) for data in sources],
+        "sources": [data.stored(tables) for data in sources],
         "tables": tables,
         "data": None if current is None else sources.index(current),
         "recipe": _recipe_content(project.recipe),
@@ -104,17 +104,6 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
         raise FileError(f"It is damaged or from a newer release. {error}") from error
 
 
-def _source_content(data: Source, tables: list[Any]) -> dict[str, Any]:
-    if isinstance(data, ImageSet):
-        return {"images": images_to_json(data)}
-    assert isinstance(data, Dataset)
-    values, arrays = data.pack()
-    if values["table"] not in tables:
-        tables.append(values["table"])
-    values["table"] = tables.index(values["table"])
-    return {"dataset": values, "arrays": arrays, "hard_files": list(data.hard_files.items())}
-
-
 def _checked(data: Dataset) -> Dataset:
     """Parts that do not fit together are refused here, not in the middle of drawing a window."""
     columns = data.table.columns
@@ -126,7 +115,7 @@ def _checked(data: Dataset) -> Dataset:
     for column, role, kind in zip(columns, data.roles, data.kinds, strict=True):
         _ = column.numbers  # fails on a cell that has no label
         texts = all(isinstance(text, str) for text in (column.name, *column.labels))
-        if not (texts and role in ROLES and kind in KINDS):
+        if not (texts and role in ROLES and kind in COLUMN_KINDS):
             raise ValueError(f"the column {column.name!r} is inconsistent")
     return data
 

@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,7 @@ def repeat_texts(run: Run, project: Path | None = None, progress: Progress = sil
 def _opening(data: Source, progress: Progress) -> tuple[list[str], str] | None:
     """The arguments and the statement that open `data`. They are tried, since the files may have changed."""
     try:
-        way = _pictures(data, progress) if isinstance(data, ImageSet) else _table(data, progress)
+        way = _OPENINGS[data.kind](data, progress)
         if way is None or data_stamp(way[0], progress) != data_stamp(data, progress):
             return None
     except WorkbenchError:
@@ -81,7 +81,7 @@ def _opening(data: Source, progress: Progress) -> tuple[list[str], str] | None:
     return way[1:] if "".join(way[1]).isprintable() else None
 
 
-def _table(data: Source, progress: Progress) -> tuple[Source, list[str], str] | None:
+def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] | None:
     arguments, request = arguments_for(data), request_for(data)
     if arguments is None or request is None:
         return None
@@ -107,6 +107,12 @@ def _pictures(images: ImageSet, progress: Progress) -> tuple[Source, list[str], 
     )
 
 
+_OPENINGS: dict[str, Callable[..., tuple[Source, list[str], str] | None]] = {
+    "table": _table,
+    "pictures": _pictures,
+}
+
+
 def _training(run: Run) -> tuple[list[str], str]:
     preset, changes = run.recipe.settings.departures()
     keywords = {"method": run.recipe.method.key, "preset": preset, "seed": run.recipe.seed}
@@ -118,10 +124,10 @@ def _training(run: Run) -> tuple[list[str], str]:
     return flags + _assignments("--set", changes), call
 
 
-def arguments_for(data: Source) -> list[str] | None:
+def arguments_for(data: Dataset) -> list[str] | None:
     """DATA and its options for a command line. None where no command gives just this table."""
     request = request_for(data)
-    if request is None or request.pasted or not isinstance(data, Dataset) or data.edited:
+    if request is None or request.pasted or data.edited:
         return None
     options = [("target", data.table.names[index]) for index in data.having("target")]
     flags = {"input": "input", "ignored": "ignore", "hard": "hard"}

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.model.schema import Input, Label, Schema, Target
+from workbench.model.schema import Label, Schema, Target
 from workbench.source import Samples
-
-
-def numeric_input(name: str, values: Array) -> Input:
-    known = values[np.isfinite(values)]
-    return Input(name, "numeric", (), *((float(known.min()), float(known.max())) if len(known) else (0, 0)))
+from workbench.tables.column_kinds import numeric_input
+from workbench.tables.samples import TableSamples
 
 
 def array_samples(
@@ -26,4 +23,4 @@ def array_samples(
     x = np.asarray(x, np.float64)
     inputs = tuple(numeric_input(name, column) for name, column in zip(layout, x.T, strict=True))
     schema = Schema(inputs, (Target("target", tuple(classes)),), layout, named=names is not None)
-    return Samples(schema, x, np.asarray(y, np.int64 if len(classes) else np.float64), hard)
+    return TableSamples(schema, x, np.asarray(y, np.int64 if len(classes) else np.float64), hard)

@@ -3,29 +3,39 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError, Message, Option
-from workbench.model.schema import Input, Kind, Schema, Target
+from workbench.model.schema import Kind, Schema, Target
+from workbench.params import Settings
 from workbench.progress import Progress, silent
-from workbench.source import Samples
-from workbench.tables.arrays import numeric_input
+from workbench.source import Budget, Outlier, Samples, Source
+from workbench.tables.column_kinds import COLUMN_KINDS
+from workbench.tables.features.outliers import find_outliers, renumbered
 from workbench.tables.limits import MAX_CATEGORIES
-from workbench.tables.request import Origin
-from workbench.tables.roles import HARD_WORDS, KINDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in
+from workbench.tables.request import Origin, Request
+from workbench.tables.roles import HARD_WORDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in
+from workbench.tables.samples import TableSamples
 from workbench.tables.table import Column, Table
 from workbench.tables.targets import UNCLEAR, choose_target, numbered_targets
-from workbench.text import listed
+from workbench.tables.warnings import outlier_warnings, table_warnings
+from workbench.text import counted, listed
 
-__all__ = ["KINDS", "ROLES", "Dataset", "Role"]
+__all__ = ["ROLES", "Dataset", "Role"]
+
+_OUTLIERS: WeakKeyDictionary["Dataset", list[Outlier]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Columns are given by index, or by text: a name, or a number from 1."""
+
+    kind: ClassVar[str] = "table"
+    budget: ClassVar[Budget] = Budget(previewed=400, shuffled=2000, shuffles=10)
 
     table: Table
     roles: tuple[Role, ...]
@@ -117,7 +127,7 @@ class Dataset:
         for key, kind in changes.items():
             index = self.table.find(key)
             if kind != kinds[index]:
-                _check_kind(self.table.columns[index], kind)
+                COLUMN_KINDS[kind].check(self.table.columns[index])
             kinds[index] = kind
         return replace(self, kinds=tuple(kinds))
 
@@ -152,7 +162,7 @@ class Dataset:
             )
         index = self.roles.index("target")
         for used in (index, *self.having("input")):
-            _check_kind(self.table.columns[used], self.kinds[used])
+            COLUMN_KINDS[self.kinds[used]].check(self.table.columns[used])
         column = self.table.columns[index]
         if column.missing == len(column):
             raise DataError(f"The target {column.name!r} has no values.")
@@ -193,17 +203,8 @@ class Dataset:
         )  # a missing value is soft
 
     def schema(self, rows: Array) -> Schema:
-        target = self.target
-        inputs = []
-        for index in self.having("input"):
-            column = self.table.columns[index]
-            if self.kinds[index] == "numeric":
-                inputs.append(replace(numeric_input(column.name, column.numbers[rows]), unit=column.unit))
-            else:
-                labels, codes = column.categories
-                seen = np.flatnonzero(np.bincount(codes[rows] + 1)[1:])
-                inputs.append(Input(column.name, "categorical", tuple(labels[code] for code in seen)))
-        table = self.table
+        target, table = self.target, self.table
+        inputs = [COLUMN_KINDS[self.kinds[j]].describe(table.columns[j], rows) for j in self.having("input")]
         return Schema(
             tuple(inputs), (target,), table.names, table.named, marks=table.markers, rules=table.rules
         )
@@ -213,14 +214,76 @@ class Dataset:
         x = np.empty((len(y), len(schema.inputs)), order="F")
         for j, item in enumerate(schema.inputs):
             column = self.table.columns[self.table.find(item.name)]
-            if item.kind == "numeric":
-                x[:, j] = column.numbers[rows]
-            else:
-                labels, codes = column.categories
-                known = {label: code for code, label in enumerate(item.categories)}
-                x[:, j] = np.array([known.get(label, -1) for label in labels] + [np.nan])[codes[rows]]
+            x[:, j] = COLUMN_KINDS[item.kind].values(column, item, rows)
         hard = None if self.hard is None else self.hard[rows]
-        return Samples(schema, x, y.astype(np.int64) if schema.target.classes else y, hard)
+        return TableSamples(schema, x, y.astype(np.int64) if schema.target.classes else y, hard)
+
+    @property
+    def features(self) -> Settings:
+        return Settings()
+
+    def with_features(self, features: Settings) -> "Dataset":
+        return self
+
+    def input_groups(self, schema: Schema) -> list[Array]:
+        return list(np.arange(schema.width)[:, None])
+
+    def outliers(self, progress: Progress = silent) -> list[Outlier]:
+        if self not in _OUTLIERS and not self.problem:
+            rows = np.flatnonzero(~np.isnan(self.outcomes))
+            _OUTLIERS[self] = renumbered(find_outliers(self.samples(self.schema(rows), rows), progress), rows)
+        return _OUTLIERS.get(self, [])
+
+    @property
+    def summary(self) -> str:
+        hard = "" if self.hard is None else f" ({self.hard.sum():,} hard)"
+        size = f"{counted(len(self), 'row')}{hard}, {counted(len(self.having('input')), 'input')}."
+        if self.problem:
+            return size
+        classes = len(self.target.classes)
+        kind = f"{classes:,}\u00a0classes" if classes else "a\u00a0value"
+        return f"{size} Target: {self.target.name} ({kind})."
+
+    @property
+    def notes(self) -> list[str]:
+        told = {
+            "ignored": "is left out",
+            "target": "is the target",
+            "hard": "is no input",
+            "input": "is an input",
+        }
+        reasons = [
+            f"Column {self.table.names[j]!r} {told[self.roles[j]]}. {why}" for j, why in self.reasons.items()
+        ]
+        return [
+            *self.table.notes,
+            *reasons[:20],
+            *[f"And so for {len(reasons) - 20} more."] * (len(reasons) > 20),
+        ]
+
+    def warnings(self, progress: Progress = silent) -> list[str]:
+        return [] if self.problem else table_warnings(self, progress) + outlier_warnings(self, progress)
+
+    def shown(self, rows: Array) -> dict[str, Column]:
+        columns = zip(self.table.columns, self.roles, strict=True)
+        return {column.name: column.take(rows) for column, role in columns if role != "target"}
+
+    def has_rows_of(self, other: Source) -> bool:
+        return isinstance(other, Dataset) and self.table is other.table
+
+    @property
+    def files(self) -> list[str]:
+        request = self.origin.request if self.origin else Request()
+        return [
+            str(path) for path in (*request.paths, request.test, request.hard_file, *self.hard_files) if path
+        ]
+
+    def stored(self, shared: list[Any]) -> dict[str, Any]:
+        values, arrays = self.pack()
+        if values["table"] not in shared:
+            shared.append(values["table"])
+        values["table"] = shared.index(values["table"])
+        return {"dataset": values, "arrays": arrays, "hard_files": list(self.hard_files.items())}
 
     def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """JSON values and arrays, from which `unpack` makes the same dataset."""
@@ -253,16 +316,3 @@ class Dataset:
             Origin.from_json(values["origin"]) if values["origin"] else None,
         )
         return data if values["edited"] or data.origin is None else data.opened_by(data.origin)
-
-
-def _check_kind(column: Column, kind: Kind) -> None:
-    if kind == "numeric":
-        column.check_numbers(
-            "Correct it, make the column categorical or ignored, or add it to the missing-value markers.",
-            Option("missing"),
-        )
-    elif column.distinct > MAX_CATEGORIES:
-        raise DataError(
-            f"Column {column.name!r} has {column.distinct:,} different values, "
-            f"and the limit is {MAX_CATEGORIES:,} categories."
-        )

@@ -10,8 +10,8 @@ from workbench.arrays import Array
 from workbench.errors import DataError
 from workbench.model.arithmetic import read_column
 from workbench.model.schema import Input
-from workbench.tables.arrays import numeric_input
 from workbench.tables.column import Column, natural_key, spell
+from workbench.tables.column_kinds import numeric_input
 from workbench.tables.kinds import guess_kind, mostly_numbers
 from workbench.tables.limits import MAX_CATEGORIES
 

@@ -30,11 +30,10 @@ from workbench.tables.targets import (
 )
 from workbench.text import listed
 
-__all__ = ["HARD_WORDS", "KINDS", "ROLES", "SOFT_WORDS", "Role", "guess_kind", "guess_roles", "kind_in"]
+__all__ = ["HARD_WORDS", "ROLES", "SOFT_WORDS", "Role", "guess_kind", "guess_roles", "kind_in"]
 
 Role: TypeAlias = Literal["input", "target", "hard", "ignored"]
 ROLES: tuple[Role, ...] = ("input", "target", "hard", "ignored")
-KINDS: tuple[Kind, ...] = ("numeric", "categorical")
 
 HARD_WORDS = {"1", "true", "hard", "yes"}
 SOFT_WORDS = {"0", "false", "soft", "no"}

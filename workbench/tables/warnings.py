@@ -1,15 +1,21 @@
 """What would mislead, told before training. None of it stops a run."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError, Message, Option
+from workbench.errors import Message, Option
 from workbench.progress import Progress, silent
-from workbench.source import Source
 from workbench.tables.column import spell
-from workbench.tables.dataset import Dataset
+from workbench.tables.features.outliers import describe_outliers
 from workbench.tables.leaks import leak
 from workbench.text import listed
+
+if TYPE_CHECKING:
+    from workbench.tables.dataset import Dataset
 
 _TINY_CLASS = 5
 _SKEW = 50  # the target's 99th percentile over its lower quartile
@@ -17,33 +23,27 @@ _SAMPLED_ROWS = 5_000
 _STAND_INS = (-99, -200, -999, -9999, -99999, 999, 9999, 99999, -99.9, -999.9, 999.9, 9999.9)
 
 
-def concerns(source: Source, progress: Progress = silent) -> list[str]:
-    """Empty where the data cannot be trained on at all: `source.target` then says why."""
-    try:
-        classes = source.target.classes
-    except DataError:
-        return []
-    if not isinstance(source, Dataset):
-        return list(getattr(source, "notes", ()))
-    rows = np.flatnonzero(~np.isnan(source.outcomes))
-    told = _about_columns(source, rows, progress) + _duplicates(source, rows, progress)
-    if len(lacking := np.flatnonzero(np.isnan(source.outcomes)) + 1):
+def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
+    classes = data.target.classes
+    rows = np.flatnonzero(~np.isnan(data.outcomes))
+    told = _about_columns(data, rows, progress) + _duplicates(data, rows, progress)
+    if len(lacking := np.flatnonzero(np.isnan(data.outcomes)) + 1):
         told.append(
             f"{_count(len(lacking), 'row has', 'rows have')} no target, and will take no part: "
             f"{listed(lacking.tolist())}."
         )
-    if source.hard is None:
+    if data.hard is None:
         told += [
             Message(
                 f"Column {column.name!r} holds hard and soft. If it marks true and simulated samples, "
                 "give it the role hard.",
                 Option("hard"),
             )
-            for column in source.table.columns
+            for column in data.table.columns
             if len(column.labels) < 5
             and {label.lower() for label in column.labels} - {""} == {"hard", "soft"}
         ]
-    if not classes and (values := source.outcomes[rows]).min() > 0:
+    if not classes and (values := data.outcomes[rows]).min() > 0:
         low, high = np.quantile(values, [0.25, 0.99])
         if high > _SKEW * low:
             told.append(
@@ -52,12 +52,12 @@ def concerns(source: Source, progress: Progress = silent) -> list[str]:
                 "If ratios matter, train on its logarithm."
             )
     if classes:
-        sizes = np.bincount(source.outcomes[rows].astype(int), minlength=len(classes))
+        sizes = np.bincount(data.outcomes[rows].astype(int), minlength=len(classes))
         tiny = [f"{label!r} ({n})" for label, n in zip(classes, sizes, strict=True) if n < _TINY_CLASS]
         if tiny:
             told.append(f"Classes with too few rows to learn or score reliably: {listed(tiny)}.")
-        if source.test is not None:
-            unseen = np.setdiff1d(source.outcomes[rows], source.outcomes[~source.test])
+        if data.test is not None:
+            unseen = np.setdiff1d(data.outcomes[rows], data.outcomes[~data.test])
             if names := [repr(classes[int(code)]) for code in unseen]:
                 told.append(f"Classes that only the test rows have: {listed(names)}.")
     return told
@@ -148,3 +148,13 @@ def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:
         if shared := int(np.isin(groups[test], groups[~test]).sum()):
             told.append(f"{_count(shared, 'test row is', 'test rows are')} also among the training rows.")
     return told
+
+
+def outlier_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
+    if not (found := data.outliers(progress)):
+        return []
+    cells = describe_outliers(found, data.schema(np.flatnonzero(~np.isnan(data.outcomes))))
+    return [
+        f"Far from what the rest of the table suggests, like a mistyped cell: {cells}. Correct it if it is "
+        "wrong. Training leaves such a row out, unless the setting Keep outliers is on."
+    ]

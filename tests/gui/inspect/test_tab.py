@@ -96,8 +96,8 @@ def test_pictures_are_listed_with_their_thumbnails(tab, trained, settle, report)
     assert visit(tab, settle)[-1].figure.series
     tab.errors.cells.setCurrentIndex(1)
     assert not tab.errors.rows.table.results.picture(0).isNull()
-    tab.tabs.setCurrentWidget(tab.matches)
-    assert tab.matches.content.isVisible()
+    tab.tabs.setCurrentWidget(tab.pages["pictures", "Match curve"])
+    assert tab.pages["pictures", "Match curve"].content.isVisible()
     assert "rank 5" in report(saving.save_run_report)
 
 

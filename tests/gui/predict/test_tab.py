@@ -31,7 +31,7 @@ def give(tab, settle, tmp_path):
         (tmp_path / "new.csv").write_text(text)
         tab.open_paths([tmp_path / "new.csv"])
         settle(tab.state)
-        return tab.file
+        return tab.pages["table"].content.file
 
     return give
 
@@ -83,15 +83,15 @@ def test_an_unreadable_file_leaves_no_older_answers(give, tab, settle):
     QApplication.clipboard().setText("28\t101\tred")
     assert tab.paste()
     settle(tab.state)
-    assert answers(tab.file) == ["high"]
+    assert answers(tab.pages["table"].content.file) == ["high"]
     page = give("")
     assert "empty" in page.problem.text()
     assert (answers(page), page.prediction) == ([], None)
 
 
 def test_a_typed_row_needs_every_input(tab, qtbot):
-    page = tab.row
-    tab.ways.setCurrentWidget(page)
+    page = tab.pages["table"].content.row
+    tab.pages["table"].content.ways.setCurrentWidget(page)
     for name, text in (("a", "1"), ("colour", "red")):
         qtbot.keyClicks(page.fields[name], text)
     page.answer_row()

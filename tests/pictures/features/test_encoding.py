@@ -9,7 +9,7 @@ from workbench.evaluation.splits import Holdout, hold_out
 from workbench.methods.registry import METHODS
 from workbench.model.steps import apply_steps
 from workbench.pictures.basis import find_basis
-from workbench.pictures.features.encoding import augment, fit_pictures
+from workbench.pictures.features.encoding import augment
 from workbench.pictures.features.nmf import discriminant_basis
 from workbench.pictures.features.zernike import zernike_basis
 from workbench.pictures.settings import PictureSettings
@@ -18,7 +18,7 @@ from workbench.progress import silent
 
 def encoded(images):
     training, _ = hold_out(images, Holdout()).samples(images)
-    return fit_pictures(training, np.random.default_rng(0), silent)
+    return training.encode(np.random.default_rng(0), silent)
 
 
 @pytest.mark.parametrize("seed", range(3))

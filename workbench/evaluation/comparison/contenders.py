@@ -11,7 +11,6 @@ from workbench.evaluation.comparison.peers import PEERS
 from workbench.evaluation.fitting import Recipe, objection
 from workbench.methods.registry import find_method, method_for, method_keys
 from workbench.params import Param, Value
-from workbench.pictures.image_set import ImageSet
 from workbench.pictures.settings import PictureSettings
 from workbench.source import Source
 
@@ -29,8 +28,8 @@ class Contender:
 
     @classmethod
     def of(cls, recipe: Recipe, data: Source | None = None) -> "Contender":
-        """An earlier run's `data`, if it is pictures, brings the features that described them."""
-        features = data.features.values() if isinstance(data, ImageSet) else {}
+        """An earlier run's `data` brings the settings of its features."""
+        features = {} if data is None else data.features.values()
         return cls(recipe.method.key, recipe.label, recipe.settings.values(), features)
 
     @classmethod
@@ -66,9 +65,8 @@ class Contender:
 
     def described(self, data: Source) -> Source:
         """The data as this contender reads it."""
-        return (
-            data.with_features(data.features.changed(self.features)) if isinstance(data, ImageSet) else data
-        )
+        own = {name: value for name, value in self.features.items() if name in data.features.params()}
+        return data.with_features(data.features.changed(own))
 
     def recipe(self, seed: int = 0) -> Recipe:
         method = find_method(self.key)

@@ -13,7 +13,7 @@ from workbench.evaluation.comparison.contenders import Contender
 from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_prediction
 from workbench.evaluation.comparison.record import Outcome
-from workbench.evaluation.fitting import fit, fit_features
+from workbench.evaluation.fitting import fit
 from workbench.evaluation.outliers import other_rows, unscored
 from workbench.evaluation.scores import error, score
 from workbench.evaluation.splits import scored
@@ -90,7 +90,7 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
 
 def _peer(estimator: object, training: Samples, raw: Array, seed: int, progress: Progress) -> Prediction:
     """A peer gets the features that the methods get."""
-    encoded = fit_features(training, np.random.default_rng(seed), progress)
+    encoded = training.encode(np.random.default_rng(seed), progress)
     blocks = np.array_split(raw, min(len(raw), 1 + raw.size // _BLOCK_NUMBERS))
     rows = np.vstack([apply_steps(encoded.steps, block) for block in blocks])
     # Rounded as the training features are, or a tree would see equal values as different.

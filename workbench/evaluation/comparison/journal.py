@@ -20,7 +20,8 @@ from workbench.progress import Progress
 from workbench.source import Source
 
 _KEPT_SECONDS = 30 * 24 * 3600
-_LAYERS = ("data", "experiment", "features", "methods", "model", "training")
+_BLOCK_NUMBERS = 5_000_000
+_LAYERS = ("engine", "evaluation", "methods", "model", "pictures", "tables")
 
 
 def code_stamp() -> str:
@@ -42,12 +43,12 @@ def data_stamp(data: Source, progress: Progress) -> str:
     schema, digest = data.schema(rows), hashlib.sha256()
     for part in (data.outcomes, data.hard, data.test):
         digest.update(b"none" if part is None else part.tobytes())
-    size = 50 if schema.picture else 100_000
+    size = 1 + _BLOCK_NUMBERS // schema.width
     for start in range(0, len(rows), size):
         progress()
         samples = data.samples(schema, rows[start : start + size])
         digest.update(np.ascontiguousarray(samples.x).data)
-    features = samples.features.values() if samples.features else {}
+    features = data.features.values()
     weights = Path(str(features.get("pretrained", ""))).expanduser() / "model.safetensors"
     digest.update(repr((schema, features, weights.is_file() and _file_stamp(weights))).encode())
     return digest.hexdigest()

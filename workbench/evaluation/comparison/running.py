@@ -14,11 +14,10 @@ from workbench.evaluation.comparison.journal import Journal, code_stamp, data_st
 from workbench.evaluation.comparison.pool import MAX_JOBS, available_cores, run_locally
 from workbench.evaluation.comparison.record import Comparison, Outcome, Trial
 from workbench.evaluation.splits import scored
+from workbench.evaluation.warnings import data_warnings
 from workbench.params import Settings, param
-from workbench.pictures.image_set import ImageSet
 from workbench.pictures.settings import PictureSettings
 from workbench.progress import Progress, silent
-from workbench.project.summary import data_warnings
 from workbench.source import Source
 
 MAX_FITS = 100_000
@@ -73,7 +72,7 @@ def plan(
         trials.append(Trial(name, task, len(splits), tested, tested / trained, outcomes))
         left_out = [f"{why} It is left out." for why in dict.fromkeys(obstacles[name]) if why]
         notes += [f"{name}: {note}" for note in design.cautions(data) + left_out]
-    if not any(isinstance(data, ImageSet) for data in sources.values()):
+    if not any(data.features.params() for data in sources.values()):
         _refuse_picture_settings(entries)
     for reasons in zip(*obstacles.values(), strict=True):
         if all(reasons):

@@ -12,10 +12,8 @@ from workbench.model.model import Model
 from workbench.progress import Progress, silent
 from workbench.source import Source
 
-GRID = 4  # a picture's inputs are GRID × GRID regions
 MAX_INPUTS = 2000
 _PREDICTIONS = 200_000  # in all, about
-_PICTURES = 32
 _MEASURES = {"classification": "probability lost by the true class", "regression": "rise in RMSE"}
 
 
@@ -34,11 +32,11 @@ def permutation_importance(
     schema, count, rng = model.schema, len(test), np.random.default_rng(0)
     if len(schema.inputs) > MAX_INPUTS or count < 2:
         raise DataError(f"Importance needs at least two held-out rows, and at most {MAX_INPUTS:,} inputs.")
-    groups = _regions(schema.picture) if schema.picture else list(np.arange(len(schema.inputs))[:, None])
+    groups, most = data.input_groups(schema), data.budget
     budget = _PREDICTIONS // len(groups)
-    rows = sample_rows(count, _PICTURES if schema.picture else max(100, min(2000, budget // 3)))
+    rows = sample_rows(count, min(most.shuffled, max(100, budget // 3)))
     held = data.samples(schema, test[rows])
-    shuffles = 1 if schema.picture else int(np.clip(budget // len(rows), 2, 10))
+    shuffles = min(most.shuffles, max(2, budget // len(rows)))
 
     def loss(x: Array) -> float:
         prediction = model.prediction(x, lambda text="", fraction=None: progress())
@@ -56,10 +54,3 @@ def permutation_importance(
     return Importance(
         tuple(item.name for item in schema.inputs), losses, _MEASURES[schema.target.task], len(rows)
     )
-
-
-def _regions(shape: tuple[int, ...]) -> list[Array]:
-    pixels = np.arange(np.prod(shape)).reshape(shape)
-    return [
-        part.ravel() for band in np.array_split(pixels, GRID) for part in np.array_split(band, GRID, axis=1)
-    ]

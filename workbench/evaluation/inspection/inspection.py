@@ -11,11 +11,9 @@ from workbench.evaluation.inspection.curves import Roc, calibration, roc_curves
 from workbench.evaluation.inspection.members import Members, score_members
 from workbench.evaluation.prediction import full_prediction, target_column
 from workbench.model.model import Model
-from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
 from workbench.source import Source
 from workbench.tables.column import Column
-from workbench.tables.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +54,10 @@ class Inspection:
         outcomes = {"actual": self.y, "prediction": self.predicted}
         columns = [target_column(name, values[places], self.labels) for name, values in outcomes.items()]
         columns.append(Column("disagreement", self.disagreement[places]))
-        if isinstance(data, ImageSet):
-            return [*columns, Column.from_texts("file", (data.pictures[row].path for row in rows))]
-        assert isinstance(data, Dataset)
-        others = zip(data.table.columns, data.roles, strict=True)
-        return columns + [column.take(rows) for column, role in others if role != "target"]
+        return columns + [
+            cells if isinstance(cells, Column) else Column.from_texts(name, cells)
+            for name, cells in data.shown(rows).items()
+        ]
 
 
 def inspect_model(model: Model, data: Source, rows: Array, progress: Progress = silent) -> Inspection:

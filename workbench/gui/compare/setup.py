@@ -21,7 +21,6 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, ask_folder, ask_open, button, column, row
 from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
 from workbench.progress import Progress
-from workbench.project.summary import summarise
 from workbench.source import Source
 
 _OPEN, _PRESENT = "the open data", "the present settings"
@@ -85,7 +84,7 @@ class Setup(View):
     def refresh(self) -> None:
         project, data = self.state.project, self.state.data
         own = [] if data is None else [Entry(_OPEN, data.name, "As it stands in the Data tab.", data)]
-        added = [Entry(each, each.name, summarise(each), each) for each in self._added]
+        added = [Entry(each, each.name, each.summary, each) for each in self._added]
         examples = [Entry(key, each.title, each.description, key) for key, each in EXAMPLES.items()]
         self.keep.setEnabled(data is not None)
         self.data.fill({"Open data": own, "Added": added, "Examples": examples})

@@ -10,15 +10,15 @@ from workbench.errors import DataError
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, button, column, flat_list, tip
-from workbench.tables.dataset import KINDS, ROLES, Dataset
+from workbench.tables.column_kinds import COLUMN_KINDS
+from workbench.tables.dataset import ROLES, Dataset
 
-_HELP = {
+_HELP: dict[str, str] = {
     "input": "Predict from the selected columns.",
     "target": "Predict the selected column.",
     "hard": "The selected column marks hard samples: 1/0, true/false or hard/soft.",
     "ignored": "Leave the selected columns out.",
-    "numeric": "Treat the selected columns as numbers. A numeric target means regression.",
-    "categorical": "Treat the selected columns as labels. A categorical target means classification.",
+    **{str(name): f"Take the selected columns as {kind.meaning}." for name, kind in COLUMN_KINDS.items()},
 }
 
 
@@ -35,7 +35,7 @@ class ColumnsView(View):
         self.buttons = {}
         grid = QGridLayout()
         rows: tuple[tuple[str, tuple[str, ...], Callable[..., Dataset]], ...]
-        rows = (("Role", ROLES, Dataset.with_roles), ("Kind", KINDS, Dataset.with_kinds))
+        rows = (("Role", ROLES, Dataset.with_roles), ("Kind", tuple(COLUMN_KINDS), Dataset.with_kinds))
         change: Callable[..., Dataset]
         for line, (title, values, change) in enumerate(rows):
             grid.addWidget(Text(title), line, 0)

@@ -160,7 +160,7 @@ class RowsView(View):
 
     def _show_selection(self) -> None:
         data, chosen = self.model.dataset, len(self.state.rows)
-        if data is None or data is not self.state.data:
+        if data is not self.state.data or data is None:
             return
         shown = f"{len(self.model.rows):,} of " * (len(self.model.rows) != len(data))
         self.count.setText(f"{shown}{len(data):,} rows" + f", {chosen:,} selected" * bool(chosen))

@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
-from workbench.evaluation.outliers import outlier_warnings
 from workbench.gui.data.columns import ColumnsView
 from workbench.gui.data.rows import RowsView
 from workbench.gui.hard_soft.panel import MarkingPanel
@@ -12,9 +11,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
 from workbench.gui.widgets import Banner, Lazy, View, column, with_labels
-from workbench.project.summary import reading_notes
 from workbench.tables.dataset import Dataset
-from workbench.tables.warnings import concerns
 
 _MOST_CANDIDATES = 4
 _CAUTION_LINES, _LINE_LETTERS = 5, 110
@@ -59,7 +56,7 @@ class TableTab(View):
             )
         self._job.start(
             "",
-            lambda p: [*concerns(data, p), *outlier_warnings(data, p), *reading_notes(data)],
+            lambda p: [*data.warnings(p), *data.notes],
             self._show_cautions,
         )
 

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.engine.sampling import sample_rows
-from workbench.evaluation.inspection.importance import GRID, Importance
+from workbench.evaluation.inspection.importance import Importance
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
+from workbench.pictures.image_set import GRID
 
 Chart = Callable[[Plot, Inspection], None]
 _MOST_POINTS = 3000

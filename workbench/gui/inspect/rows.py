@@ -1,21 +1,17 @@
 """Some held-out rows or pictures. They come from the run's own data, whatever is open now."""
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
 from workbench.arrays import Array
 from workbench.evaluation.inspection.inspection import Inspection
-from workbench.gui.pictures.painting import to_image
+from workbench.gui.kinds import PANELS, build
 from workbench.gui.predict.table import PICTURE_SIDE, ResultModel, ResultTable
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, button, column, row
-from workbench.pictures.image_set import ImageSet
 from workbench.source import Source
-from workbench.tables.dataset import Dataset
 
 MOST_ROWS = 1000
 
@@ -36,8 +32,8 @@ class RowList(QWidget):
     def show_places(self, found: Inspection, places: Array, caption: str = "") -> None:
         self._data, self.rows = found.data, found.rows[places]
         shown, picture = self.rows[:MOST_ROWS], None
-        if isinstance(self._data, ImageSet):
-            picture = cache(partial(_thumbnail, self._data, shown))
+        if name := PANELS[self._data.kind].thumbnail:
+            picture = cache(lambda line: build(name, found.data, shown[line], PICTURE_SIDE))
         columns = found.columns(places[:MOST_ROWS])
         self.table.show_results(ResultModel(columns, results=3, rows=shown, picture=picture))
         cut = f" The first {MOST_ROWS:,} of {len(places):,}." * (len(places) > MOST_ROWS)
@@ -45,22 +41,9 @@ class RowList(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        """Row numbers mean the same only in the same table, or the same list of pictures."""
         mine, present = self._data, self.state.data
-        same = mine is present
-        if isinstance(mine, Dataset) and isinstance(present, Dataset):
-            same = mine.table is present.table
-        elif isinstance(mine, ImageSet) and isinstance(present, ImageSet):
-            same = mine.folder == present.folder and [p.path for p in mine.pictures] == [
-                p.path for p in present.pictures
-            ]
+        same = mine is not None and present is not None and mine.has_rows_of(present)
         self.reveal.setEnabled(same and bool(len(self.rows)))
 
     def _reveal(self) -> None:
         self.state.select_rows(self.rows, reveal=True)
-
-
-def _thumbnail(images: ImageSet, rows: Array, line: int) -> QPixmap:
-    image = QPixmap.fromImage(to_image(images.pictures[rows[line]].pixels))
-    smooth = Qt.TransformationMode.SmoothTransformation
-    return image.scaled(PICTURE_SIDE, PICTURE_SIDE, Qt.AspectRatioMode.KeepAspectRatio, smooth)

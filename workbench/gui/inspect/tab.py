@@ -1,11 +1,14 @@
 """Is the selected run good, and why?"""
 
+from functools import partial
+
 from PySide6.QtWidgets import QStackedLayout, QTabWidget, QWidget
 
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.splits import Holdout
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
+from workbench.gui.kinds import PANELS, build
 from workbench.gui.report.saving import save_run_report
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
@@ -31,10 +34,15 @@ class InspectTab(View):
             "Save report…", lambda: save_run_report(self, state), "Save this run as one HTML file."
         )
         self.errors, self.members, self.inputs = ErrorsPage(state), MembersPage(), InputsPage(state)
-        self.matches = Lazy(self._match_view)
+        self.pages = {
+            (kind, title): Lazy(partial(build, name, state))
+            for kind, panels in PANELS.items()
+            for title, name in panels.inspect.items()
+        }
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.errors, "Errors")
-        self.tabs.addTab(self.matches, "Match curve")
+        for (_, title), own in self.pages.items():
+            self.tabs.addTab(own, title)
         self.tabs.addTab(self.members, "Members")
         self.tabs.addTab(self.inputs, "Inputs and rows")
         self._pages = QStackedLayout()
@@ -77,11 +85,6 @@ class InspectTab(View):
                 "", lambda progress: inspect_run(run, progress), self._take, self.placeholder.setText
             )
 
-    def _match_view(self) -> QWidget:
-        from workbench.gui.pictures.match_view import MatchCurveView
-
-        return MatchCurveView(self.state)
-
     def _score_view(self, run: Run) -> QWidget | None:
         if (name := run.recipe.method.score_view) not in self._declared:
             self._declared[name] = view = declared_view(name, QWidget, self.state)
@@ -94,7 +97,8 @@ class InspectTab(View):
         for page in (self.errors, self.members, self.inputs):
             page.inspect(found)
         if found is not None:
-            self.tabs.setTabVisible(self.tabs.indexOf(self.matches), bool(found.model.schema.picture))
+            for (kind, _), own in self.pages.items():
+                self.tabs.setTabVisible(self.tabs.indexOf(own), kind == found.data.kind)
         self._pages.setCurrentWidget(self.placeholder if found is None else self.tabs)
 
     def _enable(self) -> None:

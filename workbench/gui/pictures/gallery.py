@@ -109,7 +109,7 @@ class GalleryView(View):
         self.first.setValue(images.first or self.first.value())
         self.first.blockSignals(False)
         self.first.setVisible(bool(images.first))
-        self.notes.say(" ".join(images.notes))
+        self.notes.say(" ".join(images.remarks))
         self.problem.say(images.problem)
         self.skipped.setPlainText("\n".join(f"{path}: {reason}" for path, reason in images.skipped))
         self.pages.setTabText(2, f"Skipped files ({len(images.skipped):,})")

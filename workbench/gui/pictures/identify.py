@@ -92,6 +92,9 @@ class IdentifyView(View):
         self.setLayout(column(head, self.problem, (self._pages, 1), self.note, margin=6))
         self._show_found(None)
 
+    def paste(self) -> bool:
+        return False
+
     def open_paths(self, paths: Sequence[Path]) -> None:
         self._identifying.start(
             "Reading pictures", lambda progress: load_many(paths, progress), self._ask, self._fail

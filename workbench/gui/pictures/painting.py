@@ -2,10 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.arrays import Array
+from workbench.pictures.image_set import ImageSet
 
 
 def to_image(pixels: Array) -> QImage:
@@ -13,6 +14,12 @@ def to_image(pixels: Array) -> QImage:
     height, width = pixels.shape[:2]
     form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
     return QImage(pixels.tobytes(), width, height, pixels[0].size, form).copy()
+
+
+def thumbnail(images: ImageSet, row: int, side: int) -> QPixmap:
+    image = QPixmap.fromImage(to_image(images.pictures[row].pixels))
+    smooth = Qt.TransformationMode.SmoothTransformation
+    return image.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio, smooth)
 
 
 def to_grey(values: Array, white: float) -> Array:

@@ -71,7 +71,7 @@ class ReadingPanel(View):
         self.notes.setPlainText("\n".join(f"• {with_labels(note)}" for note in notes))
 
     def _request(self) -> Request:
-        request = request_for(self.state.data) if self.state.data is not None else None
+        request = request_for(self.state.data) if isinstance(self.state.data, Dataset) else None
         assert request is not None
         return replace(request, options=self.form.options)
 

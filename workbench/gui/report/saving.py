@@ -94,8 +94,9 @@ def _measure(run: Run, progress: Progress) -> _Measured:
     found, importance, matches = None, None, []
     with suppress(DataError):
         found = inspect_run(run, progress)
-        matches = run_match_curves(run, progress) if found.model.schema.picture else []
         importance = permutation_importance(found.model, found.data, found.rows, progress)
+    with suppress(DataError):  # only pictures have them
+        matches = run_match_curves(run, progress) if found else []
     return found, importance, matches
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
-from workbench.encoded import Encoded
 from workbench.model.picture_ops import append_hog, compress_light, decompose, sharpen, shrink
 from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import project
@@ -17,7 +17,7 @@ from workbench.pictures.features.similarity import fit_similarity
 from workbench.pictures.features.zernike import zernike_basis
 from workbench.pictures.settings import GREY_SHAPE, PictureSettings
 from workbench.progress import Progress
-from workbench.source import Samples
+from workbench.source import Encoded, Samples
 
 SMALL_SIDE = 32  # of the picture that the moments and the NMF see
 MAX_ROWS = 30_000  # after augmentation
@@ -28,9 +28,18 @@ _ZOOM, _TURN, _SHIFT = 0.25, 0.25, (0.07, 0.1)  # at most: as a logarithm, in ra
 _SHARPNESS = 25.0
 
 
-def fit_pictures(samples: Samples, rng: np.random.Generator, progress: Progress) -> Encoded:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PictureSamples(Samples):
+    features: PictureSettings
+
+    def encode(self, rng: np.random.Generator, progress: Progress) -> Encoded:
+        return _encode(self, self.features, rng, progress)
+
+
+def _encode(
+    samples: Samples, settings: PictureSettings, rng: np.random.Generator, progress: Progress
+) -> Encoded:
     """Pixels → description → similarity to each person → what the networks read."""
-    settings = samples.features if isinstance(samples.features, PictureSettings) else PictureSettings()
     count, classes, shape = len(samples.x), len(samples.schema.target.classes), samples.schema.picture
     each = min(1 + settings.copies, max(1, MAX_ROWS // count))
     origins = np.arange(count).repeat(each)

@@ -4,16 +4,19 @@ A rare large value that the other columns account for is no outlier, and nor is 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.model.schema import Schema
 from workbench.progress import Progress, silent
-from workbench.source import Samples
-from workbench.tables.arrays import numeric_input
+from workbench.source import Outlier, Samples
+from workbench.tables.column import spell
+from workbench.tables.column_kinds import numeric_input
 from workbench.tables.features.additive import Regression, Sample, knots, pieces
 from workbench.tables.features.tails import Extent, extents
+from workbench.text import listed
 
 _FEWEST_VALUES = 8
 _MOST = 20
@@ -26,18 +29,9 @@ _SURPRISING = 4  # a residual, in upper quartiles of them all
 _RANDOM_NODES = 100
 
 
-@dataclass(frozen=True)
-class Outlier:
-    row: int
-    column: int | None  # an input's index, or None for the target
-    value: float
-
-
 @np.errstate(all="ignore")
 def find_outliers(samples: Samples, progress: Progress = silent) -> list[Outlier]:
     """At most one cell a row, in the order of the rows. Hard samples are compared only with each other."""
-    if samples.schema.picture:
-        return []
     kinds = np.zeros(len(samples.y), bool) if samples.hard is None else samples.hard
     if kinds.all() or not kinds.any():
         return _outliers(samples, progress)
@@ -228,3 +222,15 @@ def _culprits(samples: Samples, rows: Array, progress: Progress) -> list[int | N
             beyond_range + 0.1 * np.abs(values - values.clip(extent.low, extent.high))
         ) / extent.width
     return [j - 1 if j else None for j in np.nan_to_num(excess, posinf=0).argmax(axis=1).tolist()]
+
+
+def renumbered(outliers: Sequence[Outlier], rows: Array) -> list[Outlier]:
+    """`outliers` were found among `rows`."""
+    return [replace(found, row=int(rows[found.row])) for found in outliers]
+
+
+def describe_outliers(outliers: Sequence[Outlier], schema: Schema) -> str:
+    names = {None: schema.target.name} | dict(enumerate(item.name for item in schema.inputs))
+    return listed(
+        [f"row {each.row + 1} ({names[each.column]!r} is {spell(each.value)})" for each in outliers], 20
+    )
