@@ -219,8 +219,8 @@ class HardSoftRegressor(_Regressor, method="hard-soft"):
         """`hard` is true or 1 for each hard row. Without it, all rows count alike, and there is one pass."""
         samples = self._samples(X, y)
         if hard is not None:
-            marks = np.asarray(hard).reshape(-1)
-            if len(marks) != len(samples.y) or not np.isin(marks, (0, 1)).all():
+            flags = np.asarray(hard).reshape(-1)
+            if len(flags) != len(samples.y) or not np.isin(flags, (0, 1)).all():
                 raise DataError(f"hard must be true or false (1 or 0) for each of the {len(samples.y)} rows.")
-            samples = replace(samples, hard=marks.astype(bool))
+            samples = replace(samples, hard=flags.astype(bool))
         return self._train(samples)

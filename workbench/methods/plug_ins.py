@@ -63,7 +63,7 @@ class StoredSettings(Settings):
 class Stored:
     """A method's own score or detail, as a project file has it."""
 
-    note: ClassVar[str] = ""
+    note: ClassVar[str] = "Choose a method that can train."
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = dict(values)

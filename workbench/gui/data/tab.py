@@ -1,4 +1,4 @@
-"""A table's rows, beside its columns, its marks and how it was read."""
+"""A table's rows, beside its columns, its hard flags and how it was read."""
 
 from functools import partial
 

@@ -103,37 +103,33 @@ class LeaveOneOutScore:
         return score
 
     @classmethod
-    def of(cls, trained: Trained, progress: Progress = silent) -> "LeaveOneOutScore":
-        return _leave_one_out(trained, progress)
-
-
-def _leave_one_out(fit: Trained, progress: Progress) -> LeaveOneOutScore:
-    """The kept prior has seen no hard sample, so all folds share it. All else is done again in each."""
-    settings = HardSoftSettings().changed(fit.settings.values())
-    prior, is_hard = fit.kept.detail.prior, fit.samples.hard
-    assert is_hard is not None
-    soft, hard = (prior.frame.goal(fit.problem, rows) for rows in (soft_rows(is_hard), is_hard))
-    splitter = fit.problem.splitter  # which keeps repeats of one measurement together
-    folds = len(splitter) if len(splitter) <= MOST_FOLDS else _FOLDS_OF_MANY
-    fold = splitter.deal(folds, seed=0)[is_hard]
-    outputs = {key: prior.networks.mean(hard.x) for key in (SECOND_PASSES if folds > 1 else [SOFT_ONLY])}
-    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
-        for number in range(folds):
-            progress(f"Scoring: fold {number + 1} of {folds}", number / folds)
-            out = fold == number
-            given = SecondPassInputs(
-                prior, soft, hard[~out], settings, np.random.default_rng(fit.seed), progress
-            )
-            for key, values in outputs.items():
-                if second := SECOND_PASSES[key]:
-                    *_, networks = descend(second(given), settings.generations)
-                    values[out] = networks.mean(hard.x[out])
-    measured = fit.samples.take(is_hard)
-    predictions = {
-        key: apply_output_steps(fit.model.output_steps, prior.frame.values(values), measured.x).tolist()
-        for key, values in outputs.items()
-    }
-    missed = 0.0
-    if fit.key == HARD_SOFT and fit.kept.curves[HARD_MISS] > _CLOSE_FIT:
-        missed = float(np.abs(fit.model.prediction(measured.x).value - measured.y).max())
-    return LeaveOneOutScore(fit.key, folds, measured.y.tolist(), predictions, missed)
+    def of(cls, fit: Trained, progress: Progress = silent) -> Self:
+        """The kept prior has seen no hard sample, so all folds share it. All else is done again in each."""
+        settings = HardSoftSettings().changed(fit.settings.values())
+        prior, is_hard = fit.kept.detail.prior, fit.samples.hard
+        assert is_hard is not None
+        soft, hard = (prior.frame.goal(fit.problem, rows) for rows in (soft_rows(is_hard), is_hard))
+        splitter = fit.problem.splitter  # which keeps repeats of one measurement together
+        folds = len(splitter) if len(splitter) <= MOST_FOLDS else _FOLDS_OF_MANY
+        fold = splitter.deal(folds, seed=0)[is_hard]
+        outputs = {key: prior.networks.mean(hard.x) for key in (SECOND_PASSES if folds > 1 else [SOFT_ONLY])}
+        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+            for number in range(folds):
+                progress(f"Scoring: fold {number + 1} of {folds}", number / folds)
+                out = fold == number
+                given = SecondPassInputs(
+                    prior, soft, hard[~out], settings, np.random.default_rng(fit.seed), progress
+                )
+                for key, values in outputs.items():
+                    if second := SECOND_PASSES[key]:
+                        *_, networks = descend(second(given), settings.generations)
+                        values[out] = networks.mean(hard.x[out])
+        measured = fit.samples.take(is_hard)
+        predictions = {
+            key: apply_output_steps(fit.model.output_steps, prior.frame.values(values), measured.x).tolist()
+            for key, values in outputs.items()
+        }
+        missed = 0.0
+        if fit.key == HARD_SOFT and fit.kept.curves[HARD_MISS] > _CLOSE_FIT:
+            missed = float(np.abs(fit.model.prediction(measured.x).value - measured.y).max())
+        return cls(fit.key, folds, measured.y.tolist(), predictions, missed)
