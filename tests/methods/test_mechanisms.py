@@ -8,6 +8,7 @@ import pytest
 from workbench.engine.evolution.crowding import pairwise_distances
 from workbench.methods import gasen
 from workbench.methods.registry import find_method
+from workbench.model.output import Output
 
 
 def run(key, problem, preset="paper", seed=0, **changes):
@@ -111,8 +112,9 @@ def test_early_stopping_never_lets_a_candidate_get_worse(problem):
 def test_a_baseline_learns(problem, key, classes):
     data = problem(classes)
     ensemble = run(key, data, "default", steps=100)[-1].ensemble
-    scores = ensemble.probabilities(ensemble.outputs(data.x)).T
-    assert np.mean(scores.argmax(axis=1) != data.y if classes else np.square(scores[:, 0] - data.y)) < 0.25
+    output = Output("classification" if classes else "regression")
+    predicted = output.predict(ensemble, ensemble.outputs(data.x)).value
+    assert np.mean(predicted != data.y if classes else np.square(predicted - data.y)) < 0.25
 
 
 @pytest.mark.parametrize("key", ["gasen", "neil", "ncl"])
