@@ -151,7 +151,8 @@ def _is_plain(assembly: Assembly, block: str, delimiter: str) -> bool:
     """False where a line might be a remark, a title or a header, or has a space before a quote."""
     suspects = [rf'[#%`]|//|[-=_]{{3}}|[{delimiter}" ]*\n']
     suspects += [rf'"?{re.escape(cell)}"? *[{delimiter}]' for cell in assembly.openings if cell]
-    suspects += [rf"[{delimiter}]*+[^{delimiter}\n]*+[{delimiter}]*+\n"] * (len(assembly.columns) > 2)
+    if (width := len(assembly.columns)) > 2 and delimiter * (width // 2) in block:  # a lone cell, anywhere
+        suspects.append(rf"[{delimiter}]*+[^{delimiter}\n]*+[{delimiter}]*+\n")
     headings = (delimiter.join(cells) for cells in assembly.layout.heading if not cells[0])
     return not (
         re.search("\n(?:" + "|".join(suspects) + ")", "\n" + block)
