@@ -18,13 +18,13 @@ from scipy.stats import qmc
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
+from benchmarks.samples import array_samples
 from workbench.evaluation.fitting import Fit, Recipe, fit
 from workbench.methods.hard_soft.declarations import METHOD
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.method import HardSoftSettings
 from workbench.methods.registry import find_method
 from workbench.model.schema import Input
-from workbench.tables.arrays import array_samples
 
 # The function, and how many soft and hard samples it gets.
 FUNCTIONS = {

@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.report import TARGET_HEADER, at_most, print_table
+from benchmarks.samples import array_samples
 from workbench.arrays import Array
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.methods import neil
-from workbench.tables.arrays import array_samples
 
 PAPER = neil.NEILSettings.preset("paper")
 

@@ -9,10 +9,10 @@ import time
 import numpy as np
 
 from benchmarks.report import TARGET_HEADER, at_most, print_table
+from benchmarks.samples import array_samples
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.methods.registry import METHODS
 from workbench.source import Samples
-from workbench.tables.arrays import array_samples
 
 COLUMNS = 50
 _HARD_ROWS = 20

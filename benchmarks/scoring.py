@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.samples import array_samples
 from benchmarks.suite import FOLDS, SEEDS, Table
 from workbench.arrays import Array
 from workbench.evaluation.fitting import Recipe, fit
@@ -17,7 +18,6 @@ from workbench.model.output import Output
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.source import Samples
-from workbench.tables.arrays import array_samples
 
 # From training samples and the raw test matrix to class probabilities [n, classes] or values [n, 1].
 Learner: TypeAlias = Callable[[Samples, Array], Array]

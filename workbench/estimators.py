@@ -86,7 +86,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         return cls(**cls._method.settings.preset("paper").values() | changes)
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Train on unscaled rows, which may have gaps and text columns."""
+        """Train on unscaled rows, which may have missing values and text columns."""
         return self._train(self._samples(X, y))
 
     def save(self, path: PathLike) -> None:

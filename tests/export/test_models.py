@@ -56,9 +56,9 @@ def test_the_label_and_the_scores_come_from_one_rule(check_exports, rule, label,
     check_exports(model, {"x": [0]})
 
 
-def test_the_missing_marks_of_the_training_file_stay_missing_values(make_model, check_exports):
+def test_the_missing_value_markers_of_the_training_file_stay_missing_values(make_model, check_exports):
     model = make_model(())
-    model = replace(model, schema=replace(model.schema, marks="-200, unknown"))
+    model = replace(model, schema=replace(model.schema, markers="-200, unknown"))
     marked = {"a": np.array([-200, 1e9, 1e9]), "b": [1, "-200.0", 1], "c": ["red", "red", "unknown"]}
     gaps = {"a": [None, 1e9, 1e9], "b": [1, None, 1], "c": ["red", "red", None]}
     np.testing.assert_array_equal(model.predict(marked), model.predict(gaps))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.evaluation.fitting import objection
+from workbench.evaluation.fitting import task_obstacle
 from workbench.export.marked_table import save_marked_table
 from workbench.methods.hard_soft.checks import hard_sample_warnings
 from workbench.methods.hard_soft.declarations import METHOD
@@ -124,7 +124,7 @@ def test_doubtful_hard_samples_are_named(sample, concern):
     ],
 )
 def test_data_that_does_not_suit_is_explained(task, marks, cause):
-    assert cause in objection(METHOD, task, np.array(marks))
+    assert cause in task_obstacle(METHOD, task, np.array(marks))
 
 
 def test_a_lasso_takes_what_it_encloses_and_not_its_hollow():

@@ -53,7 +53,7 @@ class Recipe:
         return {"method": self.method.key, "settings": self.settings.values(), "seed": self.seed}
 
 
-def objection(method: Method[Any], task: Task, hard: Any) -> str:
+def task_obstacle(method: Method[Any], task: Task, hard: Any) -> str:
     """Why `method` does not suit data with this task and these hard flags; empty if it does."""
     if reason := method.unavailable or _wrong_task(method, task):
         return reason

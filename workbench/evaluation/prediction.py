@@ -145,7 +145,7 @@ def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, 
             raise DataError(
                 f"{table.name}: {matching.source(at)}, row {words[0] + 1}: "
                 f"{table.columns[at].text(words[0])[:40]!r} is not a number, as the input {item.name!r} "
-                "must be. Correct it, or add it to the missing marks.",
+                "must be. Correct it, or add it to the missing-value markers.",
                 Option("missing"),
             )
         flags += _flags(table.columns[at], values, item, close=matching.schema.target.task == "regression")
@@ -187,7 +187,7 @@ def _scored(prediction: Prediction, truth: Array) -> tuple[list[str], dict[str, 
 
 def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[Flag]:
     """`close`: a predicted value is a guess just past the training range, where a class seldom changes."""
-    odd, gaps, name = strange(values, item), np.isnan(values), f"Column {item.name!r}"
+    odd, missing, name = strange(values, item), np.isnan(values), f"Column {item.name!r}"
     if odd.any() and item.kind == "categorical":
         column = column.labelled()
         codes = np.unique(column.cells[odd])
@@ -212,10 +212,14 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
             "The data cannot show that a trend carries on there."
         )
         yield Flag(beyond, f"{item.name} outside its range", [note])
-    if gaps.any():
-        where = "has no values at all" if gaps.all() and len(gaps) > 1 else f"is missing in {_rows(gaps)}"
+    if missing.any():
+        where = (
+            "has no values at all"
+            if missing.all() and len(missing) > 1
+            else f"is missing in {_rows(missing)}"
+        )
         filling = "the training median stands in" if item.kind == "numeric" else "no category is assumed"
-        yield Flag(gaps, f"{item.name} missing", [f"{name} {where}: {filling}."])
+        yield Flag(missing, f"{item.name} missing", [f"{name} {where}: {filling}."])
 
 
 def _rows(mask: Array) -> str:
@@ -225,7 +229,7 @@ def _rows(mask: Array) -> str:
 
 
 def _extended(text: str, brief: str) -> str:
-    """A row with hundreds of gaps gets a note of readable length."""
+    """A row with hundreds of missing values gets a note of readable length."""
     if len(text) > 120:
         return text if text.endswith("; …") else f"{text}; …"
     return f"{text}; {brief}" if text else brief

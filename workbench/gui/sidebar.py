@@ -110,9 +110,9 @@ class Sidebar(QScrollArea):
         preset, changes = recipe.settings.departures()
         self.preset.setCurrentIndex(-1 if changes else PRESETS.index(preset))
         self.about.setText(recipe.method.summary)
-        cautions = [] if data is None else method.warnings(data)
+        warnings = [] if data is None else method.warnings(data)
         self.problem.say(
-            "" if data is None or data.problem else obstacle(recipe.method, data) or "\n".join(cautions)
+            "" if data is None or data.problem else obstacle(recipe.method, data) or "\n".join(warnings)
         )
         self.form.show_settings(recipe.settings)
         self.holdout.show_settings(project.holdout)

@@ -62,7 +62,7 @@ class Schema:
     """The columns of a model's raw matrix.
 
     For a table, column j is `inputs[j]`: a number, or an index into its categories (−1 if unseen), with NaN
-    for a gap. For pictures, a row is the pixels of one picture of shape `picture`, from 0 to 255.
+    where missing. For pictures, a row is the pixels of one picture of shape `picture`, from 0 to 255.
     """
 
     inputs: tuple[Input, ...]
@@ -70,7 +70,7 @@ class Schema:
     layout: tuple[str, ...] = ()  # all columns of the training file, to place those of a headerless one
     named: bool = True  # whether the names came from a header, rather than being generated
     picture: tuple[int, ...] = ()
-    marks: str = ""  # what else meant a missing value in the training file, with commas between
+    markers: str = ""  # what else meant a missing value in the training file, with commas between
     rules: str = "current"  # by which the training file was read, and so new rows must be
 
     @property
@@ -88,8 +88,8 @@ class Schema:
         return math.prod(self.picture) if self.picture else len(self.inputs)
 
     @property
-    def gaps(self) -> tuple[str, ...]:
-        return tuple(filter(None, map(str.strip, self.marks.replace(";", ",").split(","))))
+    def marker_list(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.markers.replace(";", ",").split(","))))
 
     def matrix(self, rows: Any) -> Array:
         """The raw matrix of a mapping or data frame (matched by name), or of an array (by position)."""
@@ -103,7 +103,10 @@ class Schema:
         try:
             read = [
                 read_column(
-                    item.name, column, item.categories if item.kind == "categorical" else None, self.gaps
+                    item.name,
+                    column,
+                    item.categories if item.kind == "categorical" else None,
+                    self.marker_list,
                 )
                 for item, column in zip(self.inputs, columns, strict=True)
             ]

@@ -90,7 +90,7 @@ def _files(paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, st
     failures: list[OSError] = []
     for path in paths:
         if not path.is_dir():
-            yield path, _objection(path)
+            yield path, _obstacle(path)
             continue
         for parent, children, names in os.walk(path, onerror=failures.append, followlinks=True):
             progress("Looking for pictures")
@@ -100,13 +100,13 @@ def _files(paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, st
             seen.add(real)
             children[:] = sorted(child for child in children if not child.startswith("."))
             for file in (Path(parent, name) for name in names):
-                yield file, "hidden" if file.name.startswith(".") else _objection(file)
+                yield file, "hidden" if file.name.startswith(".") else _obstacle(file)
     yield from (
         (Path(error.filename), f"a folder that cannot be read ({error.strerror})") for error in failures
     )
 
 
-def _objection(file: Path) -> str:
+def _obstacle(file: Path) -> str:
     if is_picture(file) and file.is_file():
         return ""
     return f"not a picture file ({FORMAT_NAMES})" if file.exists() else "not found"

@@ -9,7 +9,7 @@ from workbench.progress import Progress, silent
 from workbench.project.run import Run
 
 
-def hindrance(run: Run) -> str:
+def inspection_obstacle(run: Run) -> str:
     """Why the run has no held-out answers to inspect; empty if it has."""
     if run.status == "running":
         return "The run can be inspected when it ends."
@@ -24,7 +24,7 @@ def hindrance(run: Run) -> str:
 
 
 def inspect_run(run: Run, progress: Progress = silent) -> Inspection:
-    if (reason := hindrance(run)) or run.model is None:
+    if (reason := inspection_obstacle(run)) or run.model is None:
         raise DataError(reason)
     return inspect_model(run.model, run.data, run.split.test, progress)
 

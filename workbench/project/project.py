@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.errors import DataError
 from workbench.evaluation.comparison.record import Comparison
-from workbench.evaluation.fitting import Recipe, objection
+from workbench.evaluation.fitting import Recipe, task_obstacle
 from workbench.evaluation.splits import Holdout
 from workbench.methods.contract import Method
 from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED
@@ -21,7 +21,7 @@ REPLAYED_RUNS = 8
 def obstacle(method: Method[Any], data: Source) -> str:
     """Why `method` cannot train on `data` as it stands; empty if it can."""
     try:
-        return objection(method, data.target.task, data.hard)
+        return task_obstacle(method, data.target.task, data.hard)
     except DataError as error:
         return str(error)
 

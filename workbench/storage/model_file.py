@@ -36,7 +36,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "layout": schema.layout,
         "named": schema.named,
         "picture": schema.picture,
-        "marks": schema.marks,
+        "marks": schema.markers,
         "rules": schema.rules,
         "steps": _steps_content(model.steps),
         "ensemble": ensemble_content(model.ensemble),

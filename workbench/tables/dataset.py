@@ -206,7 +206,7 @@ class Dataset:
         target, table = self.target, self.table
         inputs = [COLUMN_KINDS[self.kinds[j]].describe(table.columns[j], rows) for j in self.having("input")]
         return Schema(
-            tuple(inputs), (target,), table.names, table.named, marks=table.markers, rules=table.rules
+            tuple(inputs), (target,), table.names, table.named, markers=table.markers, rules=table.rules
         )
 
     def samples(self, schema: Schema, rows: Array) -> Samples:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from benchmarks.samples import array_samples
 
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.gui.hard_soft.sections import outlook
@@ -14,7 +15,6 @@ from workbench.methods.hard_soft.method import COMBINED, PRIOR
 from workbench.methods.registry import find_method
 from workbench.project.control import Control
 from workbench.project.run import Run, train
-from workbench.tables.arrays import array_samples
 from workbench.tables.hard_samples import add_sample, move_sample
 
 SOFT, HARD = np.linspace(0, 1, 41), np.array([0.05, 0.35, 0.6, 0.95])

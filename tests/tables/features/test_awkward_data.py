@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from benchmarks.samples import array_samples
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
@@ -9,7 +10,6 @@ from sklearn.metrics import average_precision_score
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.methods.registry import find_method
 from workbench.progress import silent
-from workbench.tables.arrays import array_samples
 from workbench.tables.features.outliers import find_outliers
 from workbench.tables.features.tails import extents
 from workbench.tables.features.trends import fit_trends

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.assignments import check_once
 from workbench.errors import SettingError
 from workbench.evaluation.comparison.peers import PEERS
-from workbench.evaluation.fitting import Recipe, objection
+from workbench.evaluation.fitting import Recipe, task_obstacle
 from workbench.methods.registry import find_method, method_for, method_keys
 from workbench.params import Param, Value
 from workbench.pictures.settings import PictureSettings
@@ -76,7 +76,7 @@ class Contender:
         if self.key in PEERS:
             clash = self.key in method_keys()
             return f"A plug-in has the key {self.key!r}, which is scikit-learn's model. Rename it." * clash
-        return objection(method_for(self.key), data.target.task, data.hard)
+        return task_obstacle(method_for(self.key), data.target.task, data.hard)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ class Design(Settings):
         """Of a repeat's splits or, given the fold too, of the methods."""
         return int(np.random.SeedSequence(self.seed, spawn_key=place).generate_state(1)[0])
 
-    def cautions(self, data: Source) -> list[str]:
+    def warnings(self, data: Source) -> list[str]:
         """What a user should know before the start."""
         notes = []
         if is_multi_fidelity(data):

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from workbench.errors import DataError, SettingError, explain
+from workbench.errors import DataError, SettingError, explain, reworded
 from workbench.evaluation.comparison.cluster import run_on_cluster
 from workbench.evaluation.comparison.contenders import Contender, Sweep
 from workbench.evaluation.comparison.design import Design
@@ -56,7 +56,9 @@ def plan(
         try:
             task, splits = data.target.task, design.splits(data, 0)
         except DataError as error:
-            raise DataError(str(error) if data.name in str(error) else f"{name}: {error}") from error
+            raise DataError(
+                str(error) if data.name in str(error) else reworded(str(error), f"{name}: {error}")
+            ) from error
         tested = sum(len(scored(data, split.test)) for split in splits)
         if not tested:
             raise DataError(f"{name} has no row to score with {design.title}.")
@@ -71,7 +73,7 @@ def plan(
         trained = max(1, sum(len(scored(data, split.train)) for split in splits))
         trials.append(Trial(name, task, len(splits), tested, tested / trained, outcomes))
         left_out = [f"{why} It is left out." for why in dict.fromkeys(obstacles[name]) if why]
-        notes += [f"{name}: {note}" for note in design.cautions(data) + left_out]
+        notes += [f"{name}: {note}" for note in design.warnings(data) + left_out]
     if not any(data.features.params() for data in sources.values()):
         _refuse_picture_settings(entries)
     for reasons in zip(*obstacles.values(), strict=True):

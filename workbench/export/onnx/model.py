@@ -53,7 +53,7 @@ def export_onnx(model: Model, path: PathLike) -> str:
 def _raw(g: Graph, schema: Schema) -> str:
     if schema.picture:
         return g("Flatten", g.cast(g.input("pixels", np.uint8, *schema.picture)))
-    return g("Concat", *(_column(g, item, schema.gaps) for item in schema.inputs), axis=1)
+    return g("Concat", *(_column(g, item, schema.marker_list) for item in schema.inputs), axis=1)
 
 
 def _column(g: Graph, item: Input, markers: tuple[str, ...]) -> str:

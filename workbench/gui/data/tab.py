@@ -14,7 +14,7 @@ from workbench.gui.widgets import Banner, Lazy, View, column, with_labels
 from workbench.tables.dataset import Dataset
 
 _MOST_CANDIDATES = 4
-_CAUTION_LINES, _LINE_LETTERS = 5, 110
+_WARNING_LINES, _LINE_LETTERS = 5, 110
 
 
 class TableTab(View):
@@ -22,8 +22,8 @@ class TableTab(View):
         super().__init__(state.data_changed)
         self.state = state
         self.question = Banner()
-        self.cautions = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.cautions.setAccessibleName("Before you train")
+        self.warnings = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.warnings.setAccessibleName("Before you train")
         self.rows, self.columns = RowsView(state), ColumnsView(state)
         self.marking = Lazy(lambda: MarkingPanel(state))
         self.panels = QTabWidget(documentMode=True)
@@ -35,7 +35,7 @@ class TableTab(View):
         for half in (self.rows, self.panels):
             halves.addWidget(half)
         halves.setSizes([10_000, 10_000])
-        self.setLayout(column(self.question, (halves, 1), self.cautions, margin=6))
+        self.setLayout(column(self.question, (halves, 1), self.warnings, margin=6))
         self._job = Latest(state.jobs)
         self._name = ""
 
@@ -46,7 +46,7 @@ class TableTab(View):
         if data.name != self._name:
             self._name = data.name
             self.panels.setCurrentWidget(self.columns if data.hard is None else self.marking)
-            self._show_cautions([])
+            self._show_warnings([])
         self.question.hide()
         if data.candidates:
             names = {j: data.table.names[j] for j in data.candidates[:_MOST_CANDIDATES]}
@@ -57,11 +57,11 @@ class TableTab(View):
         self._job.start(
             "",
             lambda p: [*data.warnings(p), *data.notes],
-            self._show_cautions,
+            self._show_warnings,
         )
 
-    def _show_cautions(self, texts: list[str]) -> None:
-        self.cautions.setPlainText("\n".join(f"• {with_labels(text)}" for text in texts))
-        lines = min(_CAUTION_LINES, sum(1 + len(text) // _LINE_LETTERS for text in texts))
-        self.cautions.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 14)
-        self.cautions.setVisible(bool(texts))
+    def _show_warnings(self, texts: list[str]) -> None:
+        self.warnings.setPlainText("\n".join(f"• {with_labels(text)}" for text in texts))
+        lines = min(_WARNING_LINES, sum(1 + len(text) // _LINE_LETTERS for text in texts))
+        self.warnings.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 14)
+        self.warnings.setVisible(bool(texts))

@@ -13,7 +13,7 @@ from workbench.gui.report.saving import save_run_report
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
 from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row
-from workbench.project.inspecting import hindrance, inspect_run
+from workbench.project.inspecting import inspect_run, inspection_obstacle
 from workbench.project.run import Run
 
 
@@ -76,7 +76,7 @@ class InspectTab(View):
             self._pages.setCurrentWidget(view)
         elif run.own_score:
             self.placeholder.setText(run.summary)
-        elif reason := hindrance(run):
+        elif reason := inspection_obstacle(run):
             self.placeholder.setText(reason)
         else:
             self.heading.setText(f"Run {run.label}: {run.summary}")
@@ -105,7 +105,9 @@ class InspectTab(View):
         run = self.run
         ready = run is not None and self.state.project.model is not None
         self.report.setEnabled(ready)
-        self.train_all.setEnabled(run is not None and not hindrance(run) and self.state.training is None)
+        self.train_all.setEnabled(
+            run is not None and not inspection_obstacle(run) and self.state.training is None
+        )
 
     def _train_on_all(self) -> None:
         if run := self.run:

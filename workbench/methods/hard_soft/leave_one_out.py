@@ -80,8 +80,8 @@ class LeaveOneOutScore:
             verdict = f"{PHRASES[rival].capitalize()} does better here, with {figure}."
         else:
             verdict = f"That beats the four other ways; the next best is {PHRASES[rival]}, with {figure}."
-        caution = " So few hard samples give only a rough score." * (self.folds < 5)
-        return f"{self.title}: {own:.3g}. {verdict}{caution}"
+        warning = " So few hard samples give only a rough score." * (self.folds < 5)
+        return f"{self.title}: {own:.3g}. {verdict}{warning}"
 
     @property
     def brief(self) -> str:

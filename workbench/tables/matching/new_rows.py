@@ -30,7 +30,7 @@ def read_new_rows(
 ) -> Matching:
     """The reader's own guess at the header stands, unless the model's names or labels speak against it."""
     options = options or ReadOptions()
-    markers = ",".join(filter(None, (schema.marks, options.missing)))
+    markers = ",".join(filter(None, (schema.markers, options.missing)))
     # The model's categories decide which labels are one; the output keeps them as typed.
     rules = schema.rules if options.current else options.rules
     options = PassingOptions().changed(
@@ -71,7 +71,7 @@ def read_new_rows(
 
 def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
     """One text for each input. A number may have a decimal point or comma, where that is unambiguous."""
-    options, columns = ReadOptions(missing=schema.marks, merge_labels=False), []
+    options, columns = ReadOptions(missing=schema.markers, merge_labels=False), []
     for item, text in zip(schema.inputs, map(tidy, texts), strict=True):
         number = plain_number(text)
         if math.isnan(number) and item.kind == "numeric":

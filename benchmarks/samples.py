@@ -1,4 +1,4 @@
-"""Samples straight from numeric arrays, for the estimators."""
+"""Samples straight from numeric arrays."""
 
 from collections.abc import Sequence
 
