@@ -348,3 +348,27 @@ def test_what_cannot_be_read_is_named(read, content, cause):
 @pytest.mark.parametrize("first", ["PAR1", "PK", "BZh1", "CDF", "MATLAB", "X"])
 def test_a_text_that_begins_like_a_binary_file_is_text(read, first):
     assert read(f"{first},y\n1,2\n3,4\n").table.names == (first, "y")
+
+
+def test_a_long_matrix_in_a_structure_is_refused_before_it_is_loaded(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 50)
+    monkeypatch.setattr("scipy.io.matlab.loadmat", None)
+    with pytest.raises(DataError, match="limit of 50 rows"):
+        read(mat(data={"small": np.ones((9, 2)), "inner": {"X": np.ones((60, 2))}}))
+
+
+@pytest.mark.parametrize(("place", "byte"), [(176, 0), (176, 14), (177, 7), (145, 8), (144, 5)])
+def test_a_matlab_file_with_a_wrong_tag_never_reaches_scipy(read, monkeypatch, place, byte):
+    savemat(out := io.BytesIO(), {"X": np.ones((9, 2)), "y": np.ones(9)})
+    content = bytearray(out.getvalue())
+    content[place] = byte
+    monkeypatch.setattr("scipy.io.matlab.loadmat", None)
+    with pytest.raises(DataError, match="damaged"):
+        read(bytes(content))
+
+
+def test_a_sparse_matrix_with_a_wrong_index_is_damaged(read):
+    matrix = sparse.csc_array(np.eye(4))
+    matrix.indices[-1] = 1 << 28
+    with pytest.raises(DataError, match="damaged"):
+        read(mat(X=matrix))

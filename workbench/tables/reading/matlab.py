@@ -15,13 +15,13 @@ from workbench.arrays import Array
 from workbench.errors import DataError, Message, Option
 from workbench.progress import Progress
 from workbench.tables.column import spell
-from workbench.tables.limits import MAX_LOADED_BYTES, check_bytes, check_size
+from workbench.tables.limits import check_size
+from workbench.tables.reading.matlab_elements import check_elements
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.typed import number_column, text_column, typed_table
 from workbench.tables.table import Column, Table, generated_name
 from workbench.text import listed
 
-_HEADER_BYTES, _COMPRESSED, _MATRIX_CLASSES = 128, 15, range(5, 16)
 _SPLIT = re.compile(
     r"_?(?<![A-Za-z]{2})(train(?:ing)?|test|val(?:id(?:ation)?)?)(?![a-z]{2})_?", re.IGNORECASE
 )
@@ -68,7 +68,7 @@ def _load(file: BinaryIO) -> tuple[dict[str, Array], list[str]]:
     from scipy.io import matlab
 
     try:
-        _check_limits(file)
+        check_elements(file)
         with warnings.catch_warnings(action="ignore"):  # of a repeated name
             content = matlab.loadmat(file)
     except (
@@ -79,27 +79,12 @@ def _load(file: BinaryIO) -> tuple[dict[str, Array], list[str]]:
         LookupError,
         ArithmeticError,
         NameError,
+        RecursionError,
     ) as error:
         raise ValueError(error) from error
     matrices = {key: _matrix(value) for key, value in _flattened(content)}
     usable = {key: matrix for key, matrix in matrices.items() if matrix is not None}
     return usable, [key for key in matrices if key not in usable]
-
-
-def _check_limits(file: BinaryIO) -> None:
-    """From the head of each variable. The library's own listing unpacks far more, and tells no sizes."""
-    order = "<" if file.read(_HEADER_BYTES).endswith(b"IM") else ">"
-    place, total = _HEADER_BYTES, 0
-    while len(head := file.read(1024)) >= 8:
-        kind, stored = struct.unpack_from(f"{order}II", head)
-        if kind == _COMPRESSED:
-            head = zlib.decompressobj().decompress(head[8:], 40)
-        size, flags, shape_bytes, *shape = struct.unpack_from(f"{order}4xI8xI8xIii", head)
-        if flags & 0xFF in _MATRIX_CLASSES and shape_bytes == 8:
-            check_size(max(shape), min(shape))
-        check_bytes(total := total + size, MAX_LOADED_BYTES)
-        place = file.seek(place + 8 + stored)
-    file.seek(0)
 
 
 def _flattened(content: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -118,6 +103,7 @@ def _matrix(value: Any) -> Array | None:
 
     if sparse.issparse(value):
         check_size(max(value.shape), min(value.shape))
+        value.check_format()  # a wrong index would crash the process
         value = value.toarray()
     if type(value) is not np.ndarray or value.size < 2:
         return None
