@@ -121,3 +121,25 @@ def test_an_input_of_codes_is_categorical_and_a_tally_is_not():
 def test_a_target_that_is_declared_continuous_stays_a_value(values):
     target = replace(Column.from_numbers("class", values), declared_kind="numeric")
     assert Dataset.of(Table("made", (Column.from_numbers("a", A), target))).target.task == "regression"
+
+
+def test_a_count_is_regression_and_codes_are_not():
+    count = np.random.default_rng(1).poisson(np.exp(0.4 + 0.4 * A)).clip(0, 7)
+    shuffled = np.array([3, 0, 6, 1, 7, 2, 5, 4])[count]
+    for name, cells, kind in (
+        ("defects", count, "numeric"),
+        ("flaws", np.random.default_rng(2).poisson(2, N), "numeric"),
+        ("y", count, "numeric"),
+        ("number of cracks", CODES, "numeric"),
+        ("fault class", count, "categorical"),
+        ("faults", shuffled, "categorical"),
+        ("digit", np.argsort(np.argsort(A)) // 20, "categorical"),
+    ):
+        assert made(a=A, b=B, **{name: cells}).with_roles({name: "target"}).kinds[2] == kind, name
+
+
+def test_a_last_column_that_is_one_of_many_codes_and_unexplained_is_asked_about(read):
+    codes = [(A + other / 2 > 0).astype(int) for other in (B, C, D, E)]
+    for last, asked in ((NOISE > 0, True), (A > 0, False)):
+        rows = zip(B, *codes, last.astype(int), strict=True)
+        assert bool(read("\n".join(" ".join(map(str, row)) for row in rows)).candidates) == asked

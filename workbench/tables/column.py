@@ -15,6 +15,7 @@ from workbench.errors import DataError, Option
 from workbench.model.schema import Kind
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+WITH_UNIT = re.compile(r"[-+]?([$€£¥] ?\d[\d.,]*|\d[\d.,]*( ?[%$€£¥°]| [^\W\d]{1,3}))")
 _PADDED = re.compile(r"0\d+")
 
 
@@ -191,4 +192,13 @@ class Column:
         if len(self.words):
             row = int(np.isin(self.cells, self.words).argmax())
             where = f"Column {self.name!r}, row {row + 1}"
-            raise DataError(f"{where}: {self.text(row)[:40]!r} is not a number. {advice}", *options)
+            raise DataError(
+                f"{where}: {self.text(row)[:40]!r} {self._fault(self.text(row))}. {advice}", *options
+            )
+
+    def _fault(self, word: str) -> str:
+        if _NUMBER.fullmatch(word) and self.unit in ("%", "fractions"):
+            return "has no % sign, as the other numbers do"
+        if WITH_UNIT.fullmatch(word) and not np.isnan(self.numbers).all():
+            return "has a unit or sign that the other numbers lack"
+        return "is not a number"

@@ -98,6 +98,17 @@ def unordered(codes: Column, inputs: Sequence[Column]) -> bool:
     return bool(between.mean() > (1 + within.mean()) / 2 and not smooth and trend.max() < 0.6)
 
 
+def rises(column: Column, inputs: Sequence[Column]) -> bool:
+    """Whether some input climbs or falls steadily with the column's numbers, as it would not with codes."""
+    rows = sampled(np.flatnonzero(~np.isnan(column.numbers)))
+    y = ranks(column.numbers[rows])
+    for x in (ranks(each.numbers[rows]) for each in inputs):
+        straight = (x @ y) ** 2 / ((x @ x) * (y @ y) + 1e-12)
+        if straight > max(12 / len(rows), 0.9 * explained_by_groups(y, x)):
+            return True
+    return False
+
+
 def _encoded(column: Column, rows: Array) -> Array:
     if mostly_numbers(column):
         return ranks(column.numbers[rows])[:, None]

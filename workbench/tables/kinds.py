@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from workbench.model.schema import Kind
-from workbench.tables.column import Column
+from workbench.tables.column import WITH_UNIT, Column
 from workbench.tables.limits import MAX_CATEGORIES
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -25,6 +25,8 @@ _CLASS_NAME = re.compile(
 _CODE_NAME = re.compile(
     r"(.* )?(code|id|zip|zipcode|postcode|plz)|region|site|country|county|district|department|store|brand"
 )
+_COUNT_NAME = re.compile(r"(.* )?counts?|(n|num|(number|no|count) of|anzahl) .+")
+_MEASUREMENT = re.compile(r"[-+$€£]?\d[\d.,]*( ?[^\W\d]{1,3}\.?| ?(±|\+/-|[x×] ?10\^).+| \([\d.,]+\))")
 _TALLY = re.compile(r"\b(of|per|in|by|n|num|count|total|mean|avg)\b")  # as in "lines of code"
 
 
@@ -37,7 +39,7 @@ def guess_kind(column: Column, role: str) -> Kind:
         return "categorical"
     if role == "target":
         return "categorical" if like_classes(column) else "numeric"
-    coded = column.declared_kind is None and _names_codes(column) and whole(column)
+    coded = column.declared_kind is None and names_codes(column) and whole(column)
     repeated = coded and 2 < column.distinct <= min(MAX_CATEGORIES, (len(column) - column.missing) / 4)
     return "categorical" if repeated else "numeric"
 
@@ -51,11 +53,6 @@ def names_classes(column: Column) -> bool:
     return bool(_CLASS_NAME.fullmatch(name_words(column))) and not _TALLY.search(name_words(column))
 
 
-def _names_codes(column: Column) -> bool:
-    name = name_words(column)
-    return names_classes(column) or bool(_CODE_NAME.fullmatch(name) and not _TALLY.search(name))
-
-
 def mostly_numbers(column: Column) -> bool:
     """Whether the words in a column are slips among measurements, rather than categories."""
     words = int(column.counts[column.words].sum())
@@ -65,7 +62,31 @@ def mostly_numbers(column: Column) -> bool:
         return not words
     assert column.values is not None
     measured = different > 12 or (different > 2 and bool(np.any(column.values % 1 > 0)))
+    slips = numbers >= 4 * words and all(WITH_UNIT.fullmatch(column.labels[code]) for code in column.words)
+    measured = measured or (slips and different > 2)
     return measured and (numbers >= 4 * words or (len(column.words) == 1 and different > 2))
+
+
+def unread_numbers(column: Column) -> str:
+    """Why a column of measurements, each with some text, is not numeric; or nothing."""
+    words = [column.labels[code] for code in column.words[:200]]
+    if column.declared_kind or len(words) < 2 or mostly_numbers(column) or DATE.fullmatch(words[0]):
+        return ""
+    if not all(map(_MEASUREMENT.fullmatch, words)) or (len(words) <= 12 and "." not in "".join(words)):
+        return ""
+    return (
+        f"It holds numbers with text that cannot be read, such as {words[0]!r}. "
+        "To use them as amounts, write plain numbers in one unit, with a minus for the negative ones."
+    )
+
+
+def names_count(column: Column) -> bool:
+    return bool(_COUNT_NAME.fullmatch(name_words(column)))
+
+
+def names_codes(column: Column) -> bool:
+    name = name_words(column)
+    return names_classes(column) or bool(_CODE_NAME.fullmatch(name) and not _TALLY.search(name))
 
 
 def whole(column: Column) -> bool:
@@ -87,7 +108,7 @@ def like_classes(column: Column) -> bool:
     if len(column.words):
         return not mostly_numbers(column)
     rows = len(column) - column.missing
-    if _names_codes(column) and whole(column):
+    if names_codes(column) and whole(column):
         # Some tools call any target a label, so that name alone does not make classes of amounts.
         amounts = name_words(column) == "label" and column.distinct > max(100, min(MAX_CATEGORIES, rows / 2))
         return not amounts and (column.distinct < rows or name_words(column) != "label")

@@ -9,14 +9,17 @@ import numpy as np
 
 from workbench.model.schema import Kind
 from workbench.progress import Progress, silent
-from workbench.tables.dependence import unordered
+from workbench.tables.dependence import rises, unordered
 from workbench.tables.kinds import (
     DATE,
     guess_kind,
     mostly_numbers,
     name_words,
     names_classes,
+    names_codes,
+    names_count,
     numbered,
+    unread_numbers,
     whole,
 )
 from workbench.tables.limits import MAX_CATEGORIES
@@ -89,16 +92,33 @@ def guess_roles(table: Table, progress: Progress = silent) -> Guess:
 
 
 def kind_in(table: Table, index: int, role: Role) -> Kind:
-    """As `guess_kind`, but the other columns may show that a target's many whole numbers are codes."""
+    """As `guess_kind`, but the other columns may show that a target's whole numbers are codes, or a count."""
     column = table.columns[index]
     kind = guess_kind(column, role)
-    if role != "target" or kind != "numeric" or column.declared_kind or is_called_amount(column):
-        return kind
-    if not numbered(column) or len(column) - column.missing < 3 * column.distinct:
+    if role != "target" or column.declared_kind or len(column.words) or column.distinct <= 2:
         return kind
     others = [each for each in table.columns[:200] if each is not column and not len(each.words)]
+    if kind == "categorical":
+        return "numeric" if table.named and _is_count(column, others) else kind
+    if is_called_amount(column) or not numbered(column) or len(column) - column.missing < 3 * column.distinct:
+        return kind
     measured = [each for each in others if each.distinct > column.distinct and not _counts(each)]
     return "categorical" if measured and unordered(column, measured) else kind
+
+
+def _is_count(column: Column, others: list[Column]) -> bool:
+    """By its name; or it starts at 0, tails off and follows an input. A plural, as `defects`, needs less."""
+    if names_codes(column) or column.padded or np.nanmin(column.numbers) < 0:
+        return False
+    values, sizes = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
+    plural = re.search(r"[^siu]s( per .*)?$", name_words(column))
+    shaped = len(values) >= 4 if plural else len(values) >= 6 and values[0] == 0
+    shaped = shaped and 3 * sizes[-1] < sizes.max() and values[-1] < 2 * len(values)
+    outward = np.diff(sizes) * np.where(np.arange(len(sizes) - 1) < sizes.argmax(), -1, 1)
+    one_peak = np.all(outward <= 2 * np.sqrt(sizes[1:] + sizes[:-1]))  # but for chance
+    if names_count(column) or (shaped and plural and one_peak and values[0] == 0):
+        return True
+    return bool(shaped) and rises(column, [each for each in others if not _counts(each)])
 
 
 def _is_empty(column: Column) -> bool:
@@ -155,19 +175,20 @@ def _role_of_words(column: Column) -> tuple[Role, str]:
         return "ignored", "It holds dates or times."
     if len(words) > 1 and {word.lower() for word in words} <= _SPLIT_WORDS:
         return "ignored", "It divides the rows for training and testing."
+    unread = unread_numbers(column)
     prose = np.mean([word.count(" ") for word in words]) >= 3
     if (
         _NOTE_NAME.fullmatch(name_words(column))
         or column.distinct > min(MAX_CATEGORIES, max(20, rows / (4 if prose else 2)))
         or column.distinct == rows >= (3 if prose else 8)
     ):
-        return "ignored", f"It is free text or names: {column.distinct:,} values in {rows:,} rows."
+        return "ignored", unread or f"It is free text or names: {column.distinct:,} values in {rows:,} rows."
     if 2 * column.counts[column.words].sum() < rows and column.declared_kind is None:
         return (
             "input",
             f"Its numbers are taken as labels, since it also holds {listed([*map(repr, words)], 3)}.",
         )
-    return "input", ""
+    return "input", unread
 
 
 def _is_id(table: Table, column: Column, leading: bool) -> bool:

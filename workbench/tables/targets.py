@@ -93,7 +93,7 @@ def choose_target(table: Table, usable: list[int]) -> Choice:
     if _ends_in_a_name(table, usable):
         return _doubt(first, last)  # a name may follow the target, or stand at the far end from it
     choice = _first_or_last(table, usable)
-    if choice.columns == (last,) and table.named and (rivals := _rivals(table, usable)):
+    if choice.columns == (last,) and (rivals := (_rivals if table.named else _likelier)(table, usable)):
         return _doubt(*rivals, last)
     return choice
 
@@ -140,6 +140,18 @@ def _rivals(table: Table, usable: list[int]) -> list[int]:
     else:
         plain = own > shares[best] - (0.08 if own > max(0.7, shares[first] - 0.02) else 0.01)
     return [] if plain else rivals
+
+
+def _likelier(table: Table, usable: list[int]) -> list[int]:
+    """Where a table without names has many columns of codes: those far better explained than the last."""
+    columns = [table.columns[index] for index in usable[-_COMPARED_COLUMNS:]]
+    coded = [j for j, column in enumerate(columns) if not len(column.words) and like_classes(column)]
+    if len(coded) < 5 or coded[-1] != len(columns) - 1:
+        return []
+    shares = explained(columns)
+    better = [j for j in coded if shares[j] > max(0.2, 1.5 * shares[-1])]
+    better.sort(key=lambda j: -shares[j])
+    return [usable[j - len(columns)] for j in better] if shares[-1] < 0.25 and len(better) >= 3 else []
 
 
 def _spaces(column: Column) -> float:

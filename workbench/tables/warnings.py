@@ -127,16 +127,34 @@ def _stand_in(values: Array) -> float:
     return 0
 
 
+def _mixed(digest: Array, values: Array) -> Array:
+    digest = digest ^ (values + 0.0).view(np.uint64)  # adding zero turns −0 into 0
+    return np.asarray((digest ^ digest >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15))
+
+
+def _by_chance(digest: Array, values: Array, sizes: Array) -> bool:
+    """Whether equal rows are about as common as rows one step apart in `values`, and equal in the rest."""
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    if not len(steps) or (len(sizes) >= 10 and np.gcd.reduce(sizes) > 1):  # the whole table is there twice
+        return False
+    places = np.rint(values / max(steps.min(), 1e-9 * steps.sum()))
+    own, above = np.sort(_mixed(digest, places)), _mixed(digest, places + 1)[~np.isnan(places)]
+    near = np.sum(np.searchsorted(own, above, "right") - np.searchsorted(own, above))
+    # A row has neighbours on two sides, so chance gives half as many equal pairs.
+    return bool(np.sum(sizes * (sizes - 1) / 2) <= 0.75 * near + 2 * np.sqrt(near) and near >= 5)
+
+
 def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     digest = np.zeros(len(data), np.uint64)
-    for index in data.having("input") + data.having("target"):
+    used = data.having("input") + data.having("target")
+    finest = max(used, key=lambda index: len(np.unique(_values(data, index)[:_SAMPLED_ROWS])))
+    for index in set(used) - {finest}:
         progress("Looking for duplicated rows")
-        digest ^= (_values(data, index) + 0.0).view(np.uint64)  # adding zero turns −0 into 0
-        digest ^= digest >> np.uint64(32)
-        digest *= np.uint64(0x9E3779B97F4A7C15)
-    _, first, groups = np.unique(digest[rows], return_index=True, return_inverse=True)
+        digest = _mixed(digest, _values(data, index))
+    digest, values = digest[rows], _values(data, finest)[rows]
+    _, first, groups = np.unique(_mixed(digest, values), return_index=True, return_inverse=True)
     copies = np.flatnonzero(first[groups] != np.arange(len(rows)))
-    if not len(copies):
+    if not len(copies) or _by_chance(digest, values, np.bincount(groups)):
         return []
     told = [
         f"{_count(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
