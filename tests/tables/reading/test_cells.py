@@ -170,3 +170,40 @@ def test_a_guessed_code_page_is_noted_and_can_be_changed(read, values):
     for encoding, cause in (("utf-8", "not all utf-8"), ("klingon", "no encoding"), ("zip", "no encoding")):
         with pytest.raises(DataError, match=cause):
             read(content, encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    "cells", [["4,710.00", "-", "12.50"], ["(45)", "–", "12"], ["4.710,00", "-", "2,50"]]
+)
+def test_a_dash_among_accounts_is_zero(read, values, cells):
+    assert values(read(table(cells)))["v"][1] == 0
+    for options in ({"rules": "0.1"}, {"missing": cells[1]}):
+        assert values(read(table(cells), **options))["v"][1] is None
+    assert values(read(table([*cells, "0"])))["v"][1] is None
+
+
+def test_a_dash_that_may_be_zero_is_pointed_out(read, values):
+    data = read(text := table(["4.5", "-", "12.5"]))
+    assert values(data)["v"][1] is None
+    assert "There is no 0 in v" in data.table.notes[-1]
+    assert values(read(text, zero_dash=True))["v"] == [4.5, 0, 12.5]
+
+
+def test_an_uncertainty_is_taken_off(read, values):
+    text = table(["51,3 ± 0,2 mg", "4±1 mg", "7,5 +/- 0,25 mg"])
+    assert values(read(text))["v"] == [51.3, 4, 7.5]
+    assert read(text, rules="0.1").kinds[1] == "categorical"
+
+
+@pytest.mark.parametrize("count", [4, 40])
+def test_numbers_with_text_are_named_as_that(read, count):
+    data = read(table([f"{i}.50 {'CD'[i % 2]}R" for i in range(count)] * 3))
+    assert "numbers with text that cannot be read, such as" in data.reasons[1]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "fault"),
+    [("", "35%", "has a unit"), ("%", "35", "has no % sign"), (" kg", "3 g", "has a unit")],
+)
+def test_a_number_in_another_unit_is_refused_as_that(read, usual, odd, fault):
+    assert f"{odd!r} {fault}" in read(table([f"{n}{usual}" for n in (15, 25, 45, 55) * 4] + [odd])).problem

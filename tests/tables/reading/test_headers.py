@@ -173,3 +173,11 @@ def test_impossible_lines_are_refused(read, options):
 def test_lines_without_a_table_are_refused(either, options):
     with pytest.raises(DataError, match="No rows"):
         either(ROWS, **options)
+
+
+@pytest.mark.parametrize("names", ["2021,2022,2023", "2019,2021,2022", "1500,1750,2000", "1000,1500,2500"])
+def test_years_and_doses_are_names_though_values_are_like_them(read, names):
+    rows = "".join(f"{'NSEW'[i % 4]},{1500 + 37 * i},{2400 - 41 * i},{1700 + 43 * i}\n" for i in range(20))
+    assert read(f"region,{names}\n{rows}").table.names == ("region", *names.split(","))
+    assert len(read(f"region,{names}\n{rows}", rules="0.1")) == 21
+    assert len(read(f"N,{names}\n{rows}")) == len(read(f"region,a,b,c\nX,{names}\n{rows}")) == 21

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from workbench.errors import DataError, Option
 from workbench.progress import Progress
 from workbench.tables.kinds import mostly_numbers
@@ -17,6 +19,7 @@ from workbench.tables.reading.dialect import Row
 from workbench.tables.reading.layout import find_layout
 from workbench.tables.reading.names import Spans, unique_names
 from workbench.tables.reading.options import Findings, ReadOptions
+from workbench.tables.reading.summaries import summary_rows
 from workbench.tables.table import Column, Table
 from workbench.text import listed
 
@@ -176,9 +179,8 @@ class Assembly:
         self._found.used["rows"] = f"{self._first_line}-{self.last_line}"
         notes, columns, empty, dressed = self._notes, [], [], []
         header = self.layout.header or [""] * self.layout.width
-        for index, growing in enumerate(self.columns):
-            progress()
-            column = replace(growing.finish(self._names[index]), nameless=not header[index])
+        for index, column in enumerate(self._finished(progress)):
+            growing, column = self.columns[index], replace(column, nameless=not header[index])
             # In a few rows without a header, an empty column is more likely missing values than a margin.
             if column.labels == ("",) and not header[index] and (self.layout.header or self.rows >= 5):
                 empty.append(index + 1)
@@ -204,6 +206,21 @@ class Assembly:
             if items:
                 notes.append(f"{text}: {listed(items, 20)}.")
         return Table(name, tuple(columns), self.layout.header is not None, tuple(notes))
+
+    def _finished(self, progress: Progress) -> list[Column]:
+        """Without the rows that sum up others, unless the user chose one as the first or the last."""
+        columns = []
+        for growing, name in zip(self.columns, self._names, strict=True):
+            progress()
+            columns.append(growing.finish(name))
+        found = summary_rows(columns) if self._options.current else {}
+        ends = [row for row, line in zip((0, self.rows - 1), self._chosen, strict=True) if line]
+        if not (rows := [row for row in found if row not in ends]):
+            return columns
+        self._notes.append(
+            f"Skipped, as they sum up other rows: {listed([repr(found[i]) for i in rows], 20)}."
+        )
+        return [column.take(np.delete(np.arange(self.rows), rows)) for column in columns]
 
 
 def _has_limits(column: Column) -> bool:

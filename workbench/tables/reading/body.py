@@ -62,6 +62,16 @@ def is_foreign(cells: list[str], others: list[list[str]]) -> bool:
     return len(others) >= 15 and 3 * lone >= len(cells) == len(set(cells))
 
 
+def _are_years(numbers: list[float]) -> bool:
+    return all(1900 <= x <= 2100 and x.is_integer() for x in numbers)
+
+
+def _is_regular(numbers: list[float]) -> bool:
+    """In equal steps, or equal ratios."""
+    steps = {round(b - a, 9) for a, b in pairwise(numbers)}
+    return len(steps) == 1 or (0 not in numbers and len({round(b / a, 9) for a, b in pairwise(numbers)}) == 1)
+
+
 class Body:
     """What the rows well inside the table are like, to judge those at its ends."""
 
@@ -134,6 +144,28 @@ class Body:
             return worded or odd > 0 or numbers[-1] > max(below)
         enough = worded or len(self.rows) >= (4 if counting else 5)
         return enough and (odd == len(places) or (counting and 2 * odd >= len(places)))
+
+    def is_series(self, cells: list[str]) -> bool:
+        """Whether a top row names columns by years or doses, though such numbers could be their values."""
+        numbers = self._numbers(cells) if self.fits(cells) and not self.known(cells) else []
+        others = [self._numbers(row) for row in self.rows if row != cells]
+        if len(numbers) < 2 or len(others) < 3 or sorted({*numbers}) not in (numbers, numbers[::-1]):
+            return False
+        if _are_years(numbers):
+            alike = sum(_are_years(row) for row in others)
+            return not alike or (
+                len(numbers) > 2 and _is_regular(numbers) and not any(map(_is_regular, others))
+            )
+        worded = [seen for j, seen in self.labels.items() if sort_of(cells[j]) == "word"]
+        if len(numbers) < 3 or not worded or any(map(_is_regular, others)):
+            return False
+        if _is_regular(numbers) and len({x for row in others for x in row}) > 20:
+            return True
+        rounded = all(float(f"{x:.2g}") == x for x in numbers) and len(others) >= 8
+        return rounded and any(min(seen.values()) > 1 for seen in worded)
+
+    def _numbers(self, cells: list[str]) -> list[float]:
+        return [x for j in self.measured if (x := plain_number(cells[j].replace(",", "."))) == x]
 
     def is_full_data(self, cells: list[str]) -> bool:
         if not self.fits(cells) or len(filled(cells)) < 0.75 * self.fill or is_remark(cells, self.width):

@@ -19,6 +19,7 @@ Sort: TypeAlias = Literal["missing", "number", "date", "word"]
 USUAL_MARKERS = frozenset(
     "? N/A n/a NaN nan NULL null <NA> \\N #N/A #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL!".split()  # noqa: SIM905
 )
+DASHES = frozenset("-–—")
 FRACTIONS = "fractions"  # the unit of percentages once they are read: 5% is 0.05
 INFINITY = re.compile(
     r"[-+−]?(inf|infinity|∞|1[.,]#inf0*|[\d.]+e\+?(309|3[1-9]\d|[4-9]\d\d|[1-9]\d{3}))", re.IGNORECASE
@@ -33,6 +34,9 @@ _CURRENCY = r"(?:(?:US|[ACR]|NZ|HK)?\$|[€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|C
 # As accountants write a loss and a zero: $(5), (5 €), (5)%; $ -, - €
 _LOSS = re.compile(rf"({_CURRENCY}? *)\(([^()]+)\)( *(?:{_CURRENCY}|%)?)")
 _ZERO = re.compile(rf"({_CURRENCY}) *[-—]|[-—] *({_CURRENCY})")
+_CENTS = re.compile(r".*\d[.,]\d\d\D*")
+_THOUSANDS = re.compile(r"\d\D\d{3}[.,]\d")
+_UNCERTAINTY = re.compile(r"(?<=\d) *(±|\+/-) *\d[\d.,]*(?![\d.,eE]| *%)")
 _LIMIT = re.compile(r"([<>]=?|[≤≥＜＞]) *(?=[-.,\d])")
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>{_CURRENCY}?) *(?P<inner>-?)"
@@ -108,13 +112,17 @@ class Style:
     unit: str = ""
     strict: bool = False  # whether a number with the other mark is a word
     stored: bool = False  # whether 1.234 may be a workbook's number, and so has no thousands
+    current: bool = True  # whether 5 ± 1 is a number
+    zero_dash: bool = False
 
     def number(self, text: str) -> float:
         """NaN for anything else."""
         plain = plain_number(text)
         if not math.isnan(plain) and (self.mark == "." or self.stored or "." not in text):
             return math.nan if self.percent and plain else plain  # 0.5 beside 50% could be either
-        found, unit = readings(text)
+        if self.zero_dash and text in DASHES:
+            return 0.0
+        found, unit = readings(_UNCERTAINTY.sub("", text) if self.current else text)
         if unit not in ("", "%" if self.percent else self.unit):
             return math.nan
         number = found.get(self.mark, math.nan if self.strict else found.get(_OTHER[self.mark], math.nan))
@@ -147,7 +155,7 @@ def guess_styles(
     shown = {item.mark for item in evidence} - {""}
     given = {"auto": "", "point": ".", "comma": ","}[options.decimal]
     styles = []
-    for name, item in zip(names, evidence, strict=True):
+    for name, cells, item in zip(names, columns, evidence, strict=True):
         if item.unclear and not (given or item.mark) and len(shown) != 1 and (separator != "comma" or shown):
             raise DataError(
                 f"In column {name!r}, the comma of {item.unclear!r} could mark decimals or thousands. "
@@ -157,7 +165,9 @@ def guess_styles(
             )
         mark = given or item.mark or ("," if shown == {","} else ".")
         unit = FRACTIONS if item.unit == "%" and options.current else item.unit
-        styles.append(Style(mark, unit, bool(given), not (separator or options.current)))
+        zero_dash = (options.zero_dash and "+" not in cells) or (item.accounting and options.current)
+        stored = not (separator or options.current)
+        styles.append(Style(mark, unit, bool(given), stored, options.current, zero_dash))
     return styles
 
 
@@ -166,12 +176,14 @@ class _Evidence:
     mark: str = ""  # the decimal mark that most cells prove
     unit: str = ""
     unclear: str = ""  # a cell such as 1,234
+    accounting: bool = False  # amounts such as 1,200.50 and (3), and no zero: accountants write a dash
 
     @classmethod
     def of(cls, cells: Sequence[str], current: bool) -> "_Evidence":
         """A workbook's own numbers prove nothing about how its texts are written."""
         stored = {cell for cell in cells if isinstance(cell, Stored) and current}
         texts = [text for text in dict.fromkeys(map(tidy, cells)) if not is_missing_among_numbers(text)]
+        texts = [_UNCERTAINTY.sub("", text) for text in texts] if current else texts
         read = [(text, *readings(text)) for text in texts if not (current and is_limit(text))]
         numbers = [item for item in read if item[1]]
         if 2 * len(numbers) <= len(read):
@@ -182,4 +194,8 @@ class _Evidence:
         # A few values such as 9th and 10th, or 2B and 3B, are labels.
         measured = not unit.isalpha() or marks or count > 12 or all(" " in item[0] for item in numbers)
         unclear = (text for text, found in written if "," in text and len(found) == 2)
-        return cls(max(marks, key=marks.__getitem__, default=""), unit if measured else "", next(unclear, ""))
+        amounts = all(map(_CENTS.fullmatch, texts)) and any(map(_THOUSANDS.search, texts))
+        zero = any(0 in found.values() for _, found, _ in numbers)
+        accounting = (amounts or any(map(_LOSS.fullmatch, texts))) and not zero
+        mark = max(marks, key=marks.__getitem__, default="")
+        return cls(mark, unit if measured else "", next(unclear, ""), accounting)

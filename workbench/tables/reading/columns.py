@@ -10,11 +10,13 @@ from itertools import islice
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.errors import Message, Option
 from workbench.tables.column import Column, plain_number
 from workbench.tables.kinds import mostly_numbers
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.reading.cells import (
     BLANKS,
+    DASHES,
     INFINITY,
     USUAL_MARKERS,
     Stored,
@@ -128,6 +130,8 @@ class GrowingColumn:
         if math.isnan(value) or (label.isdigit() and (len(label) > 15 or (label[0] == "0" and label != "0"))):
             self._verbatim = True
             self._words += math.isnan(value)
+        elif label in DASHES:
+            self.dressed = label
         elif not self.dressed and plain_number(label.replace(self.style.mark, ".")) != value:
             self.dressed = label if plain_number(label) != value else ""
         return value
@@ -170,6 +174,10 @@ def settle(table: Table, options: ReadOptions) -> Table:
         f"{'Infinity' if INFINITY.fullmatch(marker) else repr(marker)} is read as missing in {listed(names)}."
         for marker, names in markers.items()
     ]
+    dashed = [c.name for c in columns if c.markers & (DASHES - options.markers) and 0 not in c.numbers]
+    if dashed and options.current:
+        text = f"There is no 0 in {listed(dashed)}. If the dash stands for it, read a dash as zero."
+        notes.append(Message(text, Option("zero_dash", True)))
     told = tuple(dict.fromkeys([*table.notes, *notes, *changes]))
     return replace(table, columns=tuple(columns), notes=told, markers=options.missing, rules=options.rules)
 

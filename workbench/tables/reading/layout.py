@@ -88,6 +88,8 @@ class _Header:
                 line, header = line + 1, True
         else:
             line, header = self._top()
+        if options.current and options.header == "auto":
+            header = header or body.is_series(self.lines[line])
         if not header or 0 < first <= line:
             return Layout(body.width, None, first or line, first or line, body.needed, body=body)
         end = line

@@ -48,6 +48,9 @@ class ReadOptions(Settings):
         "Usual missing-value markers",
         "Take ?, N/A, NaN and null for missing values, and also NA, None and - among numbers.",
     )
+    zero_dash: bool = param(
+        False, "A dash is zero", "Read a lone - among numbers as 0, as is done anyway in accounting format."
+    )
     merge_labels: bool = param(
         True,
         "Merge labels",
