@@ -139,7 +139,8 @@ class Autosave(QObject):
         return True
 
     def _save_elsewhere(self, reason: str) -> bool:
-        answer = ask(self.window, f"{reason} Save yours under another name?", Answer.Save | Answer.Cancel)
+        question = f"{reason} Save yours under another name?"
+        answer = ask(self.window, question, Answer.Save | Answer.Cancel, save="Save as…")
         return answer == Answer.Save and self.save_as(" copy")
 
     def _plan_copy(self) -> None:

@@ -284,9 +284,12 @@ def _inputs_around(part: QObject | None) -> list[str]:
     return [] if part is None else _inputs_around(part.parent())
 
 
-def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> int:
+def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton, save: str = "") -> int:
+    """`save` is another text for the Save button."""
     box = QMessageBox(QMessageBox.Icon.Question, "Ensemble Workbench", question, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    if save:
+        box.button(QMessageBox.StandardButton.Save).setText(save)
     answer = box.exec()
     box.deleteLater()
     return answer

@@ -42,7 +42,7 @@ def test_the_guesses_and_the_skipped_lines_show(panel):
     assert list(shown) == ["encoding", "separator", "decimal", "header"]
     assert (shown["separator"], panel.form.skip.text()) == ("semicolon (guessed)", "2 (guessed)")
     assert "<b>Trial</b>" in panel.notes.toPlainText()
-    assert panel.lines.toPlainText().startswith(" 1× <b>Trial</b>")
+    assert panel.lines.toPlainText().startswith(" 1 × <b>Trial</b>")
 
 
 def test_the_names_and_the_rows_can_be_pointed_at(qtbot, panel, state, settle, tmp_path):
@@ -61,10 +61,13 @@ def test_the_names_and_the_rows_can_be_pointed_at(qtbot, panel, state, settle, t
         point(line, button)
     assert state.data.table.names == ("Alter", "Masse", "Art")
     assert state.data.table.columns[0].numbers.tolist() == [3, 5, 8]
-    assert "".join(line[2] for line in panel.lines.toPlainText().split("\n")) == "×N×   ×"
+    assert "".join(line[3] for line in panel.lines.toPlainText().split("\n")) == "×N×   ×"
     assert arguments_for(state.data)[-4:] == ["--names", "2", "--rows", "4-6"]
     point(1, panel.picker.first)
     assert "cannot start in line 1" in panel.form.refusal.text()
+    with qtbot.waitSignal(panel.form.refused) as refused:
+        point(3, panel.picker.last)
+    assert refused.args == ["The last row (line 3) cannot be above the first (line 4)."]
     assert len(state.data) == 3
 
 

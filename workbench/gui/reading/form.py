@@ -83,6 +83,7 @@ class ReadForm(QWidget):
         self.missing.editingFinished.connect(lambda: self.choose("missing", self.missing.text().strip()))
         self.switches = {
             "usual_missing": QCheckBox("?, N/A, NaN and the like are missing"),
+            "zero_dash": QCheckBox("A lone - among numbers is 0"),
             "merge_labels": QCheckBox("Merge labels such as Yes and yes"),
         }
         for name, switch in self.switches.items():
@@ -197,7 +198,7 @@ class FirstLines(QPlainTextEdit):
         def shown(number: int, text: str) -> str:
             data = int(first) <= number <= int(last or number)
             mark = "N" if number in names else " " if data else "×"
-            return f"{number:>{digits}}{mark} {' '.join(text.splitlines())}" if number else "…"
+            return f"{number:>{digits}} {mark} {' '.join(text.splitlines())}" if number else "…"
 
         block, scrolled = self.textCursor().blockNumber(), self.verticalScrollBar().value()
         self._numbers = [number for number, _ in lines]

@@ -22,7 +22,7 @@ class LinePicker(QWidget):
         refusal.say("")
         form.refused.connect(refusal.say)
         buttons = row(self.names, self.first, self.last, guess)
-        self.setLayout(column(prompt, (self.lines, 1), refusal, buttons, margin=2))
+        self.setLayout(column(prompt, buttons, (self.lines, 1), refusal, margin=2))
 
     def show_lines(self, found: Findings) -> None:
         self.lines.show_lines(found)
@@ -39,4 +39,9 @@ class LinePicker(QWidget):
         if lines := self.lines.selected:
             ends = list(self.form.options.row_lines)
             ends[end] = lines[end]
-            self.form.choose("rows", "-".join(str(line or "") for line in ends))
+            if 0 < ends[1] < ends[0]:
+                self.form.refused.emit(
+                    f"The last row (line {ends[1]}) cannot be above the first (line {ends[0]})."
+                )
+            else:
+                self.form.choose("rows", "-".join(str(line or "") for line in ends))
