@@ -125,7 +125,10 @@ def export_python(model: Model, path: PathLike) -> None:
         inputs, width = f"PICTURE = {schema.picture}", math.prod(schema.picture)
     else:
         columns = {i.name: i.categories if i.kind == "categorical" else None for i in schema.inputs}
-        inputs, width = f"INPUTS = {_literal(columns)}\nMARKS = {_literal(schema.marker_list)}", len(columns)
+        inputs, width = (
+            f"INPUTS = {_literal(columns)}\nMARKERS = {_literal(schema.marker_list)}",
+            len(columns),
+        )
         functions.append(read_column)
     head = _HEAD.format(
         version=__version__,
