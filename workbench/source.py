@@ -1,7 +1,7 @@
 """What shared code asks of data. Tables and pictures each answer in their own way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.model.digest import Digest
-from workbench.model.schema import Schema, Target
+from workbench.model.schema import Label, Schema, Target
 from workbench.model.steps import Step
 from workbench.params import Settings
 from workbench.progress import Progress, silent
@@ -143,3 +143,8 @@ class Source(Protocol):
 
     def stored(self, shared: list[Any]) -> dict[str, Any]:
         """Its entry in a project file. What several versions of it have in common goes into `shared`."""
+
+
+def class_sizes(data: Source, classes: Sequence[Label]) -> dict[Label, int]:
+    sizes = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(classes))
+    return dict(zip(classes, sizes.tolist(), strict=True))

@@ -3,13 +3,11 @@
 import argparse
 from typing import Any
 
-import numpy as np
-
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError
 from workbench.evaluation.warnings import data_warnings
-from workbench.source import Source
+from workbench.source import Source, class_sizes
 from workbench.tables.dataset import Dataset
 from workbench.text import listed
 
@@ -54,8 +52,7 @@ def _describe(data: Source) -> dict[str, Any]:
             report |= {"target": names[index], "task": "classification" if classified else "regression"}
             labels = data.table.columns[index].categories[0] if classified else ()
     if labels:
-        counts = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(labels))
-        report["classes"] = dict(zip(map(str, labels), counts.tolist(), strict=True))
+        report["classes"] = class_sizes(data, tuple(map(str, labels)))
     for key, mask in (("test_rows", data.test), ("hard_rows", data.hard)):
         report[key] = 0 if mask is None else int(mask.sum())
     return report

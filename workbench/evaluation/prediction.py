@@ -14,7 +14,7 @@ from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
-from workbench.tables.column_kinds import UNSEEN, WORD
+from workbench.tables.column_kinds import COLUMN_KINDS, UNSEEN, WORD
 from workbench.tables.matching.columns import Matching
 from workbench.tables.matching.values import as_input, read_values, strange
 from workbench.tables.table import Table
@@ -218,7 +218,7 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
             if missing.all() and len(missing) > 1
             else f"is missing in {_rows(missing)}"
         )
-        filling = "the training median stands in" if item.kind == "numeric" else "no category is assumed"
+        filling = COLUMN_KINDS[item.kind].filling
         yield Flag(missing, f"{item.name} missing", [f"{name} {where}: {filling}."])
 
 

@@ -1,6 +1,5 @@
 """A model is lowered by having it predict one traced row."""
 
-import math
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -16,7 +15,7 @@ from workbench.model.steps import OPS, apply_steps
 
 def lower(model: Model) -> Program:
     pixel_steps = tuple(takewhile(lambda step: OPS[step.op] in PIXEL_OPS, model.steps))
-    raw = np.zeros((1, len(model.schema.inputs) or math.prod(model.schema.picture)))
+    raw = np.zeros((1, model.schema.width))
     width = apply_steps(pixel_steps, raw).shape[1]
     row: Any = Traced(Value("input", (), width), np.arange(width)[None])
     ordered = {row.value: None}

@@ -12,7 +12,8 @@ from workbench.export.report_page import Part, Section
 from workbench.methods.registry import method_for
 from workbench.params import Settings
 from workbench.project.run import Run, run_warnings
-from workbench.source import Source
+from workbench.source import Source, class_sizes
+from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.dataset import Dataset
 from workbench.text import counted, listed
 
@@ -107,8 +108,7 @@ def _data(data: Source) -> list[Part]:
             *data.notes,
         ]
         if classes := data.target.classes:
-            sizes = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(classes))
-            counts = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
+            counts = [f"{label} ({size:,})" for label, size in class_sizes(data, classes).items()]
             parts.append(f"Rows by class: {listed(counts, 30)}.")
     return parts
 
@@ -118,10 +118,5 @@ def _column(data: Dataset, index: int) -> tuple[Cell, ...]:
     column, role, kind = data.table.columns[index], data.roles[index], data.kinds[index]
     values = ""
     if role != "ignored" and column.missing < len(column):
-        numbers = column.numbers
-        values = (
-            f"{np.nanmin(numbers):.6g} to {np.nanmax(numbers):.6g}"
-            if kind == "numeric"
-            else listed(column.categories[0])
-        )
+        values = COLUMN_KINDS[kind].span(COLUMN_KINDS[kind].describe(column, np.arange(len(column))))
     return column.name, role, kind, number(column.missing, ",d"), values

@@ -17,7 +17,6 @@ from workbench.params import PRESETS, Settings
 from workbench.project.presets import with_preset
 from workbench.project.project import obstacle
 from workbench.source import Source
-from workbench.tables.dataset import Dataset
 
 _CUSTOM = "custom"
 
@@ -90,7 +89,7 @@ class Sidebar(QScrollArea):
     def _show_target(self, data: Source | None) -> None:
         self.target.clear()
         self.target_problem.say("" if data is None else data.problem)
-        if isinstance(data, Dataset):
+        if (data := self.state.table) is not None:
             self.target.addItems(data.table.names)
             self.target.setCurrentIndex(next(iter(data.having("target")), -1))
             items = self.target.model()

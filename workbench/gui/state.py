@@ -72,9 +72,13 @@ class State(QObject):
         self._data_replaced()
         self.recipe_changed.emit()
 
+    @property
+    def table(self) -> Dataset | None:
+        return self.data if isinstance(self.data, Dataset) else None
+
     def choose_target(self, index: int) -> None:
-        if isinstance(self.data, Dataset) and self.data.roles[index] != "target":
-            self.edit(self.data.with_roles({index: "target"}))
+        if self.table is not None and self.table.roles[index] != "target":
+            self.edit(self.table.with_roles({index: "target"}))
             self.say("")
 
     def undo(self) -> None:

@@ -18,6 +18,7 @@ from workbench.tables.features.encoding import TableEncoder
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.reading.cells import USUAL_MARKERS, is_missing_among_numbers
 from workbench.tables.reading.options import ReadOptions
+from workbench.text import listed
 
 UNSEEN = -1
 WORD = math.inf  # stands for a cell that should be a number and is not
@@ -25,12 +26,16 @@ WORD = math.inf  # stands for a cell that should be a number and is not
 
 class ColumnKind(Protocol):
     meaning: str  # ends "Take the column as ..."
+    filling: str  # says what a model makes of a missing value
 
     def check(self, column: Column) -> None:
         """Raises `DataError` where the column cannot be of this kind."""
 
     def describe(self, column: Column, rows: Array) -> Input:
         """The input of a model that is trained on `rows`."""
+
+    def span(self, item: Input) -> str:
+        """Its values in a few words."""
 
     def values(self, column: Column, item: Input, rows: Array) -> Array:
         """The raw values of the table that `item` describes."""
@@ -47,6 +52,7 @@ class ColumnKind(Protocol):
 
 class Numeric:
     meaning = "numbers; for the target, that means regression"
+    filling = "the training median stands in"
 
     def check(self, column: Column) -> None:
         column.check_numbers(
@@ -56,6 +62,9 @@ class Numeric:
 
     def describe(self, column: Column, rows: Array) -> Input:
         return replace(numeric_input(column.name, column.numbers[rows]), unit=column.unit)
+
+    def span(self, item: Input) -> str:
+        return f"{item.low:.6g} to {item.high:.6g}"
 
     def values(self, column: Column, item: Input, rows: Array) -> Array:
         return np.asarray(column.numbers[rows])
@@ -77,6 +86,7 @@ class Numeric:
 
 class Categorical:
     meaning = "labels; for the target, that means classification"
+    filling = "no category is assumed"
 
     def check(self, column: Column) -> None:
         if column.distinct > MAX_CATEGORIES:
@@ -89,6 +99,9 @@ class Categorical:
         labels, codes = column.categories
         seen = np.flatnonzero(np.bincount(codes[rows] + 1)[1:])
         return Input(column.name, "categorical", tuple(labels[code] for code in seen))
+
+    def span(self, item: Input) -> str:
+        return listed(item.categories)
 
     def values(self, column: Column, item: Input, rows: Array) -> Array:
         labels, codes = column.categories

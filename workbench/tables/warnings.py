@@ -9,6 +9,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.errors import Message, Option
 from workbench.progress import Progress, silent
+from workbench.source import class_sizes
 from workbench.tables.column import spell
 from workbench.tables.features.outliers import describe_outliers
 from workbench.tables.leaks import leak
@@ -52,8 +53,7 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
                 "If ratios matter, train on its logarithm."
             )
     if classes:
-        sizes = np.bincount(data.outcomes[rows].astype(int), minlength=len(classes))
-        tiny = [f"{label!r} ({n})" for label, n in zip(classes, sizes, strict=True) if n < _TINY_CLASS]
+        tiny = [f"{label!r} ({n})" for label, n in class_sizes(data, classes).items() if n < _TINY_CLASS]
         if tiny:
             told.append(f"Classes with too few rows to learn or score reliably: {listed(tiny)}.")
         if data.test is not None:

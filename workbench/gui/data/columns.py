@@ -52,8 +52,7 @@ class ColumnsView(View):
         self.setLayout(column((self.list, 1), grid, self.problem, (self.plot, 1), margin=4))
 
     def refresh(self) -> None:
-        data = self.state.data
-        if not isinstance(data, Dataset):
+        if (data := self.state.table) is None:
             return
         if self.list.topLevelItemCount() != len(data.roles):
             self.list.clear()

@@ -110,8 +110,8 @@ class RowsView(View):
         state.rows_requested.connect(self._reveal)
 
     def refresh(self) -> None:
-        data, before = self.state.data, self.model.dataset
-        if not isinstance(data, Dataset):
+        data, before = self.state.table, self.model.dataset
+        if data is None:
             return
         other_table = before is None or (before.name, before.table.names) != (data.name, data.table.names)
         if other_table:

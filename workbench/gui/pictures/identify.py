@@ -121,7 +121,7 @@ class IdentifyView(View):
         self._asked, self._model = images, self.state.project.model
         model = self._model
         self._show_found(None)
-        if images is not None and model is not None and model.schema.picture:
+        if images is not None and model is not None and model.schema.kind == images.kind:
             self._identifying.start(
                 "Identifying",
                 lambda progress: identify(model, images, progress),

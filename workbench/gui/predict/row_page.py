@@ -15,6 +15,7 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, button, column, panel, row, tip
 from workbench.model.model import Model
 from workbench.model.schema import Input
+from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.matching.new_rows import typed_row
 from workbench.text import listed
 
@@ -103,7 +104,7 @@ class RowPage(QWidget):
             assert field is not None
             field.setPlaceholderText(listed(item.categories, 3))
         else:
-            editor = field = QLineEdit(placeholderText=f"{item.low:.6g} to {item.high:.6g}")
+            editor = field = QLineEdit(placeholderText=COLUMN_KINDS[item.kind].span(item))
         editor.setAccessibleName(item.name)
         editor.setToolTip(tip(f"{item.name}: {field.placeholderText()} in training."))
         field.setText(text)

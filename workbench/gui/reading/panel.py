@@ -42,8 +42,7 @@ class ReadingPanel(View):
         state.data_changed.connect(self._job.cancel)  # a late result must not replace other data
 
     def refresh(self) -> None:
-        data = self.state.data
-        if not isinstance(data, Dataset):
+        if (data := self.state.table) is None:
             return
         origin = data.origin
         held = "" if data.test is None else f", {int(data.test.sum()):,} of them for testing"
@@ -71,7 +70,7 @@ class ReadingPanel(View):
         self.notes.setPlainText("\n".join(f"• {with_labels(note)}" for note in notes))
 
     def _request(self) -> Request:
-        request = request_for(self.state.data) if isinstance(self.state.data, Dataset) else None
+        request = None if self.state.table is None else request_for(self.state.table)
         assert request is not None
         return replace(request, options=self.form.options)
 
@@ -88,8 +87,8 @@ class ReadingPanel(View):
             self._read(replace(request, test=paths[0]))
 
     def _read(self, request: Request) -> None:
-        data = self.state.data
-        assert isinstance(data, Dataset)
+        data = self.state.table
+        assert data is not None
         self._job.start(
             "Reading again", partial(reopen, data, request), partial(self._take, data), self._fail
         )
