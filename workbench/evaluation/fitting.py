@@ -65,11 +65,7 @@ def task_obstacle(method: Method[Any], task: Task, hard: Any) -> str:
 
 
 def _wrong_task(method: Method[Any], task: Task) -> str:
-    if task in method.tasks:
-        return ""
-    if task == "classification":
-        return f"{method.name} predicts values, and this target is a class."
-    return f"{method.name} predicts classes, and this target is a value."
+    return "" if task in method.tasks else f"{method.name} does not do {task}, which this target calls for."
 
 
 def _output_steps(samples: Samples, trend: tuple[Step, ...]) -> tuple[Step, ...]:
@@ -94,8 +90,8 @@ class Fit:
         with threadpool_limits(1, "blas"):
             samples, self.outliers = samples.screened(progress) if recipe.screens else (samples, [])
             self.samples, self.encoded = samples, samples.encode(self._rng, progress)
-        self.output_steps = () if target.classes else _output_steps(samples, self.encoded.trend)
-        y = samples.y if target.classes else undo_output_steps(self.output_steps, samples.y, samples.x)
+        self.output_steps = _output_steps(samples, self.encoded.trend) if target.task == "regression" else ()
+        y = undo_output_steps(self.output_steps, samples.y, samples.x)
         origins = self.encoded.origins
         y = y if origins is None else y[origins]
         self.problem = Problem(

@@ -11,7 +11,7 @@ from workbench.source import Outlier, Source
 
 def unscored(data: Source, rows: Array, progress: Progress = silent) -> list[Outlier]:
     """The outliers among held-out `rows` that would decide a score. A wrong class is only one error."""
-    if data.target.classes or not len(rows):
+    if data.target.task != "regression" or not len(rows):
         return []
     return [found for found in data.outliers(progress) if found.row in rows]
 

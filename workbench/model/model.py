@@ -55,10 +55,6 @@ class Model:
         blocks = self.blocks(raw, progress)
         return Prediction.concatenate([self.output.predict(self.ensemble, *b, disagreement) for b in blocks])
 
-    def scores(self, raw: Array, progress: Progress = silent) -> Array:
-        found = self.prediction(raw, progress)
-        return found.value[:, None] if found.probabilities is None else found.probabilities
-
     def outputs(self, raw: Array, progress: Progress = silent) -> Array:
         """Each member's probabilities or values, [members, outputs, n]."""
         return np.concatenate([members for members, _ in self.blocks(raw, progress)], axis=2)

@@ -240,9 +240,7 @@ class Dataset:
         size = f"{counted(len(self), 'row')}{hard}, {counted(len(self.having('input')), 'input')}."
         if self.problem:
             return size
-        classes = len(self.target.classes)
-        kind = f"{classes:,}\u00a0classes" if classes else "a\u00a0value"
-        return f"{size} Target: {self.target.name} ({kind})."
+        return f"{size} Target: {self.target.description}."
 
     @property
     def notes(self) -> list[str]:

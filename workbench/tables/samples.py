@@ -20,7 +20,8 @@ class TableSamples(Samples):
     def encode(self, rng: np.random.Generator, progress: Progress) -> Encoded:
         """A column that never varies in training has no effect later."""
         spans = extents(self.x, self.numeric, progress)
-        encoder = TableEncoder(Trends(spans) if self.schema.target.classes else fit_trends(self, spans))
+        regression = self.schema.target.task == "regression"
+        encoder = TableEncoder(fit_trends(self, spans) if regression else Trends(spans))
         for index, item in enumerate(self.schema.inputs):
             progress()
             values = self.x[:, index].copy()

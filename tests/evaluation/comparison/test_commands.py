@@ -56,7 +56,7 @@ def test_a_sweep_on_the_datas_own_test_rows(command):
         ("compare iris --methods bel --jobs -1", "jobs must be"),
         ("compare iris --methods bel,ncl --sweep population=2,3", "one method"),
         ("compare iris --methods bel --table out.doc", "out.doc"),
-        ("compare mexican-hat --methods bel", "predicts classes"),
+        ("compare mexican-hat --methods bel", "does not do regression"),
         ("reproduce nil", "no paper 'nil'"),
         ("reproduce bel --runs 0", "number of runs"),
         ("reproduce ncl --data nowhere", "no folder"),

@@ -206,8 +206,8 @@ def test_a_method_is_left_out_only_where_it_does_not_suit(blobs, table, planned)
     x = np.random.default_rng(0).standard_normal((20, 2))
     comparison, _ = planned([blobs(), table(x, x.sum(axis=1))], "bel linear")
     assert [list(trial.outcomes) for trial in comparison.trials] == [[0, 1], [1]]
-    assert "predicts classes" in comparison.notes[0]
-    with pytest.raises(DataError, match="predicts values"):
+    assert "does not do regression" in comparison.notes[0]
+    with pytest.raises(DataError, match="does not do classification"):
         planned(blobs(), "hard-soft linear")
 
 

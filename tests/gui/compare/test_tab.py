@@ -79,7 +79,7 @@ def test_what_is_unsuited_or_too_small_is_said_before_the_start(tab, state, sett
     assert "'tableware' (9 rows)" in tab.setup.summary.text()
     unsuited = item(tab.setup.methods, "hard-soft")
     assert not unsuited.flags() & Qt.ItemFlag.ItemIsEnabled
-    assert "predicts values" in unsuited.toolTip()
+    assert "does not do classification" in unsuited.toolTip()
 
 
 @pytest.mark.parametrize("x", [10, 80])

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from benchmarks.samples import array_samples
 
+from benchmarks.samples import array_samples
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.gui.hard_soft.sections import outlook
 from workbench.methods.hard_soft.examples import four_points, one_point

@@ -95,7 +95,7 @@ def test_shuffled_people_score_at_chance(few):
     images = replace(few, pictures=tuple(pictures))
     training, held = hold_out(images, Holdout()).samples(images)
     model = fit(training, Recipe(METHODS["gasen"], METHODS["gasen"].settings()))
-    assert np.mean(model.scores(held.x).argmax(axis=1) == held.y) < 0.45
+    assert np.mean(model.prediction(held.x).value == held.y) < 0.45
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_shuffled_people_score_at_chance(few):
 def test_every_classifier_learns_from_pictures(few, method):
     training, held = hold_out(few, Holdout()).samples(few)
     model = fit(training, Recipe(method, method.settings()))
-    assert np.mean(model.scores(held.x).argmax(axis=1) == held.y) > 0.8
+    assert np.mean(model.prediction(held.x).value == held.y) > 0.8
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from benchmarks.samples import array_samples
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
+from benchmarks.samples import array_samples
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.methods.registry import find_method
 from workbench.progress import silent

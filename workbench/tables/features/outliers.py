@@ -62,7 +62,7 @@ def _outliers(samples: Samples, progress: Progress) -> list[Outlier]:
         return []
     spans = extents(samples.x, samples.numeric, progress)
     cells = dict(_stray_inputs(samples, spans, progress))
-    if not samples.schema.target.classes and len(np.unique(samples.y[:10_000])) >= _FEWEST_VALUES:
+    if samples.schema.target.task == "regression" and len(np.unique(samples.y[:10_000])) >= _FEWEST_VALUES:
         rest = np.delete(np.arange(len(samples.y)), list(cells))
         others = samples.take(rest) if cells else samples
         spans = extents(others.x, samples.numeric, progress) if cells else spans
@@ -107,7 +107,7 @@ def _stray_inputs(
 ) -> Iterator[tuple[int, int | None]]:
     """Inputs far from all others of their column, in rows whose target is nothing out of the ordinary."""
     y = samples.y
-    if samples.schema.target.classes:
+    if samples.schema.target.task == "classification":
         sizes = np.bincount(y)
         ordinary = sizes[y] >= max(_FEWEST_VALUES, _RARE_CLASS * sizes.max())
     elif np.ptp(y):
