@@ -105,7 +105,7 @@ class Source(Protocol):
     def samples(self, schema: Schema, rows: Array) -> Samples: ...
 
     @property
-    def problem(self) -> str:
+    def obstacle(self) -> str:
         """Why `target` raises, or nothing."""
 
     @property
@@ -129,7 +129,7 @@ class Source(Protocol):
         """Whatever was skipped, merged or left out in reading it."""
 
     def warnings(self, progress: Progress = silent) -> list[str]:
-        """What would mislead. None of it stops a run, and data with a `problem` has none."""
+        """What would mislead. None of it stops a run, and data with an `obstacle` has none."""
 
     def shown(self, rows: Array) -> Mapping[str, Any]:
         """What shows these rows beside their target, by heading: a table's `Column`, or a list of texts."""

@@ -106,13 +106,13 @@ def test_a_typed_sample_must_be_whole(texts, cause):
 
 
 @pytest.mark.parametrize(
-    ("sample", "concern"),
+    ("sample", "warning"),
     [(("3.5", "5"), "rows 103.*106 contradict"), (("900", "5"), "row 106.*far outside")],
 )
-def test_doubtful_hard_samples_are_named(sample, concern):
+def test_doubtful_hard_samples_are_named(sample, warning):
     assert not hard_sample_warnings(four_points())
     (found,) = hard_sample_warnings(add_sample(four_points(), dict(enumerate(sample))))
-    assert re.search(concern, found)
+    assert re.search(warning, found)
 
 
 @pytest.mark.parametrize(

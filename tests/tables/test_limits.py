@@ -37,7 +37,7 @@ def test_late_surprises_are_read_as_they_would_be_at_the_top(read, values, lines
 
 def test_a_late_word_among_numbers_is_named(read, lines):
     lines[5000] = "oops,1,x,a"
-    assert "row 5000: 'oops' is not a number" in read("\n".join(lines)).problem
+    assert "row 5000: 'oops' is not a number" in read("\n".join(lines)).obstacle
 
 
 def test_reading_reports_progress_and_can_be_cancelled(write, lines):
@@ -72,8 +72,8 @@ def test_a_line_without_end(read):
 
 def test_too_many_categories(read):
     data = read("name,x,class\n" + "".join(f"n{row},{row}.5,c{row % 1200}\n" for row in range(2400)))
-    assert "1,200 different values, and the limit is 1,000" in data.problem
-    assert "'name' has 2,400" in data.with_roles({"x": "target", "name": "input"}).problem
+    assert "1,200 different values, and the limit is 1,000" in data.obstacle
+    assert "'name' has 2,400" in data.with_roles({"x": "target", "name": "input"}).obstacle
 
 
 def test_one_far_cell_in_a_workbook_does_not_take_all_memory(read):

@@ -1,4 +1,4 @@
-"""Guessed roles and kinds, changing them, and the concerns."""
+"""Guessed roles and kinds, changing them, and the warnings."""
 
 import json
 
@@ -107,7 +107,7 @@ def test_classes_in_the_first_column_are_the_target_only_where_the_rest_tell_the
     assert table(0, 9).having("target") == [9]
     data = table(3, 4)
     assert (data.candidates, data.having("target")) == ((0, 4), [])
-    assert data.problem.options == (Option("target"),)
+    assert data.obstacle.options == (Option("target"),)
     assert data.with_roles({4: "target"}).target.task == "regression"
     assert data.with_roles({4: "ignored"}).candidates == (0, 3)
 
@@ -122,7 +122,7 @@ def test_classes_in_the_first_column_are_the_target_only_where_the_rest_tell_the
     ],
 )
 def test_what_cannot_be_trained_on_says_why(made, columns, cause):
-    assert cause in made(**columns).problem
+    assert cause in made(**columns).obstacle
 
 
 def test_a_column_that_holds_no_marks_cannot_mark_hard_samples(made):
@@ -146,7 +146,7 @@ def test_packing_loses_nothing(made, values):
         assert again.edited == (each is not data)
 
 
-def test_sound_data_raises_no_concern(made):
+def test_sound_data_raises_no_warning(made):
     assert table_warnings(made(a=A, b=B, k=LABELS)) == table_warnings(made(a=A, b=B, y=A + B)) == []
 
 
@@ -164,8 +164,8 @@ def test_sound_data_raises_no_concern(made):
     ],
 )
 def test_what_would_mislead_is_pointed_out(made, columns, told):
-    (concern,) = table_warnings(made(**columns))
-    assert told in with_flags(concern)
+    (warning,) = table_warnings(made(**columns))
+    assert told in with_flags(warning)
 
 
 def test_when_the_guessed_target_is_the_marks_the_column_before_is_the_target(made):

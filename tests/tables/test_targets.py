@@ -59,7 +59,7 @@ def test_an_answer_in_the_last_column_needs_no_question(columns):
 def test_weak_evidence_is_a_question(columns, likeliest):
     data = made(**columns)
     assert data.table.names[data.candidates[0]] == likeliest
-    assert data.problem.options == (Option("target"),)
+    assert data.obstacle.options == (Option("target"),)
     assert data.with_roles({likeliest: "target"}).target.name == likeliest
 
 
@@ -83,10 +83,10 @@ def test_leaving_out_one_candidate_does_not_crown_a_stranger():
 def test_the_target_does_not_move_unasked_from_an_empty_column(columns):
     data = made(**columns).with_roles({})
     (empty,) = data.having("ignored")
-    assert f"{data.table.names[empty]!r} has no values" in data.problem
+    assert f"{data.table.names[empty]!r} has no values" in data.obstacle
     assert [data.table.names[index] for index in data.candidates] == ["height"]
     content, arrays = data.pack()
-    assert Dataset.unpack(json.loads(json.dumps(content)), arrays).problem == data.problem
+    assert Dataset.unpack(json.loads(json.dumps(content)), arrays).obstacle == data.obstacle
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
 
 
 def open_from(args: argparse.Namespace, progress: Progress, quiet: bool = False) -> Source:
-    """Unless `quiet`, the reading's notes and the concerns go to standard error."""
+    """Unless `quiet`, the reading's notes and the warnings go to standard error."""
     data = _open(args, args.data, progress)
     if not quiet:
         _tell(data, "", progress)

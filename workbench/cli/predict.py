@@ -74,8 +74,8 @@ def _rows(model: Model, args: argparse.Namespace, progress: Progress) -> _Outcom
     matching = _matching(model, args, progress)
     if args.inputs or args.target:
         table = matching.table
-        if not args.inputs and matching.problem:
-            raise DataError(matching.problem)
+        if not args.inputs and matching.obstacle:
+            raise DataError(matching.obstacle)
         inputs = find_columns(table, args.inputs) if args.inputs else matching.inputs
         named = matching.target if matching.basis == "name" and matching.target not in inputs else None
         matching = matching.chosen(inputs, table.find(args.target) if args.target else named)

@@ -150,6 +150,6 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     data = data.with_roles(roles).with_kinds(request.kinds)
     if request.hard_file:
         if data.candidates:
-            raise DataError(data.problem)
+            raise DataError(data.obstacle)
         data = join_file(data, Path(request.hard_file), request, progress)
     return data.opened_by(origin)

@@ -102,8 +102,8 @@ class PredictedTable:
 
 
 def predict(model: Model, matching: Matching, progress: Progress = silent) -> PredictedTable:
-    if matching.problem:
-        raise DataError(matching.problem)
+    if matching.obstacle:
+        raise DataError(matching.obstacle)
     table, target = matching.titled, model.schema.target
     raw, flags = raw_matrix(matching, progress)
     progress("Predicting")

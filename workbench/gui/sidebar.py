@@ -30,7 +30,7 @@ class Sidebar(QScrollArea):
         self.target.setAccessibleName("Target")
         self.target.setPlaceholderText("Choose the column to predict")
         self.target.setToolTip(tip("The column to predict."))
-        self.target_problem = Text(look="problem")
+        self.target_obstacle = Text(look="problem")
         self.target.activated.connect(state.choose_target)
         self._keys = method_keys()
         self.method, self.preset = Choice(), Choice()
@@ -60,7 +60,7 @@ class Sidebar(QScrollArea):
         add_row(general, Text("Seed"), self.seed)
         method = (Text("Method", "bold"), self.method, self.about, self.problem, general, self.form)
         scoring = (Text("Scoring", "bold"), self.holdout_note, self.holdout)
-        about_data = (self.name, self.summary, self.target_title, self.target, self.target_problem)
+        about_data = (self.name, self.summary, self.target_title, self.target, self.target_obstacle)
         self.setWidget(panel(column(*about_data, *method, *scoring, None, margin=8)))
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -80,7 +80,7 @@ class Sidebar(QScrollArea):
         assert isinstance(items, QStandardItemModel)
         # Plug-ins come after these. They are not greyed, since none is imported until it is chosen.
         for index, method in enumerate((METHODS | BASELINES).values()):
-            reason = obstacle(method, data) if data is not None and not data.problem else ""
+            reason = obstacle(method, data) if data is not None and not data.obstacle else ""
             kind = "Baseline: " * (method.key in BASELINES)
             items.item(index).setText(reason or kind + method.name)  # a reason starts with the name
             items.item(index).setEnabled(not reason)
@@ -88,7 +88,7 @@ class Sidebar(QScrollArea):
 
     def _show_target(self, data: Source | None) -> None:
         self.target.clear()
-        self.target_problem.say("" if data is None else data.problem)
+        self.target_obstacle.say("" if data is None else data.obstacle)
         if (data := self.state.table) is not None:
             self.target.addItems(data.table.names)
             self.target.setCurrentIndex(next(iter(data.having("target")), -1))
@@ -111,7 +111,7 @@ class Sidebar(QScrollArea):
         self.about.setText(recipe.method.summary)
         warnings = [] if data is None else method.warnings(data)
         self.problem.say(
-            "" if data is None or data.problem else obstacle(recipe.method, data) or "\n".join(warnings)
+            "" if data is None or data.obstacle else obstacle(recipe.method, data) or "\n".join(warnings)
         )
         self.form.show_settings(recipe.settings)
         self.holdout.show_settings(project.holdout)

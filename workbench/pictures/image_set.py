@@ -87,7 +87,7 @@ class ImageSet:
         return {person: groups[person] for person in sorted(groups, key=natural_key)}
 
     @property
-    def problem(self) -> str:
+    def obstacle(self) -> str:
         """Why these pictures cannot be trained on as they stand; empty if they can."""
         if all(picture.cut is None for picture in self.pictures):
             return f"The pictures are no longer in {self.folder}."
@@ -100,8 +100,8 @@ class ImageSet:
 
     @property
     def target(self) -> Target:
-        if self.problem:
-            raise DataError(self.problem)
+        if self.obstacle:
+            raise DataError(self.obstacle)
         return Target("person", tuple(self.people))
 
     @cached_property
@@ -154,11 +154,11 @@ class ImageSet:
         return [f"Skipped {path}: {reason}." for path, reason in self.skipped]
 
     def warnings(self, progress: Progress = silent) -> list[str]:
-        return [] if self.problem else self.remarks
+        return [] if self.obstacle else self.remarks
 
     @property
     def remarks(self) -> list[str]:
-        """The warnings, which may also explain a `problem`."""
+        """The warnings, which may also explain an `obstacle`."""
         sizes = Counter(len(rows) for rows in self.people.values())
         nameless = sum(not picture.person and not picture.excluded for picture in self.pictures)
         notes = [SYNTHETIC_NOTE] * self.synthetic

@@ -137,7 +137,7 @@ class Dataset:
         return replace(self, hard_flags=None if flags is None else np.array(flags, bool))
 
     @cached_property
-    def problem(self) -> str:
+    def obstacle(self) -> str:
         """Why the data cannot be trained on as it stands, or nothing."""
         try:
             _ = self.target
@@ -229,7 +229,7 @@ class Dataset:
         return list(np.arange(schema.width)[:, None])
 
     def outliers(self, progress: Progress = silent) -> list[Outlier]:
-        if self not in _OUTLIERS and not self.problem:
+        if self not in _OUTLIERS and not self.obstacle:
             rows = np.flatnonzero(~np.isnan(self.outcomes))
             _OUTLIERS[self] = renumbered(find_outliers(self.samples(self.schema(rows), rows), progress), rows)
         return _OUTLIERS.get(self, [])
@@ -238,7 +238,7 @@ class Dataset:
     def summary(self) -> str:
         hard = "" if self.hard is None else f" ({self.hard.sum():,} hard)"
         size = f"{counted(len(self), 'row')}{hard}, {counted(len(self.having('input')), 'input')}."
-        if self.problem:
+        if self.obstacle:
             return size
         return f"{size} Target: {self.target.description}."
 
@@ -260,7 +260,7 @@ class Dataset:
         ]
 
     def warnings(self, progress: Progress = silent) -> list[str]:
-        return [] if self.problem else table_warnings(self, progress) + outlier_warnings(self, progress)
+        return [] if self.obstacle else table_warnings(self, progress) + outlier_warnings(self, progress)
 
     def shown(self, rows: Array) -> dict[str, Column]:
         columns = zip(self.table.columns, self.roles, strict=True)

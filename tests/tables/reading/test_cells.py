@@ -136,8 +136,8 @@ def test_the_user_can_name_missing_value_markers(read, values):
 def test_a_word_among_measurements_is_named_not_retyped(read):
     data = read(table(["1.5", "2.25", "about 3", "4.5", "0.5"]))
     assert data.kinds[1] == "numeric"
-    assert "Column 'v', row 3: 'about 3' is not a number" in data.problem
-    assert not data.with_kinds({"v": "categorical"}).problem
+    assert "Column 'v', row 3: 'about 3' is not a number" in data.obstacle
+    assert not data.with_kinds({"v": "categorical"}).obstacle
 
 
 def test_a_word_among_a_few_codes_makes_labels_and_says_so(read):
@@ -206,4 +206,4 @@ def test_numbers_with_text_are_named_as_that(read, count):
     [("", "35%", "has a unit"), ("%", "35", "has no % sign"), (" kg", "3 g", "has a unit")],
 )
 def test_a_number_in_another_unit_is_refused_as_that(read, usual, odd, fault):
-    assert f"{odd!r} {fault}" in read(table([f"{n}{usual}" for n in (15, 25, 45, 55) * 4] + [odd])).problem
+    assert f"{odd!r} {fault}" in read(table([f"{n}{usual}" for n in (15, 25, 45, 55) * 4] + [odd])).obstacle

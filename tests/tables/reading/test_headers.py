@@ -92,7 +92,7 @@ def test_a_commented_header_loses_its_sign(read):
 )
 def test_a_sections_title_is_no_row(either, between):
     data = either(f"Upper plot,,\nx,z,k\n{ROWS}{between}{ROWS}")
-    assert (len(data), data.problem) == (16, "")
+    assert (len(data), data.obstacle) == (16, "")
     assert data.table.notes[0].count("line") >= 2
 
 
@@ -109,7 +109,7 @@ def test_sections_are_found_far_down_too(read, monkeypatch):
     monkeypatch.setattr(delimited, "_EDGE", 2_000)
     header = ",In,,Out,\nn,T,p,T,p\n"
     data = read(f"{header}{WIDE * 200}Later,,,,\n{WIDE * 200}{header}{WIDE * 200}")
-    assert (len(data), data.problem) == (4800, "")
+    assert (len(data), data.obstacle) == (4800, "")
 
 
 def test_notes_below_are_no_rows_but_a_row_with_only_its_name_is(either):

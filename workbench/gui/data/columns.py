@@ -82,7 +82,7 @@ class ColumnsView(View):
 
     def _draw_target(self, data: Dataset) -> None:
         self.plot.describe(title="Target", caption=" ")
-        if data.problem:
+        if data.obstacle:
             self.plot.show_nothing("Select a column above to change its role or kind.")
             return
         target, y = data.target, data.outcomes[~np.isnan(data.outcomes)]

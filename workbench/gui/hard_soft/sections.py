@@ -138,7 +138,7 @@ def outlook(run: Run, detail: Detail | None, data: Source | None, settings: Sett
 
 def is_version_of(data: Dataset, other: Source) -> bool:
     """Whether the two differ in no more than their rows, their hard flags and columns that are not used."""
-    return isinstance(other, Dataset) and not data.problem and _use(data) == _use(other)
+    return isinstance(other, Dataset) and not data.obstacle and _use(data) == _use(other)
 
 
 def _use(data: Dataset) -> tuple[object, ...]:

@@ -110,7 +110,7 @@ class GalleryView(View):
         self.first.blockSignals(False)
         self.first.setVisible(bool(images.first))
         self.notes.say(" ".join(images.remarks))
-        self.problem.say(images.problem)
+        self.problem.say(images.obstacle)
         self.skipped.setPlainText("\n".join(f"{path}: {reason}" for path, reason in images.skipped))
         self.pages.setTabText(2, f"Skipped files ({len(images.skipped):,})")
         self.pages.setTabVisible(2, bool(images.skipped))

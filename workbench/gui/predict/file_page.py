@@ -122,8 +122,8 @@ class FilePage(QWidget):
         self.mapping.show_matching(matching)
         self.table.show_results(ResultModel(matching.table.columns))
         self.notes.setPlainText("\n".join(map(with_labels, matching.table.notes)))
-        if matching.problem:
-            self._fail(matching.problem)
+        if matching.obstacle:
+            self._fail(matching.obstacle)
             self.confirm.setVisible(bool(matching.doubt) and None not in matching.inputs)
             return
 

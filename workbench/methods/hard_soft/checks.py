@@ -17,7 +17,7 @@ _MOST_COMPARED = 2_000
 
 def hard_sample_warnings(data: Source) -> list[str]:
     """Nothing here stops training: each says what will happen."""
-    if not isinstance(data, Dataset) or data.hard is None or data.problem or data.target.classes:
+    if not isinstance(data, Dataset) or data.hard is None or data.obstacle or data.target.classes:
         return []
     known = ~np.isnan(data.outcomes)
     hard, soft = np.flatnonzero(data.hard & known), np.flatnonzero(~data.hard & known)

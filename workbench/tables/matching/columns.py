@@ -29,7 +29,7 @@ class Matching:
     doubt: str = ""  # why `inputs` is only a proposal
 
     @property
-    def problem(self) -> str:
+    def obstacle(self) -> str:
         """Why nothing can be predicted yet; empty if it can."""
         if self.doubt:
             return Message(f"{self.table.name}: {self.doubt}", Option("inputs"))
