@@ -64,7 +64,9 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     )
     for name, spec in ReadOptions.params().items():
         flag, text = name.replace("_", "-"), spec.help.replace("%", "%%")
-        if isinstance(spec.default, bool):
+        if spec.default is False:
+            group.add_argument(f"--{flag}", action="store_true", help=text)
+        elif spec.default is True:
             group.add_argument(
                 f"--no-{flag}", dest=name, action="store_false", help=f"Do not {text[0].lower()}{text[1:]}"
             )

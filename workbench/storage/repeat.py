@@ -140,7 +140,7 @@ def arguments_for(data: Dataset) -> list[str] | None:
     arguments = [str(request.paths[0])]
     for name, value in request.options.departures()[1].items():
         if isinstance(value, bool):
-            arguments.append(f"--no-{name.replace('_', '-')}")
+            arguments.append(f"--{'' if value else 'no-'}{name.replace('_', '-')}")
         else:
             options.append((name, str(value)))
     for flag, value in options:

@@ -5,8 +5,11 @@ import io
 import pytest
 import xlsxwriter
 
+from workbench.cli.main import run_command
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, Option
+from workbench.storage.repeat import arguments_for
+from workbench.tables.reading.options import ReadOptions
 
 
 def table(cells):
@@ -187,6 +190,14 @@ def test_a_dash_that_may_be_zero_is_pointed_out(read, values):
     assert values(data)["v"][1] is None
     assert "There is no 0 in v" in data.table.notes[-1]
     assert values(read(text, zero_dash=True))["v"] == [4.5, 0, 12.5]
+
+
+def test_the_command_line_reads_a_dash_as_zero_only_if_told(tmp_path, capsys):
+    (path := tmp_path / "a.csv").write_text(table(["4.5", "-", "12.5"]))
+    for flags, told in (([], "(--zero-dash)"), (["--zero-dash"], "'-' as 0")):
+        run_command(["inspect", str(path), *flags])
+        assert told in "".join(capsys.readouterr())
+    assert arguments_for(open_data(Request([path], options=ReadOptions(zero_dash=True))))[-1] == "--zero-dash"
 
 
 def test_an_uncertainty_is_taken_off(read, values):
