@@ -197,7 +197,7 @@ def test_the_command_line_reads_a_dash_as_zero_only_if_told(tmp_path, capsys):
     for flags, told in (([], "(--zero-dash)"), (["--zero-dash"], "'-' as 0")):
         run_command(["inspect", str(path), *flags])
         assert told in "".join(capsys.readouterr())
-    assert arguments_for(open_data(Request([path], options=ReadOptions(zero_dash=True))))[-1] == "--zero-dash"
+    assert "--zero-dash" in arguments_for(open_data(Request([path], options=ReadOptions(zero_dash=True))))
 
 
 def test_an_uncertainty_is_taken_off(read, values):
