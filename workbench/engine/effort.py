@@ -15,9 +15,9 @@ def steps_for(problem: Problem, steps: int) -> int:
     return round(steps * float(min(max(size**0.75, least), 40)))
 
 
-def ramps_for(problem: Problem, ramps: int) -> int:
+def bins_for(problem: Problem, bins: int) -> int:
     """Many rows can place finer thresholds."""
-    return round(ramps * float(_size(problem) ** 0.75))
+    return round(bins * float(_size(problem) ** 0.75))
 
 
 def batch_for(problem: Problem, batch: int) -> int:

@@ -10,7 +10,7 @@ from workbench.engine.effort import batch_for, schedule, steps_for
 from workbench.engine.evolution.crowding import niche_counts, pairwise_distances
 from workbench.engine.evolution.selection import nearest_mates, roulette
 from workbench.engine.evolution.variation import cross, perturb, pick
-from workbench.engine.gradient.families import RAMPS, mutate_decay, traits
+from workbench.engine.gradient.families import BINS, mutate_decay, traits
 from workbench.engine.gradient.logistic import logistic_blend, unblended
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
@@ -116,7 +116,7 @@ class NCLSettings(MethodSettings):
 
 def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> Iterator[Generation]:
     size, adam = settings.population, settings.optimiser == "adam"
-    rows = Rows(problem, RAMPS if settings.mixed else None)
+    rows = Rows(problem, BINS if settings.mixed else None)
     shape = rows.shape(settings.hidden, link="softmax" if adam else "sigmoid")
     folds = problem.folds(settings.folds, rng)
     validate = Validator(rows, shape, folds)
@@ -193,8 +193,8 @@ def mutate(children: Networks, rate: float, rng: np.random.Generator) -> Network
     shape, count = children.shape, len(children)
     kind = np.where(rng.random(count) < rate, rng.integers(3, size=count), -1)
     links = shape.wiring(children.nodes) & ~shape.biases
-    reads_ramps = np.array([ramps for _, ramps in KINDS])[children.kinds]
-    shape.layers(links)[0][~reads_ramps, :, 1 + shape.plain :] = False
+    reads_bins = np.array([binned for _, binned in KINDS])[children.kinds]
+    shape.layers(links)[0][~reads_bins, :, 1 + shape.plain :] = False
     cut = pick(links & children.on & (kind == 1)[:, None], rng)
     added = pick(links & ~children.on & (kind == 2)[:, None], rng)
     children = children.changed(children.genes, children.on & ~cut | added)

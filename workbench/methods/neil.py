@@ -11,7 +11,7 @@ from workbench.engine.effort import batch_for, schedule, steps_for
 from workbench.engine.evolution.crowding import concentration, fitter_neighbours, pairwise_squares
 from workbench.engine.evolution.selection import fittest, roulette
 from workbench.engine.evolution.variation import cross, perturb, two_point_masks
-from workbench.engine.gradient.families import RAMPS, mutate_decay, traits
+from workbench.engine.gradient.families import BINS, mutate_decay, traits
 from workbench.engine.gradient.logistic import logistic_blend, unblended
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
@@ -89,7 +89,7 @@ class Operators:
 
     @classmethod
     def of(cls, problem: Problem, settings: NEILSettings, rng: np.random.Generator) -> Self:
-        rows = Rows(problem, RAMPS if settings.mixed else None)
+        rows = Rows(problem, BINS if settings.mixed else None)
         shape, folds = rows.shape(settings.hidden), problem.folds(settings.folds, rng)
         validate, steps = Validator(rows, shape, folds), steps_for(problem, settings.steps)
         blend = logistic_blend(problem, folds) if settings.mixed else unblended

@@ -46,7 +46,7 @@ def append_max(x: Array) -> Array:
     return np.hstack([x, x.max(axis=1, keepdims=True)])
 
 
-def ramps(x: Array, source: Array, start: Array, width: Array, low: Array, high: Array) -> Array:
+def piecewise_linear(x: Array, source: Array, start: Array, width: Array, low: Array, high: Array) -> Array:
     """Columns that rise from `low` to `high` with column `source`: by 1 in `width`, through 0 at `start`."""
     columns: Array = x.T.copy()[source].astype(np.result_type(x, start), copy=False)
     columns -= start[:, None]
@@ -54,4 +54,4 @@ def ramps(x: Array, source: Array, start: Array, width: Array, low: Array, high:
     return columns.clip(low[:, None], high[:, None], out=columns).T
 
 
-OPS = (compress, encode, rescale, project, append_max, ramps)
+OPS = (compress, encode, rescale, project, append_max, piecewise_linear)

@@ -18,6 +18,7 @@ from workbench.model.steps import OPS, OUTPUT_OPS, Step
 from workbench.storage import container
 
 _MAX_PIXELS = 4_000_000
+_FORMER_STEPS = {"ramps": "piecewise_linear"}
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -39,7 +40,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "marks": schema.markers,
         "rules": schema.rules,
         "steps": _steps_content(model.steps),
-        "ensemble": ensemble_content(model.ensemble),
+        "ensemble": _ensemble_content(model.ensemble),
         "output_steps": _steps_content(model.output_steps),
         "origin": dict(model.origin),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
@@ -67,7 +68,7 @@ def model_from(content: dict[str, Any]) -> Model:
         str(content["marks"]),
         _known(content.get("rules", "0.1"), ("current", "0.1"), "rules of reading"),
     )
-    steps, ensemble = _steps_from(content["steps"]), ensemble_from(content["ensemble"])
+    steps, ensemble = _steps_from(content["steps"]), _ensemble_from(content["ensemble"])
     origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
     model = Model(schema, steps, ensemble, _output_steps_from(content), origin, digest)
     _check_model(model)
@@ -83,7 +84,7 @@ def _digest_from(content: dict[str, Any] | None) -> Digest | None:
     return Digest(bits, bool(content["with_target"]))
 
 
-def ensemble_content(ensemble: Ensemble) -> dict[str, Any]:
+def _ensemble_content(ensemble: Ensemble) -> dict[str, Any]:
     stacks = [
         {
             "weights": stack.weights,
@@ -97,7 +98,7 @@ def ensemble_content(ensemble: Ensemble) -> dict[str, Any]:
     return {"stacks": stacks, "shares": ensemble.shares, "rule": ensemble.rule}
 
 
-def ensemble_from(content: dict[str, Any]) -> Ensemble:
+def _ensemble_from(content: dict[str, Any]) -> Ensemble:
     stacks = tuple(map(_stack_from, content["stacks"]))
     shares = content["shares"]
     if shares.shape != (sum(map(len, stacks)),) or not abs(shares.sum() - 1) < 1e-4:
@@ -124,7 +125,8 @@ def _steps_content(steps: tuple[Step, ...]) -> list[dict[str, Any]]:
 
 
 def _steps_from(content: list[dict[str, Any]], ops: Container[str] = OPS) -> tuple[Step, ...]:
-    return tuple(Step(_known(step["op"], ops, "step"), dict(step["args"])) for step in content)
+    named = ((_FORMER_STEPS.get(step["op"], step["op"]), step["args"]) for step in content)
+    return tuple(Step(_known(op, ops, "step"), dict(args)) for op, args in named)
 
 
 def _output_steps_from(content: dict[str, Any]) -> tuple[Step, ...]:

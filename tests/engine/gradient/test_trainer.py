@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from workbench.engine.gradient import trainer
-from workbench.engine.gradient.families import RAMPS, traits
+from workbench.engine.gradient.families import BINS, traits
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
 from workbench.engine.networks.backprop import Passes
@@ -98,7 +98,7 @@ def test_a_node_that_is_off_neither_answers_nor_learns(problem, rng):
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_fitness_comes_from_the_networks_that_the_model_holds(problem, rng, classes):
     data = problem(classes)
-    rows = Rows(data, RAMPS)
+    rows = Rows(data, BINS)
     networks, folds = population(rows, 6, rng, mixed=True), data.folds(1, rng)
     assert len({KINDS[kind] for kind in networks.kinds}) > 2
     scores = outputs(networks, rows).mean(axis=0)[-networks.shape.outputs :]

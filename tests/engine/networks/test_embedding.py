@@ -1,4 +1,4 @@
-"""Where ramps are placed, and how many a table gets."""
+"""Where piecewise-linear bins are placed, and how many a table gets."""
 
 import numpy as np
 import pytest
@@ -9,28 +9,28 @@ from workbench.engine.problem import Problem
 from workbench.model.steps import apply_steps
 
 
-def ramps_of(*columns, bins=6):
+def bins_of(*columns, bins=6):
     x = np.stack(columns, axis=1).astype(np.float32)
     steps = Embedding(bins=bins, slope=0).fit(Problem(x, x[:, 0], 0, None, measured=len(columns)))[1]
     return apply_steps(steps, x)
 
 
-def test_each_ramp_rises_across_an_equal_share_of_distinct_values(rng):
-    ramps = ramps_of(rng.standard_normal(600))
-    rising = (ramps > ramps.min(axis=0)) & (ramps < ramps.max(axis=0))
+def test_each_bin_rises_across_an_equal_share_of_distinct_values(rng):
+    bins = bins_of(rng.standard_normal(600))
+    rising = (bins > bins.min(axis=0)) & (bins < bins.max(axis=0))
     assert rising.sum(axis=0) == pytest.approx([100] * 6, abs=2)
 
 
-def test_a_column_that_is_mostly_zero_gets_ramps_for_its_other_values(rng):
+def test_a_column_that_is_mostly_zero_gets_bins_for_its_other_values(rng):
     column = np.where(np.arange(1000) < 100, rng.uniform(1, 2, 1000), 0)
-    assert ramps_of(column).shape[1] >= 5
+    assert bins_of(column).shape[1] >= 5
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "ramps"), [(100, 1, 6), (1000, 1, 6), (16_000, 1, 48), (16_000, 20, 320)]
+    ("rows", "columns", "bins"), [(100, 1, 6), (1000, 1, 6), (16_000, 1, 48), (16_000, 20, 320)]
 )
-def test_ramps_grow_with_the_rows_up_to_a_limit(rng, rows, columns, ramps):
-    assert ramps_of(*rng.standard_normal((columns, rows))).shape[1] == ramps
+def test_bins_grow_with_the_rows_up_to_a_limit(rng, rows, columns, bins):
+    assert bins_of(*rng.standard_normal((columns, rows))).shape[1] == bins
 
 
 def test_values_get_more_steps_than_classes_until_both_are_capped(problem):

@@ -14,7 +14,7 @@ from workbench.engine.networks.rows import Rows
 from workbench.engine.problem import Problem
 from workbench.model.ensemble import Activation
 
-RAMPS = Embedding(bins=6, slope=0.5)
+BINS = Embedding(bins=6, slope=0.5)
 
 
 @dataclass(frozen=True)
@@ -46,22 +46,22 @@ UNMIXED = Family("plain", None, (0.1, 0.1), "tanh")
 _WHITENED = Family("whitened", Embedding(whitened=True), (0.1, 1))
 _DEEP = Family("deep", Embedding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6)
 CLASS_FAMILIES = (
-    Family("sparse ramps", RAMPS, (0.1, 2), sparse="links"),
+    Family("sparse bins", BINS, (0.1, 2), sparse="links"),
     _WHITENED,
-    Family("deep ramps", RAMPS, (0.1, 2), deep=True, sparse="inputs", pace=0.6),
-    Family("thinned ramps", Embedding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
+    Family("deep bins", BINS, (0.1, 2), deep=True, sparse="inputs", pace=0.6),
+    Family("bins with input dropout", Embedding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
     _DEEP,
 )
-# A value says more about a row than a class does, so it can pay for finer ramps and less decay.
+# A value says more about a row than a class does, so it can pay for finer bins and less decay.
 VALUE_FAMILIES = (
     Family("smooth", Embedding(), (0.01, 0.3), "tanh", sparse="inputs", pace=0.6),
     _WHITENED,
-    Family("deep ramps", Embedding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
-    Family("thinned ramps", Embedding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
+    Family("deep bins", Embedding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
+    Family("bins with input dropout", Embedding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
     _DEEP,
 )
 
-# For methods that breed networks, which must therefore share one shape: activation, ramps and weight decay.
+# For methods that breed networks, which must therefore share one shape: activation, bins and weight decay.
 _TRAITS: tuple[tuple[Activation, bool, float], ...] = (
     ("relu", True, 0.3),
     ("relu", True, 2.0),

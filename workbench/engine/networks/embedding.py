@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.effort import ramps_for
+from workbench.engine.effort import bins_for
 from workbench.engine.problem import Problem
 from workbench.model.steps import Step, apply_steps
-from workbench.model.table_ops import project, ramps
+from workbench.model.table_ops import piecewise_linear, project
 
 _SAMPLE_ROWS = 10_000
 _SAMPLE_NUMBERS = 4_000_000
-_MAX_RAMPS = 320
+_MAX_BINS = 320
 _MAX_WHITENED = 256
 _WHITENING_FLOOR = 0.05  # directions of less variance than this are mostly noise, and are not blown up
 _UNBOUNDED = 1e6
@@ -23,22 +23,20 @@ _UNBOUNDED = 1e6
 
 @dataclass(frozen=True)
 class Embedding:
-    """Every feature centred; then ramps, or a whitening of them all."""
+    """Every feature centred; then piecewise-linear bins, or a whitening of them all."""
 
-    bins: int = 0  # how many ramps a small table's measured column gets, each across a share of the rows
-    slope: float = 1.0  # the scale of a measured column beside its ramps; at 0, the ramps replace it
+    bins: int = 0  # how many bins a small table's measured column gets, each across a share of the rows
+    slope: float = 1.0  # the scale of a measured column beside its bins; at 0, the bins replace it
     whitened: bool = False
 
     def fit(self, problem: Problem) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
-        """The steps to the plain inputs, and those to the plain inputs followed by the ramps."""
+        """The steps to the plain inputs, and those to the plain inputs followed by the bins."""
         rows = min(_SAMPLE_ROWS, max(200, _SAMPLE_NUMBERS // problem.x.shape[1]))
         count = len(problem.x)
         # Drawn at random, since evenly spaced rows could all fall on one phase of a periodic table.
         x = problem.x if count <= rows else problem.x[np.random.default_rng(0).choice(count, rows, False)]
-        bins = _bins(
-            x[:, : problem.measured].T,
-            min(ramps_for(problem, self.bins), _MAX_RAMPS // max(problem.measured, 1)),
-        )
+        each = min(bins_for(problem, self.bins), _MAX_BINS // max(problem.measured, 1))
+        bins = _bins(x[:, : problem.measured].T, each)
         slope = self.slope if bins.size else 1.0
         plain = _plain(x, problem.measured, slope or 1.0)[:, 0 if slope else problem.measured :]
         steps: tuple[Step, ...] = (_step(plain),)
@@ -48,7 +46,7 @@ class Embedding:
 
 
 def _plain(x: Array, measured: int, slope: float) -> Array:
-    """The arguments of `ramps`, [5, columns], that centre each column and scale the measured ones."""
+    """The arguments of `piecewise_linear`, [5, columns], that centre each column and scale the measured ones."""
     columns, unbounded = np.arange(x.shape[1]), np.full(x.shape[1], _UNBOUNDED)
     return np.stack(
         [columns, x.mean(axis=0), np.where(columns < measured, 1 / slope, 1), -unbounded, unbounded]
@@ -56,21 +54,22 @@ def _plain(x: Array, measured: int, slope: float) -> Array:
 
 
 def _bins(columns: Array, count: int) -> Array:
-    """The arguments of `ramps`, [5, ramps], for centred ramps between each column's quantiles."""
+    """The arguments of `piecewise_linear`, [5, bins], for centred bins between each column's quantiles."""
     if count < 2:
         return np.empty((5, 0))
     edges = np.array([quantiles(column, count) for column in columns]).reshape(-1, count + 1)
     widths = np.diff(edges)
     wanted = widths > 1e-6 * np.abs(edges[:, 1:]) + 1e-12  # anything narrower is float32's rounding
     source, start, width = wanted.nonzero()[0], edges[:, :-1][wanted], widths[wanted]
-    mean = ramps(columns.T, source, start, width, np.zeros_like(start), np.ones_like(start)).mean(axis=0)
+    low, high = np.zeros_like(start), np.ones_like(start)
+    mean = piecewise_linear(columns.T, source, start, width, low, high).mean(axis=0)
     return np.stack([source, start + mean * width, width, -mean, 1 - mean])
 
 
 def quantiles(column: Array, count: int) -> Array:
     """The ends of `count` equal shares, in which tied rows count as the root of their number.
 
-    Otherwise a column that is mostly 0 would spend all its ramps there, and none on its other values.
+    Otherwise a column that is mostly 0 would spend all its bins there, and none on its other values.
     """
     values, ties = np.unique(column, return_counts=True)
     totals = np.sqrt(ties).cumsum()
@@ -79,8 +78,8 @@ def quantiles(column: Array, count: int) -> Array:
 
 
 def _step(table: Array) -> Step:
-    start, width, low, high = table[1:].astype(np.float32)
-    return Step.of(ramps, source=table[0].astype(np.int64), start=start, width=width, low=low, high=high)
+    source, (start, width, low, high) = table[0].astype(np.int64), table[1:].astype(np.float32)
+    return Step.of(piecewise_linear, source=source, start=start, width=width, low=low, high=high)
 
 
 def _whitening(x: Array) -> Step:

@@ -12,9 +12,9 @@ from workbench.engine.memory import require_memory
 from workbench.model.ensemble import Activation, Link, Stack
 from workbench.model.steps import Step
 
-# An individual's kind is an index into these: its activation, and whether it reads the ramp columns.
+# An individual's kind is an index into these: its activation, and whether it reads the piecewise-linear bins.
 _ACTIVATIONS: tuple[Activation, ...] = ("relu", "tanh", "sigmoid")
-KINDS = tuple((activation, ramps) for activation in _ACTIVATIONS for ramps in (False, True))
+KINDS = tuple((activation, binned) for activation in _ACTIVATIONS for binned in (False, True))
 # Parents, children, gradients and the optimiser's moments are all the size of the genes.
 WORKING_COPIES = 12
 
@@ -25,12 +25,12 @@ _BLOCK_NUMBERS = 160_000  # the hidden activations of one block stay in the proc
 class Shape:
     """The largest network of a population. Its genes lie layer by layer and node by node, bias first."""
 
-    plain: int  # inputs, without the ramps
-    ramps: int
+    plain: int  # inputs, without the bins
+    bins: int
     hidden: tuple[int, ...]
     classes: int
     link: Link
-    steps: tuple[tuple[Step, ...], ...] = ((), ())  # from features to the inputs: without and with ramps
+    steps: tuple[tuple[Step, ...], ...] = ((), ())  # from features to the inputs: without and with bins
 
     @property
     def outputs(self) -> int:
@@ -40,7 +40,7 @@ class Shape:
     @cached_property
     def sizes(self) -> tuple[tuple[int, int], ...]:
         """Rows and columns of each layer's matrix."""
-        widths = (self.plain + self.ramps, *self.hidden, self.outputs)
+        widths = (self.plain + self.bins, *self.hidden, self.outputs)
         return tuple((nodes, 1 + inputs) for inputs, nodes in pairwise(widths))
 
     @cached_property
@@ -164,8 +164,8 @@ class Block:
     def __init__(self, networks: Networks, members: Array) -> None:
         self.members = members
         self.shape = shape = networks.shape
-        self.activation, self._ramps = KINDS[networks.kinds[members[0]]]
-        self._columns = 1 + shape.plain + shape.ramps * self._ramps
+        self.activation, self._binned = KINDS[networks.kinds[members[0]]]
+        self._columns = 1 + shape.plain + shape.bins * self._binned
         self.on = networks.on.take(members, axis=0)[:, None]
         self._nodes = int((self.on * shape.needs).max(initial=1))
         self.layers = self.trimmed(networks.genes.take(members, axis=0) * self.on)
@@ -191,4 +191,4 @@ class Block:
             layers[-1] = np.concatenate([np.zeros_like(layers[-1]), layers[-1]], axis=1)
         weights = tuple([layer[:, :, 1:].copy() for layer in layers])
         biases = tuple([layer[:, :, 0].copy() for layer in layers])
-        return Stack(weights, biases, self.activation, shape.link, shape.steps[self._ramps])
+        return Stack(weights, biases, self.activation, shape.link, shape.steps[self._binned])

@@ -14,7 +14,7 @@ _KEPT_NUMBERS = 10_000_000
 
 
 class Rows:
-    """Inputs with a leading column of ones and trailing ramps. Large tables are encoded as they are read."""
+    """Inputs with a leading column of ones and trailing bins. Large tables are encoded as they are read."""
 
     def __init__(self, problem: Problem, embedding: Embedding | None = None) -> None:
         keep_heap()
@@ -30,8 +30,8 @@ class Rows:
         return len(self.problem.x)
 
     def shape(self, *hidden: int, link: Link = "softmax") -> Shape:
-        classes, ramps = self.problem.classes, self.width - 1 - self._plain
-        return Shape(self._plain, ramps, hidden, classes, link if classes else "identity", self._steps)
+        classes, bins = self.problem.classes, self.width - 1 - self._plain
+        return Shape(self._plain, bins, hidden, classes, link if classes else "identity", self._steps)
 
     def inputs(self, index: Array) -> Array:
         """A new array [*index.shape, width]."""
@@ -45,7 +45,7 @@ class Rows:
         return np.asarray(y == np.arange(classes - outputs, classes)[:, None] if classes else y, np.float32)
 
     def _encode(self, x: Array) -> Array:
-        inputs = np.empty((len(x), self.width), np.float32, "F")  # the order in which ramps are made
+        inputs = np.empty((len(x), self.width), np.float32, "F")  # the order in which bins are made
         inputs[:, 0] = 1
         inputs[:, 1:] = apply_steps(self._steps[1], x)
         return inputs
