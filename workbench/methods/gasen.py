@@ -13,7 +13,7 @@ from workbench.engine.evolution.selection import fittest
 from workbench.engine.evolution.variation import two_point_masks
 from workbench.engine.gradient.bag import Bag
 from workbench.engine.gradient.families import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
-from workbench.engine.gradient.logistic import logistic_blend, unblended
+from workbench.engine.gradient.logistic import logistic_blend
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
@@ -92,7 +92,7 @@ class GASENSettings(MethodSettings):
         paper=False,
         advanced=True,
     )
-    folds: int = folds_param(4)
+    folds: int = folds_param()
     mixed: bool = mixed_param()
 
 
@@ -118,16 +118,13 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     rounds = int(np.clip(len(rates) // _ROUND_STEPS, *_ROUNDS))
     total, owners = rounds + settings.generations, np.arange(count).repeat(folds.copies)
     everyone = np.ones(count, bool)
-    blend = logistic_blend(problem, folds) if settings.mixed else unblended
-
-    def assemble(selected: Array, ensemble: Ensemble) -> tuple[Ensemble, OutOfFold | None]:
-        return blend(ensemble, bag.residuals(selected).out_of_fold(folds, problem.classes))
+    blend = logistic_blend(problem, folds, settings.mixed)
 
     for part in np.array_split(rates, rounds):
         bag.train(part, settings.early and folds.copies > 1)
         correlation, whole = bag.correlation(), Ensemble.equal(*bag.stacks(everyone), rule=rule)
         detail = Selection(correlation, everyone, whole, owners, bag.names)
-        ensemble, predicted = assemble(everyone, whole)
+        ensemble, predicted = blend(whole, bag.residuals(everyone))
         yield Generation(
             ensemble, total, float(correlation.mean()), BAGGING, detail=detail, out_of_fold=predicted
         )
@@ -135,7 +132,7 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     @lru_cache(maxsize=1)
     def chosen(mask: bytes) -> tuple[Ensemble, OutOfFold | None]:
         selected = np.frombuffer(mask, bool)
-        return assemble(selected, Ensemble.equal(*bag.stacks(selected), rule=rule))
+        return blend(Ensemble.equal(*bag.stacks(selected), rule=rule), bag.residuals(selected))
 
     # Without rows to spare, errors on the training rows would pick the few candidates that overfit most.
     fewest = (count + 1) // 2 if folds.copies == 1 < settings.folds else 1
@@ -164,18 +161,16 @@ def evolve_subsets(
 ) -> Iterator[tuple[Array, Array]]:
     """Each generation's bit masks [population, candidates], and their errors."""
     size, count = settings.population, len(correlation)
-    elites = min(settings.elites, size - 1)
+    elites, breeders = min(settings.elites, size - 1), max(1, round(settings.breeders * size))
     masks = rng.random((size, count)) < 0.5
-    masks[0] = True  # so that what is selected is never looks worse than the whole bag
+    masks[0] = True  # so that what is selected never looks worse than the whole bag
     for _ in range(settings.generations):
         # A subset that is too small is filled up at random.
         masks |= (rng.random(masks.shape) - masks).argsort(axis=1).argsort(axis=1) < fewest
         errors = subset_errors(masks, correlation)
         yield masks, errors
         ranked = masks[fittest(errors, size)]
-        mothers, fathers = ranked[
-            rng.integers(max(1, round(settings.breeders * size)), size=(2, size - elites))
-        ]
+        mothers, fathers = ranked[rng.integers(breeders, size=(2, size - elites))]
         swapped = two_point_masks(len(mothers), np.arange(count), settings.crossover, rng)
         children = np.where(swapped, fathers, mothers) ^ (rng.random(mothers.shape) < settings.mutation)
         masks = np.vstack([ranked[:elites], children])

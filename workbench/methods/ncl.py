@@ -11,7 +11,7 @@ from workbench.engine.evolution.crowding import niche_counts, pairwise_distances
 from workbench.engine.evolution.selection import nearest_mates, roulette
 from workbench.engine.evolution.variation import cross, perturb, pick
 from workbench.engine.gradient.families import BINS, mutate_decay, traits
-from workbench.engine.gradient.logistic import logistic_blend, unblended
+from workbench.engine.gradient.logistic import logistic_blend
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
 from workbench.engine.networks.population import KINDS, Networks
@@ -110,7 +110,7 @@ class NCLSettings(MethodSettings):
     )
     batch: int = batch_param(64, paper=16)
     dropout: float = dropout_param(0.1)
-    folds: int = folds_param(4)
+    folds: int = folds_param()
     mixed: bool = mixed_param()
 
 
@@ -120,7 +120,7 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
     shape = rows.shape(settings.hidden, link="softmax" if adam else "sigmoid")
     folds = problem.folds(settings.folds, rng)
     validate = Validator(rows, shape, folds)
-    blend = logistic_blend(problem, folds) if settings.mixed else unblended
+    blend = logistic_blend(problem, folds, settings.mixed)
     sizes = rng.integers(min(settings.fewest, settings.hidden), settings.hidden + 1, (size, 1))
     networks = Networks.random(shape, *traits(size, settings.mixed, "sigmoid"), folds.copies, rng, adam)
     networks = networks.changed(networks.genes, shape.wiring(np.arange(settings.hidden) < sizes))
@@ -154,9 +154,7 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
         networks, residuals = networks[survivors], residuals[survivors]
         distances = distances[survivors][:, survivors]
 
-        ensemble, predicted = blend(
-            Ensemble.equal(*networks.stacks()), residuals.out_of_fold(folds, problem.classes)
-        )
+        ensemble, predicted = blend(Ensemble.equal(*networks.stacks()), residuals)
         yield Generation(
             ensemble,
             settings.generations,

@@ -12,13 +12,13 @@ from workbench.engine.evolution.crowding import concentration, fitter_neighbours
 from workbench.engine.evolution.selection import fittest, roulette
 from workbench.engine.evolution.variation import cross, perturb, two_point_masks
 from workbench.engine.gradient.families import BINS, mutate_decay, traits
-from workbench.engine.gradient.logistic import logistic_blend, unblended
+from workbench.engine.gradient.logistic import Blend, logistic_blend
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
 from workbench.engine.networks.population import Networks, Shape
 from workbench.engine.networks.rows import Rows
-from workbench.engine.networks.validation import Residuals, Validator
-from workbench.engine.problem import OutOfFold, Problem
+from workbench.engine.networks.validation import Validator
+from workbench.engine.problem import Problem
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
     MethodSettings,
@@ -74,7 +74,7 @@ class NEILSettings(MethodSettings):
     rate: float = rate_param(0.07)
     batch: int = batch_param(64)
     dropout: float = dropout_param(0.1)
-    folds: int = folds_param(4)
+    folds: int = folds_param()
     mixed: bool = mixed_param()
 
 
@@ -85,29 +85,25 @@ class Operators:
     first: Networks  # the paper: tanh networks alike in all but their weights
     validate: Validator  # the paper: the error on the training rows
     refine: Callable[[Networks, int], Networks]  # the paper: nothing, since only evolution acts
-    assemble: Callable[[Networks, Residuals], tuple[Ensemble, OutOfFold | None]]  # the paper: their mean
+    blend: Blend  # the paper: the plain mean of the members
 
     @classmethod
     def of(cls, problem: Problem, settings: NEILSettings, rng: np.random.Generator) -> Self:
         rows = Rows(problem, BINS if settings.mixed else None)
         shape, folds = rows.shape(settings.hidden), problem.folds(settings.folds, rng)
         validate, steps = Validator(rows, shape, folds), steps_for(problem, settings.steps)
-        blend = logistic_blend(problem, folds) if settings.mixed else unblended
+        blend = logistic_blend(problem, folds, settings.mixed)
         dropout = settings.dropout * bool(problem.classes)
         optimiser = OptimiserSettings(batch_for(problem, settings.batch), dropout=dropout)
 
         def gradient_refinement(children: Networks, generation: int) -> Networks:
             rates = schedule(settings.rate * (1 - generation / settings.generations), steps)
-            return trained(
-                TrainingJob(mutate_decay(children, rng), rows, optimiser), folds.training, rates, rng
-            )
-
-        def assemble(members: Networks, residuals: Residuals) -> tuple[Ensemble, OutOfFold | None]:
-            return blend(Ensemble.equal(*members.stacks()), residuals.out_of_fold(folds, problem.classes))
+            job = TrainingJob(mutate_decay(children, rng), rows, optimiser)
+            return trained(job, folds.training, rates, rng)
 
         pool = traits(settings.population, settings.mixed, "tanh")
         first = Networks.random(shape, *pool, folds.copies, rng, scaled=steps > 0)
-        return cls(first, validate, gradient_refinement if steps else lambda children, _: children, assemble)
+        return cls(first, validate, gradient_refinement if steps else lambda children, _: children, blend)
 
 
 def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) -> Iterator[Generation]:
@@ -135,10 +131,8 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
 
         # Parents and children compete by rank, and lose a place for each fitter antibody that is like them.
         antibodies, residuals = antibodies + children, residuals + operators.validate(children)
-        ranks, distances = (
-            residuals.errors.argsort(kind="stable").argsort(),
-            pairwise_squares(antibodies.expressed()),
-        )
+        ranks = residuals.errors.argsort(kind="stable").argsort()
+        distances = pairwise_squares(antibodies.expressed())
         survivors = fittest(ranks + (fitter_neighbours(distances, radius, ranks) if radius else 0), size)
         antibodies, residuals = antibodies[survivors], residuals[survivors]
         distances = distances.take(survivors, axis=0).take(survivors, axis=1)
@@ -147,7 +141,8 @@ def train(problem: Problem, settings: NEILSettings, rng: np.random.Generator) ->
         # The best antibodies are the ensemble.
         members, former = fittest(errors, settings.members), members
         if survivors[members].tolist() != former.tolist():
-            ensemble, predicted = operators.assemble(antibodies[members], residuals[members])
+            mean = Ensemble.equal(*antibodies[members].stacks())
+            ensemble, predicted = operators.blend(mean, residuals[members])
             loss = residuals[members].loss
         population = Population(np.sqrt(distances), radius**0.5, errors, members)
         yield Generation(ensemble, settings.generations, loss, population=population, out_of_fold=predicted)

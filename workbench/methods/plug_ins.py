@@ -64,15 +64,12 @@ class Stored:
     """A method's own score or detail, as a project file has it."""
 
     note: ClassVar[str] = "Choose a method that can train."
+    title = ""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = dict(values)
         self.error: float | None = values.get("error")
-        self.brief, self.sentence, self.title = (
-            str(values.get("brief", "")),
-            str(values.get("sentence", "")),
-            "",
-        )
+        self.brief, self.sentence = str(values.get("brief", "")), str(values.get("sentence", ""))
         self.rows: list[tuple[str, float, str]] = []
 
     @classmethod
@@ -82,12 +79,6 @@ class Stored:
     def pack(self) -> dict[str, Any]:
         return self._values
 
-    @classmethod
-    def of(cls, *_: object) -> NoReturn:
-        _refuse()
-
-    @classmethod
-    def from_json(cls, values: Mapping[str, Any]) -> Self:
-        return cls(values)
-
+    of = staticmethod(_refuse)
+    from_json = unpack
     as_json = pack

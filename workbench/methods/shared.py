@@ -15,9 +15,9 @@ class MethodSettings(Settings):
     )
 
 
-def folds_param(default: int) -> int:
+def folds_param() -> int:
     return param(
-        default,
+        4,
         "Folds",
         "Each individual is this many networks, each validated on the rows that it did not learn from. "
         "With 1, fitness is the error on the training rows.",
@@ -63,10 +63,8 @@ def rate_param(default: float, paper: float | None = None) -> float:
     )
 
 
-def crossover_param(default: float, paper: float | None = None) -> float:
-    return param(
-        default, "Crossover rate", "The chance that a pair swaps genes.", high=1, paper=paper, advanced=True
-    )
+def crossover_param(default: float) -> float:
+    return param(default, "Crossover rate", "The chance that a pair swaps genes.", high=1, advanced=True)
 
 
 def optimiser_param() -> str:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.networks.validation import Residuals
 from workbench.engine.problem import Folds, OutOfFold, Problem
 from workbench.model.arithmetic import activate
 from workbench.model.ensemble import Ensemble, Stack
@@ -20,41 +21,35 @@ _NUMBERS = 6_000_000
 _SHARES = np.array([0, 0.25, 0.5, 0.75, 0.9, 0.97])
 
 
-Blend: TypeAlias = Callable[[Ensemble, OutOfFold | None], tuple[Ensemble, OutOfFold | None]]
+Blend: TypeAlias = Callable[[Ensemble, Residuals], tuple[Ensemble, OutOfFold | None]]
 
 
-def unblended(ensemble: Ensemble, predicted: OutOfFold | None) -> tuple[Ensemble, OutOfFold | None]:
-    return ensemble, predicted
+def logistic_blend(problem: Problem, folds: Folds, wanted: bool) -> Blend:
+    """What adds the member, if any, to networks with these residuals, and gives the out-of-fold predictions.
 
-
-def logistic_blend(problem: Problem, folds: Folds) -> Blend:
-    """What adds the member: with the largest share whose log loss is within a standard error of the least."""
+    It gets the largest share whose log loss is within a standard error of the least.
+    """
     sizes = np.bincount(problem.y) if problem.classes else np.ones(1)
-    if folds.copies == 1 or not np.any((sizes >= _FEWEST_ROWS) & (sizes < RARE * sizes.max())):
-        return unblended
+    if not wanted or folds.copies == 1 or not np.any((sizes >= _FEWEST_ROWS) & (sizes < RARE * sizes.max())):
+        return lambda ensemble, residuals: (ensemble, residuals.out_of_fold(folds, problem.classes))
     whole = _fit(problem, np.arange(len(problem.y)))
-    own = np.vstack(
-        [
-            _probabilities(_fit(problem, training), problem.x[validation])
-            for training, validation in zip(folds.training, folds.validation, strict=True)
-        ]
-    )
+    parts = zip(folds.training, folds.validation, strict=True)
+    own = np.vstack([_probabilities(_fit(problem, training), problem.x[held]) for training, held in parts])
     layer = whole.T[None].astype(np.float32)
     member = Stack((layer[:, :, :-1].copy(),), (layer[:, :, -1].copy(),), "identity", "softmax")
     truth = np.arange(len(own)), problem.y[np.concatenate(folds.validation)]
 
-    def blend(ensemble: Ensemble, predicted: OutOfFold | None) -> tuple[Ensemble, OutOfFold | None]:
+    def blend(ensemble: Ensemble, residuals: Residuals) -> tuple[Ensemble, OutOfFold | None]:
+        predicted = residuals.out_of_fold(folds, problem.classes)
         assert predicted is not None
-        predictions = predicted.outputs
-        losses = -np.log(
-            (np.outer(_SHARES, own[truth]) + np.outer(1 - _SHARES, predictions[truth])).clip(1e-6)
-        )
+        mixed = np.outer(_SHARES, own[truth]) + np.outer(1 - _SHARES, predicted.outputs[truth])
+        losses = -np.log(mixed.clip(1e-6))
         excess = losses - losses[losses.mean(axis=1).argmin()]
         share = _SHARES[excess.mean(axis=1) <= excess.std(axis=1) / np.sqrt(len(own))].max(initial=0)
         if not share or ensemble.rule != "mean":
             return ensemble, predicted
         shares = np.append(ensemble.shares * (1 - share), share)
-        blended = OutOfFold(predicted.rows, share * own + (1 - share) * predictions)
+        blended = OutOfFold(predicted.rows, share * own + (1 - share) * predicted.outputs)
         return Ensemble((*ensemble.stacks, member), shares), blended
 
     return blend

@@ -46,11 +46,10 @@ class Embedding:
 
 
 def _plain(x: Array, measured: int, slope: float) -> Array:
-    """The arguments of `piecewise_linear`, [5, columns], that centre each column and scale the measured ones."""
+    """The arguments of `piecewise_linear`, [5, columns], that centre all columns and scale measured ones."""
     columns, unbounded = np.arange(x.shape[1]), np.full(x.shape[1], _UNBOUNDED)
-    return np.stack(
-        [columns, x.mean(axis=0), np.where(columns < measured, 1 / slope, 1), -unbounded, unbounded]
-    )
+    widths = np.where(columns < measured, 1 / slope, 1)
+    return np.stack([columns, x.mean(axis=0), widths, -unbounded, unbounded])
 
 
 def _bins(columns: Array, count: int) -> Array:
