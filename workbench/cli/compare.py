@@ -64,11 +64,10 @@ def run(args: argparse.Namespace) -> None:
         carry_out(comparison, sources, workers, progress)
     tables = sheets(comparison)
     if args.json:
-        about = {"design": design.values(), "notes": comparison.notes, "warnings": comparison.warnings}
+        found = {"results": list(_results(comparison)), "ranking": _ranking(comparison)}
         verdicts = {"verdicts": {sheet.title: sheet.caption for sheet in tables}}
-        print_json(
-            {"results": list(_results(comparison)), "ranking": _ranking(comparison)} | verdicts | about
-        )
+        about = {"design": design.values(), "notes": comparison.notes, "warnings": comparison.warnings}
+        print_json({**found, **verdicts, **about})
     else:
         print(as_text(tables), end="")
     save_tables(args, tables)
@@ -101,6 +100,7 @@ def _results(comparison: Comparison) -> Iterator[dict[str, Any]]:
     for trial in comparison.trials:
         table = standings(comparison, trial)
         for each in table:
+            p = each.p_values
             yield {
                 "data": trial.name,
                 "method": each.contender.key,
@@ -109,11 +109,7 @@ def _results(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 "error": each.error,
                 "interval": each.interval,
                 **each.figures,
-                "p": {
-                    rival.contender.label: each.p_values[rival.index]
-                    for rival in table
-                    if rival.index in each.p_values
-                },
+                "p": {rival.contender.label: p[rival.index] for rival in table if rival.index in p},
                 "seconds": each.seconds,
                 "folds": [fold and trial.error(fold) for fold in trial.outcomes[each.index]],
                 "failures": each.failures,

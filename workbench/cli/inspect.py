@@ -73,8 +73,7 @@ def _print_text(report: dict[str, Any]) -> None:
         for number, column in enumerate(report["columns"], 1):
             name, role, kind, missing = column.values()
             print(f"{number:4}  {name:{width}}  {role:7}  {kind:11}  {missing:7,}")
-    lines = [f"note: {text}" for text in report["notes"]] + [
-        f"warning: {text}" for text in report["concerns"]
-    ]
+    lines = [f"note: {text}" for text in report["notes"]]
+    lines += [f"warning: {text}" for text in report["concerns"]]
     if lines:
         print("", *lines, sep="\n")

@@ -27,36 +27,24 @@ COMMANDS = {
 class _Once(argparse.Action):
     """Stores a value. A second one is refused, where argparse would drop the first."""
 
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        namespace: argparse.Namespace,
-        values: Any,
-        flag: str | None = None,
-    ) -> None:
-        first = vars(namespace).setdefault("given", {}).setdefault(self.dest, values)
+    def __call__(self, parser: object, args: argparse.Namespace, values: Any, flag: object = None) -> None:
+        first = vars(args).setdefault("given", {}).setdefault(self.dest, values)
         if first is not values and first != values:
             raise argparse.ArgumentError(self, f"given twice, as {first} and as {values}. Give it once.")
-        setattr(namespace, self.dest, values)
+        setattr(args, self.dest, values)
 
 
 class _Repeated(argparse.Action):
     """Appends a value. Of the form NAME=VALUE, it may not contradict an earlier one."""
 
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        namespace: argparse.Namespace,
-        values: Any,
-        flag: str | None = None,
-    ) -> None:
-        items = [*(getattr(namespace, self.dest) or ()), values]
+    def __call__(self, parser: object, args: argparse.Namespace, values: Any, flag: object = None) -> None:
+        items = [*(getattr(args, self.dest) or ()), values]
         if self.metavar == "NAME=VALUE":
             try:
                 check_once(items)
             except SettingError as error:
                 raise argparse.ArgumentError(self, str(error)) from None
-        setattr(namespace, self.dest, items)
+        setattr(args, self.dest, items)
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:

@@ -98,11 +98,13 @@ def _load(request: Request, progress: Progress, found: Findings) -> Source:
     if not request.paths and not request.pasted:
         raise DataError("There is nothing to open.")
     name = str(request.paths[0]) if request.paths else ""
-    if request.pasted or (Path(name).is_absolute() and _is_table(Path(name))):
+    path = Path(name)
+    located = path.is_absolute() and path.exists()
+    if request.pasted or (located and not path.is_dir()):
         return _read(request, progress, found)
-    if Path(name).is_absolute() and Path(name).exists():
+    if located:
         _check_alone(request, "An image folder")
-        return load_images(Path(name), progress)
+        return load_images(path, progress)
     if name.lower().startswith(uci.PREFIX):
         _check_alone(request, "A UCI set")
         table = uci.read_uci(name[len(uci.PREFIX) :], request.options, progress, found)
@@ -112,14 +114,8 @@ def _load(request: Request, progress: Progress, found: Findings) -> Source:
         if request.options != ReadOptions():
             raise DataError(f"{example.title} is an example, so the options for reading a file do not apply.")
         return example.load(progress)
-    examples = (
-        "" if Path(name).suffix or Path(name).name != name else f" The examples are {', '.join(EXAMPLES)}."
-    )
+    examples = "" if path.suffix or path.name != name else f" The examples are {', '.join(EXAMPLES)}."
     raise DataError(f"There is no file or folder {name!r}.{examples}")
-
-
-def _is_table(path: Path) -> bool:
-    return path.exists() and not path.is_dir()
 
 
 def _check_alone(request: Request, what: str) -> None:

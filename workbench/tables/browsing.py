@@ -22,8 +22,5 @@ def matching(data: Dataset, text: str) -> Array:
 def sorted_rows(data: Dataset, rows: Array, index: int, descending: bool) -> Array:
     """`rows` by column `index`, with missing values last either way."""
     column = data.table.columns[index]
-    keys = column.numbers
-    if len(column.words):
-        codes = column.categories[1]
-        keys = np.where(codes < 0, np.nan, codes)
+    keys = column.codes if len(column.words) else column.numbers
     return rows[np.argsort(-keys[rows] if descending else keys[rows], kind="stable")]

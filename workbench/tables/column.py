@@ -117,10 +117,8 @@ class Column:
         if self.values is None:
             return replace(self, cells=self.cells[rows], typed=typed)
         used, cells = np.unique(self.cells[rows], return_inverse=True)
-        labels = tuple(self.labels[code] for code in used)
-        return replace(
-            self, cells=cells.astype(np.int32), labels=labels, values=self.values[used], typed=typed
-        )
+        labels, values = tuple(self.labels[code] for code in used), self.values[used]
+        return replace(self, cells=cells.astype(np.int32), labels=labels, values=values, typed=typed)
 
     def labelled(self) -> "Column":
         """The same column with a label for every cell."""
@@ -149,9 +147,9 @@ class Column:
     @cached_property
     def words(self) -> Array:
         """The indices of the labels that are neither numbers nor markers."""
-        return (
-            np.zeros(0, int) if self.values is None else np.flatnonzero(self.filled & np.isnan(self.values))
-        )
+        if self.values is None:
+            return np.zeros(0, int)
+        return np.flatnonzero(self.filled & np.isnan(self.values))
 
     @cached_property
     def padded(self) -> bool:
@@ -187,14 +185,17 @@ class Column:
         places[list(names)] = [index[name] for name in names.values()]
         return tuple(index), places[column.cells]
 
+    @property
+    def codes(self) -> Array:
+        """Float64 per row: the index of its category, or NaN where missing."""
+        return np.where(self.categories[1] < 0, np.nan, self.categories[1])
+
     def check_numbers(self, advice: str, *options: Option) -> None:
         """Raise `DataError` at the first cell that is a word."""
         if len(self.words):
             row = int(np.isin(self.cells, self.words).argmax())
-            where = f"Column {self.name!r}, row {row + 1}"
-            raise DataError(
-                f"{where}: {self.text(row)[:40]!r} {self._fault(self.text(row))}. {advice}", *options
-            )
+            where, word = f"Column {self.name!r}, row {row + 1}", self.text(row)
+            raise DataError(f"{where}: {word[:40]!r} {self._fault(word)}. {advice}", *options)
 
     def _fault(self, word: str) -> str:
         if _NUMBER.fullmatch(word) and self.unit in ("%", "fractions"):

@@ -27,6 +27,7 @@ from workbench.text import counted, listed
 
 __all__ = ["ROLES", "Dataset", "Role"]
 
+_TOLD = {"ignored": "is left out", "target": "is the target", "hard": "is no input", "input": "is an input"}
 _OUTLIERS: WeakKeyDictionary["Dataset", list[Outlier]] = WeakKeyDictionary()
 
 
@@ -179,11 +180,12 @@ class Dataset:
     def outcomes(self) -> Array:
         if "target" not in self.roles:
             return np.full(len(self), np.nan)
-        index = self.roles.index("target")
-        if self.kinds[index] == "numeric":
-            return self.table.columns[index].numbers
-        codes = self.table.columns[index].categories[1]
-        return np.where(codes < 0, np.nan, codes)
+        return self.values(self.roles.index("target"))
+
+    def values(self, index: int) -> Array:
+        """A column's numbers or category codes, with NaN for a missing value."""
+        column = self.table.columns[index]
+        return column.numbers if self.kinds[index] == "numeric" else column.codes
 
     @cached_property
     def hard(self) -> Array | None:
@@ -198,9 +200,8 @@ class Dataset:
                 f"Column {column.name!r} cannot mark hard samples: it holds {listed(odd, 3) or 'much'} "
                 "beside 1/0, true/false or hard/soft."
             )
-        return np.asarray(
-            np.array([word in HARD_WORDS for word in words] + [False])[codes]
-        )  # a missing value is soft
+        flags = np.array([word in HARD_WORDS for word in words] + [False])  # a missing value is soft
+        return np.asarray(flags[codes])
 
     def schema(self, rows: Array) -> Schema:
         target, table = self.target, self.table
@@ -244,20 +245,10 @@ class Dataset:
 
     @property
     def notes(self) -> list[str]:
-        told = {
-            "ignored": "is left out",
-            "target": "is the target",
-            "hard": "is no input",
-            "input": "is an input",
-        }
-        reasons = [
-            f"Column {self.table.names[j]!r} {told[self.roles[j]]}. {why}" for j, why in self.reasons.items()
-        ]
-        return [
-            *self.table.notes,
-            *reasons[:20],
-            *[f"And so for {len(reasons) - 20} more."] * (len(reasons) > 20),
-        ]
+        names, roles = self.table.names, self.roles
+        reasons = [f"Column {names[j]!r} {_TOLD[roles[j]]}. {why}" for j, why in self.reasons.items()]
+        more = [f"And so for {len(reasons) - 20} more."] * (len(reasons) > 20)
+        return [*self.table.notes, *reasons[:20], *more]
 
     def warnings(self, progress: Progress = silent) -> list[str]:
         return [] if self.obstacle else table_warnings(self, progress) + outlier_warnings(self, progress)
@@ -272,9 +263,8 @@ class Dataset:
     @property
     def files(self) -> list[str]:
         request = self.origin.request if self.origin else Request()
-        return [
-            str(path) for path in (*request.paths, request.test, request.hard_file, *self.hard_files) if path
-        ]
+        paths = (*request.paths, request.test, request.hard_file, *self.hard_files)
+        return [str(path) for path in paths if path]
 
     def stored(self, shared: list[Any]) -> dict[str, Any]:
         values, arrays = self.pack()
@@ -286,9 +276,8 @@ class Dataset:
     def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """JSON values and arrays, from which `unpack` makes the same dataset."""
         table, arrays = self.table.pack()
-        arrays |= {
-            key: mask for key, mask in (("marks", self.hard_flags), ("test", self.test)) if mask is not None
-        }
+        masks = {"marks": self.hard_flags, "test": self.test}
+        arrays |= {key: mask for key, mask in masks.items() if mask is not None}
         return {
             "table": table,
             "roles": list(self.roles),

@@ -12,8 +12,8 @@ _SAMPLED_ROWS = 2_000
 _MOST_LEVELS = 12
 
 
-def sampled(rows: Array) -> Array:
-    return np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLED_ROWS), replace=False)
+def sampled(rows: Array, most: int = _SAMPLED_ROWS) -> Array:
+    return np.random.default_rng(0).choice(rows, min(len(rows), most), replace=False)
 
 
 def ranks(values: Array) -> Array:
@@ -82,8 +82,7 @@ def separation(classes: Column, inputs: Sequence[Column]) -> float:
 
 def unordered(codes: Column, inputs: Sequence[Column]) -> bool:
     """Whether rows of one number are alike, while rows of neighbouring numbers are no more so than any."""
-    rows = np.flatnonzero(~np.isnan(codes.numbers))
-    rows = np.random.default_rng(0).choice(rows, min(len(rows), 10 * _SAMPLED_ROWS), replace=False)
+    rows = sampled(np.flatnonzero(~np.isnan(codes.numbers)), 10 * _SAMPLED_ROWS)
     rows = rows[np.argsort(codes.numbers[rows], kind="stable")]
     same = np.diff(codes.numbers[rows]) == 0
     # Squared steps between ranks, as a share of what they are between rows taken at random.

@@ -11,9 +11,10 @@ from workbench.errors import DataError
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, plain_number
 from workbench.tables.dataset import Dataset
+from workbench.tables.kinds import guess_kind
 from workbench.tables.reading.reader import read_table
 from workbench.tables.request import Request
-from workbench.tables.roles import Role, guess_kind
+from workbench.tables.roles import Role
 from workbench.tables.table import Table
 from workbench.text import listed
 
@@ -121,12 +122,8 @@ def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent
         )
     for path in paths:
         joined = join_file(joined, path, request, progress)
-    if (
-        origin
-        and len(joined.hard_files) == 1
-        and not data.edited
-        and (data.hard_files or not request.hard_file)
-    ):
+    only_file = len(joined.hard_files) == 1 and (data.hard_files or not request.hard_file)
+    if origin and only_file and not data.edited:
         # So that reading again, and a copied command line, take the hard file too.
         request = replace(request, hard_file=str(paths[0].absolute()))
         return joined.opened_by(replace(origin, request=request))

@@ -25,7 +25,6 @@ _CLASS_NAME = re.compile(
 _CODE_NAME = re.compile(
     r"(.* )?(code|id|zip|zipcode|postcode|plz)|region|site|country|county|district|department|store|brand"
 )
-_COUNT_NAME = re.compile(r"(.* )?counts?|(n|num|(number|no|count) of|anzahl) .+")
 _MEASUREMENT = re.compile(r"[-+$€£]?\d[\d.,]*( ?[^\W\d]{1,3}\.?| ?(±|\+/-|[x×] ?10\^).+| \([\d.,]+\))")
 _TALLY = re.compile(r"\b(of|per|in|by|n|num|count|total|mean|avg)\b")  # as in "lines of code"
 
@@ -78,10 +77,6 @@ def unread_numbers(column: Column) -> str:
         f"It holds numbers with text that cannot be read, such as {words[0]!r}. "
         "To use them as amounts, write plain numbers in one unit, with a minus for the negative ones."
     )
-
-
-def names_count(column: Column) -> bool:
-    return bool(_COUNT_NAME.fullmatch(name_words(column)))
 
 
 def names_codes(column: Column) -> bool:

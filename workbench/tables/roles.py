@@ -17,7 +17,6 @@ from workbench.tables.kinds import (
     name_words,
     names_classes,
     names_codes,
-    names_count,
     numbered,
     unread_numbers,
     whole,
@@ -33,8 +32,6 @@ from workbench.tables.targets import (
 )
 from workbench.text import listed
 
-__all__ = ["HARD_WORDS", "ROLES", "SOFT_WORDS", "Role", "guess_kind", "guess_roles", "kind_in"]
-
 Role: TypeAlias = Literal["input", "target", "hard", "ignored"]
 ROLES: tuple[Role, ...] = ("input", "target", "hard", "ignored")
 
@@ -45,6 +42,7 @@ _THING = "case|sample|specimen|subject|patient|participant|student|customer|user
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid)|id .*|({_THING})id|unnamed 0|row ?names|.*(编号|序号|学号)")
 _SERIAL_NAME = re.compile(rf"({_THING}|account|phone)( (code )?(no|nr|num|number|code|key))?|no|nr|idx|obs|")
 _COUNTER_NAME = re.compile(r"(.* )?(no|nr|number|code|key|index)|\w+id")
+_COUNT_NAME = re.compile(r"(.* )?counts?|(n|num|(number|no|count) of|anzahl) .+")
 _AXIS_NAME = re.compile(r".*(time|year|month|week|day|hour|step|cycle|age|dose|size|count).*")
 _NOTE_NAME = re.compile(
     r"(.* )?(notes?|comments?|remarks?|description|free text)|bemerkung(en)?|kommentar|备注"
@@ -75,9 +73,8 @@ def guess_roles(table: Table, progress: Progress = silent) -> Guess:
     if targets := [index for index in targets if not _is_empty(table.columns[index])]:
         roles = ["ignored" if index in targets else role for index, role in enumerate(roles)]
         reasons |= dict.fromkeys(targets, "It is one of several targets.")
-        choice = Choice(
-            tuple(targets), len(targets) == 1, "The table has several targets." * (len(targets) > 1)
-        )
+        several = len(targets) > 1
+        choice = Choice(tuple(targets), not several, "The table has several targets." * several)
     else:
         usable = [index for index, role in enumerate(roles) if role == "input"]
         choice = _despite_empty_columns(table, usable, choose_target(table, usable))
@@ -116,7 +113,7 @@ def _is_count(column: Column, others: list[Column]) -> bool:
     shaped = shaped and 3 * sizes[-1] < sizes.max() and values[-1] < 2 * len(values)
     outward = np.diff(sizes) * np.where(np.arange(len(sizes) - 1) < sizes.argmax(), -1, 1)
     one_peak = np.all(outward <= 2 * np.sqrt(sizes[1:] + sizes[:-1]))  # but for chance
-    if names_count(column) or (shaped and plural and one_peak and values[0] == 0):
+    if _COUNT_NAME.fullmatch(name_words(column)) or (shaped and plural and one_peak and values[0] == 0):
         return True
     return bool(shaped) and rises(column, [each for each in others if not _counts(each)])
 
@@ -157,11 +154,8 @@ def _own_role(table: Table, column: Column, leading: bool) -> tuple[Role, str]:
         return "hard", "It marks samples as hard or soft."
     if _is_id(table, column, leading):
         return "ignored", "It looks like an ID, which says nothing about new rows."
-    if (
-        {"date", "timestamp"} & set(name.split())
-        and not len(column.words)
-        and np.nanmin(column.numbers) > 10_000
-    ):
+    dated = {"date", "timestamp"} & set(name.split())
+    if dated and not len(column.words) and np.nanmin(column.numbers) > 10_000:
         return "ignored", "It holds dates or times."  # as day numbers, or as 20240131
     if not len(column.words) and not column.declared_kind and guess_kind(column, "input") == "categorical":
         return "input", "Its numbers are taken as codes, not as amounts."
@@ -184,10 +178,8 @@ def _role_of_words(column: Column) -> tuple[Role, str]:
     ):
         return "ignored", unread or f"It is free text or names: {column.distinct:,} values in {rows:,} rows."
     if 2 * column.counts[column.words].sum() < rows and column.declared_kind is None:
-        return (
-            "input",
-            f"Its numbers are taken as labels, since it also holds {listed([*map(repr, words)], 3)}.",
-        )
+        held = listed([*map(repr, words)], 3)
+        return "input", f"Its numbers are taken as labels, since it also holds {held}."
     return "input", unread
 
 

@@ -11,9 +11,10 @@ from workbench.errors import Message, Option
 from workbench.progress import Progress, silent
 from workbench.source import class_sizes
 from workbench.tables.column import spell
+from workbench.tables.dependence import sampled
 from workbench.tables.features.outliers import describe_outliers
 from workbench.tables.leaks import leak
-from workbench.text import listed
+from workbench.text import counted, listed
 
 if TYPE_CHECKING:
     from workbench.tables.dataset import Dataset
@@ -30,7 +31,7 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
     told = _about_columns(data, rows, progress) + _duplicates(data, rows, progress)
     if len(lacking := np.flatnonzero(np.isnan(data.outcomes)) + 1):
         told.append(
-            f"{_count(len(lacking), 'row has', 'rows have')} no target, and will take no part: "
+            f"{counted(len(lacking), 'row has', 'rows have')} no target, and will take no part: "
             f"{listed(lacking.tolist())}."
         )
     if data.hard is None:
@@ -63,28 +64,15 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
     return told
 
 
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
-
-
-def _values(data: Dataset, index: int) -> Array:
-    """Numbers or category codes, with NaN for a missing value."""
-    column = data.table.columns[index]
-    if data.kinds[index] == "numeric":
-        return column.numbers
-    codes = column.categories[1]
-    return np.where(codes < 0, np.nan, codes)
-
-
 def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     # Shuffled, so that rows with equal values are not left in an order that follows the target.
-    sample = np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLED_ROWS), replace=False)
+    sample = sampled(rows, _SAMPLED_ROWS)
     inputs, y, constant = data.having("input"), data.outcomes[sample], []
     leaks: dict[str, list[str]] = {}
     stand_ins: dict[float, list[str]] = {}
     for index in inputs + data.having("target"):
         progress("Checking the columns")
-        name, values = repr(data.table.names[index]), _values(data, index)
+        name, values = repr(data.table.names[index]), data.values(index)
         numeric = data.kinds[index] == "numeric"
         if numeric and (marker := _stand_in(values[sample])):
             stand_ins.setdefault(marker, []).append(name)
@@ -147,24 +135,24 @@ def _by_chance(digest: Array, values: Array, sizes: Array) -> bool:
 def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     digest = np.zeros(len(data), np.uint64)
     used = data.having("input") + data.having("target")
-    finest = max(used, key=lambda index: len(np.unique(_values(data, index)[:_SAMPLED_ROWS])))
+    finest = max(used, key=lambda index: len(np.unique(data.values(index)[:_SAMPLED_ROWS])))
     for index in set(used) - {finest}:
         progress("Looking for duplicated rows")
-        digest = _mixed(digest, _values(data, index))
-    digest, values = digest[rows], _values(data, finest)[rows]
+        digest = _mixed(digest, data.values(index))
+    digest, values = digest[rows], data.values(finest)[rows]
     _, first, groups = np.unique(_mixed(digest, values), return_index=True, return_inverse=True)
     copies = np.flatnonzero(first[groups] != np.arange(len(rows)))
     if not len(copies) or _by_chance(digest, values, np.bincount(groups)):
         return []
     told = [
-        f"{_count(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
+        f"{counted(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
         f"(row {rows[copies[0]] + 1} is row {rows[first[groups[copies[0]]]] + 1} again). "
         "A held-out copy of a training row makes the score look better than it is."
     ]
     if data.test is not None:
         test = data.test[rows]
         if shared := int(np.isin(groups[test], groups[~test]).sum()):
-            told.append(f"{_count(shared, 'test row is', 'test rows are')} also among the training rows.")
+            told.append(f"{counted(shared, 'test row is', 'test rows are')} also among the training rows.")
     return told
 
 

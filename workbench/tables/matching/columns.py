@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.errors import DataError, Message, Option, reworded
-from workbench.model.schema import Schema
+from workbench.model.schema import Input, Schema
 from workbench.tables.column import normalised
 from workbench.tables.matching.values import as_input, misfits
 from workbench.tables.table import Table, generated_name
@@ -48,14 +48,17 @@ class Matching:
         return ""
 
     @property
+    def pairs(self) -> list[tuple[int, Input]]:
+        """Each column that is used, with the input or the target that it holds."""
+        items = (*self.schema.inputs, as_input(self.schema.target))
+        places = (*self.inputs, self.target)
+        return [(at, item) for at, item in zip(places, items, strict=True) if at is not None]
+
+    @property
     def description(self) -> str:
         """How the columns were matched, naming each that does not go by the model's own name."""
-        names = [item.name for item in self.schema.inputs] + [self.schema.target.name]
-        pairs = [
-            f"{self.source(at)} → {name}"
-            for name, at in zip(names, (*self.inputs, self.target), strict=True)
-            if at is not None and not (self.table.named and self.table.names[at] == name)
-        ]
+        own = self.table.names if self.table.named else None
+        pairs = [f"{self.source(at)} → {i.name}" for at, i in self.pairs if not own or own[at] != i.name]
         used = {*self.inputs, self.target}
         unused = [self.source(at) for at in range(len(self.table.columns)) if at not in used]
         text = "Columns are as chosen" if self.basis == "choice" else f"Columns are matched by {self.basis}"
@@ -68,18 +71,14 @@ class Matching:
 
         A headerless one takes the model's names: its own x1, x2 … may mean other columns there.
         """
-        items = (*self.schema.inputs, as_input(self.schema.target))
-        numeric = {
-            at for at, i in zip((*self.inputs, self.target), items, strict=True) if i.kind == "numeric"
-        }
+        numeric = {at for at, item in self.pairs if item.kind == "numeric"}
         columns = [
             replace(column, declared_kind="numeric") if at in numeric else column
             for at, column in enumerate(self.table.columns)
         ]
         if self.table.named:
             return replace(self.table, columns=tuple(columns))
-        given = [item.name for item in self.schema.inputs] + [self.schema.target.name]
-        names = dict(zip((*self.inputs, self.target), given, strict=True))
+        names = {at: item.name for at, item in self.pairs}
         columns = [replace(c, name=names.get(at, f"(column {at + 1})")) for at, c in enumerate(columns)]
         notes = (
             reworded(note, re.sub(r"\bx(\d+)\b(?=[,.']| and )", r"column \1", note))
@@ -104,11 +103,8 @@ class Matching:
             (each.table.names, each.schema.target.name, [item.name for item in each.schema.inputs])
             for each in (self, earlier)
         )
-        return (
-            self.chosen(earlier.inputs, earlier.target)
-            if earlier.basis == "choice" and mine == theirs
-            else self
-        )
+        same = earlier.basis == "choice" and mine == theirs
+        return self.chosen(earlier.inputs, earlier.target) if same else self
 
 
 def match_columns(table: Table, schema: Schema) -> Matching:
@@ -160,7 +156,8 @@ def _by_name(table: Table, schema: Schema) -> Matching:
 def _by_position(table: Table, schema: Schema) -> Matching:
     """A file may leave out the target, the ignored columns or both. Only its values can tell which."""
     sample = table.take(np.arange(0, len(table), 1 + len(table) // _JUDGED_ROWS))
-    faults = {option: _faults(sample, option) for option in placements(table, schema)}
+    options = placements(table, schema)
+    faults = {option: sum(misfits(sample, at, item) for at, item in option.pairs) for option in options}
     lacks = "has no header" if not table.named else "has a header, but the training file had none"
     if not faults:
         doubt = (
@@ -201,17 +198,11 @@ def _whole_layout(schema: Schema) -> list[str]:
     return [generated_name(index) for index in range(int(last[1]))] if last else list(schema.layout)
 
 
-def _faults(sample: Table, option: Matching) -> int:
-    items = (*option.schema.inputs, as_input(option.schema.target))
-    pairs = zip((*option.inputs, option.target), items, strict=True)
-    return sum(misfits(sample, at, item) for at, item in pairs if at is not None)
-
-
 def _sign_of_shift(sample: Table, option: Matching) -> str:
     """A column that is strange to its own input, and would be at home elsewhere in the training file."""
     schema = option.schema
-    pairs = [(at, item) for at, item in zip(option.inputs, schema.inputs, strict=True) if at is not None]
-    odd = [(at, item, count) for at, item in pairs if (count := misfits(sample, at, item))]
+    inputs = replace(option, target=None).pairs
+    odd = [(at, item, count) for at, item in inputs if (count := misfits(sample, at, item))]
     used = {item.name for item in schema.inputs} | {schema.target.name}
     layout = _whole_layout(schema)
     for at, item, _ in odd[:20]:

@@ -89,9 +89,8 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
 def _in_models_terms(matching: Matching) -> Matching:
     """What only the model can settle: that <0.5 is a number, and which scale percentages were on."""
     columns, notes = list(matching.table.columns), list(matching.table.notes)
-    items = (*matching.schema.inputs, as_input(matching.schema.target))
-    for at, item in zip((*matching.inputs, matching.target), items, strict=True):
-        if at is not None and item.kind == "numeric":
+    for at, item in matching.pairs:
+        if item.kind == "numeric":
             column, limits = with_limits(columns[at])
             columns[at], notes = _rescaled(column, item), notes + limits
             if column.unit == FRACTIONS and columns[at].unit == "%":

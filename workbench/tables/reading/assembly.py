@@ -47,9 +47,8 @@ class Assembly:
         # Files were joined end to end, or the table has sections. One word is more likely a label.
         self._heading = {tuple(filled(cells)) for cells in heading if len(cells) > 1}
         self.openings = {cells[0] for cells in heading if len(cells) > 1}  # the first cells of such rows
-        self._own_names = (
-            {name for name in layout.header or () if sort_of(name) == "word"} if layout.width > 1 else set()
-        )
+        self._header = layout.header or [""] * layout.width
+        self._own_names = {name for name in self._header if sort_of(name) == "word" and layout.width > 1}
         self._first_line = self.last_line = 0
         self._chosen = options.row_lines
         found.used |= {"header": "yes" if layout.header else "no", "skip": layout.top - 1}
@@ -58,7 +57,7 @@ class Assembly:
         found.width = layout.width
         self._skipped: list[str] = []
         self._blank = self._blank_run = 0
-        self._names, self._notes = unique_names(layout.header or [""] * layout.width)
+        self._names, self._notes = unique_names(self._header)
         sample = [cells for line, cells in head if line >= layout.first and len(cells) >= layout.needed]
         sample = sample[:: max(1, len(sample) * layout.width // 10_000)][:2000] or [[]]
         cells = [[row[j] for row in sample if j < len(row)] for j in range(layout.width)]
@@ -109,11 +108,8 @@ class Assembly:
             return False
         if self._is_heading(cells):
             return True
-        if (
-            tidy(cells[0]) in self._own_names
-            and {*filled(cells)} == self._own_names
-            and self._options.current
-        ):
+        reordered = tidy(cells[0]) in self._own_names and {*filled(cells)} == self._own_names
+        if reordered and self._options.current:
             raise DataError(
                 f"Line {line} starts a table whose columns are in another order: {excerpt(cells)}. "
                 "Give each table a file of its own, or choose the lines of one.",
@@ -178,11 +174,10 @@ class Assembly:
             )
         self._found.used["rows"] = f"{self._first_line}-{self.last_line}"
         notes, columns, empty, dressed = self._notes, [], [], []
-        header = self.layout.header or [""] * self.layout.width
         for index, column in enumerate(self._finished(progress)):
-            growing, column = self.columns[index], replace(column, nameless=not header[index])
+            growing, column = self.columns[index], replace(column, nameless=not self._header[index])
             # In a few rows without a header, an empty column is more likely missing values than a margin.
-            if column.labels == ("",) and not header[index] and (self.layout.header or self.rows >= 5):
+            if column.labels == ("",) and column.nameless and (self.layout.header or self.rows >= 5):
                 empty.append(index + 1)
                 continue
             if self._declared:
@@ -190,7 +185,8 @@ class Assembly:
                 column = replace(column, declared_kind=kind, declared_role=role)
             if not len(column.words):
                 column = _with_points(column, growing.style.mark)
-            if growing.dressed and (mostly_numbers(column) or _has_limits(column)):
+            words = (column.labels[code] for code in column.words)
+            if growing.dressed and (mostly_numbers(column) or all(map(is_limit, words))):
                 column = replace(column, unit=growing.style.unit)
                 number = growing.style.number(growing.dressed)
                 dressed.append(f"{growing.dressed!r} as {number:.15g} in {column.name!r}")
@@ -221,10 +217,6 @@ class Assembly:
             f"Skipped, as they sum up other rows: {listed([repr(found[i]) for i in rows], 20)}."
         )
         return [column.take(np.delete(np.arange(self.rows), rows)) for column in columns]
-
-
-def _has_limits(column: Column) -> bool:
-    return all(is_limit(column.labels[code]) for code in column.words)
 
 
 def _with_points(column: Column, mark: str) -> Column:

@@ -216,11 +216,11 @@ class Body:
         """Whether a line above the first whole row is no damaged row. `adjoining`: no blank line follows."""
         if is_remark(cells, self.width):
             return True
-        sorts = [sort_of(cell) for cell in cells]
-        if len(filled(cells)) == 1:
-            return "word" in sorts and not self.known(cells)
         if self.known(cells):
             return False
+        sorts = [sort_of(cell) for cell in cells]
+        if len(filled(cells)) == 1:
+            return "word" in sorts
         values = sorts.count("number") + sorts.count("date")
         if not values or cells[0].endswith(":"):
             return True

@@ -64,9 +64,8 @@ def read_delimited(
             _note_end(found, block, line)
         if text := mended(_up_to(block, line, last), line):
             plain = following and not 0 < last < line + lines
-            if not plain or not _add_quickly(
-                assembly, text, range(line, line + lines), separator, options.keeps_typed
-            ):
+            numbers = range(line, line + lines)
+            if not plain or not _add_quickly(assembly, text, numbers, separator, options.keeps_typed):
                 assembly.add(split_rows(text, separator, line), not following, progress)
         block, line = following, line + lines
     if last:
@@ -177,9 +176,8 @@ def _add_quickly(assembly: Assembly, block: str, numbers: range, separator: str,
         for name, c in columns.items()
         if c.numeric and not (c.dressed or c.style.percent) and c.style.mark == assembly.mark
     ]
-    types = dict.fromkeys(columns, pa.dictionary(pa.int32(), pa.string())) | dict.fromkeys(
-        numeric, pa.float64()
-    )
+    coded = pa.dictionary(pa.int32(), pa.string())
+    types = dict.fromkeys(columns, coded) | dict.fromkeys(numeric, pa.float64())
     markers = {""}.union(*(columns[name].markers for name in numeric))
     data = block.encode()
     read = partial(
@@ -224,7 +222,6 @@ def _numbers(chunk: Any) -> Array:
     present, values = chunk.buffers()
     numbers = np.frombuffer(values, np.float64, len(chunk)).copy()
     if chunk.null_count:
-        numbers[np.unpackbits(np.frombuffer(present, np.uint8), count=len(chunk), bitorder="little") == 0] = (
-            np.nan
-        )
+        known = np.unpackbits(np.frombuffer(present, np.uint8), count=len(chunk), bitorder="little")
+        numbers[known == 0] = np.nan
     return numbers

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.errors import Message, Option
 from workbench.tables.column import Column, normalised
+from workbench.tables.dependence import ranks
 from workbench.text import listed
 
 _ANSWERS = {"yes", "no", "true", "false", "ja", "nein", "oui", "non", "ok"}
@@ -115,8 +116,7 @@ def _p_value(groups: Array, rows: Array, other: Column) -> float:
     steps = np.diff(cells[known][np.argsort(rows[known])])
     if len(counts) == len(groups) and np.all(steps > 0) and not np.any(steps % 1):
         return 1  # a running number shows only where in the file a spelling is
-    ranks = (np.cumsum(counts) - counts / 2)[values]
-    ranks -= ranks.mean()
-    between, freedom = np.sum(np.bincount(groups, ranks) ** 2 / sizes), len(groups) - len(sizes)
-    within = max(np.sum(ranks**2) - between, 1e-9)
+    ranked = ranks(values)
+    between, freedom = np.sum(np.bincount(groups, ranked) ** 2 / sizes), len(groups) - len(sizes)
+    within = max(np.sum(ranked**2) - between, 1e-9)
     return float(fdtrc(len(sizes) - 1, freedom, between / (len(sizes) - 1) / (within / freedom)))

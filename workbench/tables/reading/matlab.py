@@ -57,9 +57,8 @@ def read_matlab(
     if bare:
         columns = [replace(column, name=generated_name(j), nameless=True) for j, column in enumerate(columns)]
     also = Message(f"This is {listed(chosen)}. It also holds {listed([*others])}.", Option("sheet"))
-    notes = [also] * bool(others) + [f"Left out, being no vector or matrix: {listed(unusable)}."] * bool(
-        unusable
-    )
+    left_out = f"Left out, being no vector or matrix: {listed(unusable)}."
+    notes = [also] * bool(others) + [left_out] * bool(unusable)
     return replace(typed_table(name, columns, options, found, notes), named=not bare)
 
 

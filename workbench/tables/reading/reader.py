@@ -81,9 +81,8 @@ def _unwrapped(table: Table, options: ReadOptions, found: Findings, progress: Pr
     if not len(column.words) or not any(all(mark in row for row in rows) for mark in ",;\t"):
         return table
     text = "\n".join([column.name] * table.named + column.texts())
-    inner = _read(
-        Pasted(text, table.name), replace(options, skip=-1, names="", rows=""), again := Findings(), progress
-    )
+    again, guessing = Findings(), replace(options, skip=-1, names="", rows="")
+    inner = _read(Pasted(text, table.name), guessing, again, progress)
     found.width = again.width
     found.used |= {name: again.used[name] for name in ("decimal", "header")}
     return replace(
