@@ -56,12 +56,11 @@ class PredictedTable:
         """The score, and whether it is one on training rows."""
         rows = self.scored or len(self.table)
         share = "All" if self.trained == rows else f"About {self.trained:,}"
+        match = "match rows that the model trained on"
         if not self.figures:
-            return f"{share} of these {rows:,} rows match rows that the model trained on." * bool(
-                self.trained
-            )
+            return f"{share} of these {rows:,} rows {match}." * bool(self.trained)
         scores = f"On {counted(rows, 'row')} with a known target: {describe_scores(self.figures)}."
-        seen = f" {share} of them match rows that the model trained on, so expect a worse score on new rows."
+        seen = f" {share} of them {match}, so expect a worse score on new rows."
         return scores + seen * bool(self.trained)
 
     @cached_property
@@ -213,19 +212,15 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
         )
         yield Flag(beyond, f"{item.name} outside its range", [note])
     if missing.any():
-        where = (
-            "has no values at all"
-            if missing.all() and len(missing) > 1
-            else f"is missing in {_rows(missing)}"
-        )
+        empty = missing.all() and len(missing) > 1
+        where = "has no values at all" if empty else f"is missing in {_rows(missing)}"
         filling = COLUMN_KINDS[item.kind].filling
         yield Flag(missing, f"{item.name} missing", [f"{name} {where}: {filling}."])
 
 
 def _rows(mask: Array) -> str:
     rows = np.flatnonzero(mask) + 1
-    more = f" and {len(rows) - 8:,} more" * (len(rows) > 8)
-    return f"row{'s' * (len(rows) > 1)} {listed(rows[:8].tolist())}{more}"
+    return f"row{'s' * (len(rows) > 1)} {listed(rows.tolist())}"
 
 
 def _extended(text: str, brief: str) -> str:

@@ -34,12 +34,11 @@ def score(prediction: Prediction, y: Array) -> dict[str, float]:
     """The figures of `SCORE_LABELS` that apply, the error first. R² is absent where `y` is constant."""
     if prediction.probabilities is not None:
         sizes, hits = np.bincount(y), np.bincount(y, prediction.value == y)
+        given = prediction.probabilities[np.arange(len(y)), y]
         return {
             "error": error(prediction, y),
             "balanced_accuracy": float(np.mean(hits[sizes > 0] / sizes[sizes > 0])),
-            "log_loss": float(
-                np.mean(-np.log(prediction.probabilities[np.arange(len(y)), y].clip(1e-15, 1)))
-            ),
+            "log_loss": float(np.mean(-np.log(given.clip(1e-15, 1)))),
         }
     figures = {"rmse": error(prediction, y), "mae": float(np.mean(np.abs(prediction.value - y)))}
     if y.min() < y.max():

@@ -1,5 +1,6 @@
 """The one splitter. The hold-out, Compare's folds, a method's inner folds and leave-one-out all ask it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,7 +11,8 @@ from workbench.arrays import Array
 from workbench.engine.problem import Folds
 from workbench.errors import DataError
 from workbench.params import Settings, param
-from workbench.source import Samples, Source
+from workbench.progress import Progress, silent
+from workbench.source import Outlier, Samples, Source
 
 _NEAR = 0.02  # standard deviations of the soft samples, within which two hard ones are one measurement
 
@@ -151,6 +153,17 @@ def is_multi_fidelity(data: Source) -> bool:
 def scored(data: Source, rows: Array) -> Array:
     """Those of `rows` that count: a soft sample is not the truth, so a score on it would mislead."""
     return np.asarray(rows[data.hard[rows]]) if data.hard is not None and is_multi_fidelity(data) else rows
+
+
+def unscored(data: Source, rows: Array, progress: Progress = silent) -> list[Outlier]:
+    """The outliers among held-out `rows` that would decide a score. A wrong class is only one error."""
+    if data.target.task != "regression" or not len(rows):
+        return []
+    return [found for found in data.outliers(progress) if found.row in rows]
+
+
+def other_rows(rows: Array, outliers: Sequence[Outlier]) -> Array:
+    return np.asarray(rows[~np.isin(rows, [found.row for found in outliers])])
 
 
 def _has_both(hard: Array | None) -> bool:

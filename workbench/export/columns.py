@@ -93,9 +93,8 @@ def _survives(text: str) -> bool:
     number = plain_number(text)
     if math.isnan(number):
         return True
-    return (spell(number) == text and abs(number) < 1e15) or (
-        len(text) <= 15 and bool(_DECIMAL.fullmatch(text))
-    )
+    short_decimal = len(text) <= 15 and bool(_DECIMAL.fullmatch(text))
+    return short_decimal or (spell(number) == text and abs(number) < 1e15)
 
 
 def _rows(

@@ -73,10 +73,7 @@ def _table(sheet: Sheet) -> str:
         shown = (f"<{tag}{look}>{escape(str(cell))}</{tag}>" for look, cell in zip(looks, cells, strict=True))
         return f"<tr>{''.join(shown)}</tr>"
 
-    lines = [
-        "<table>",
-        f"<caption>{escape(sheet.title)}</caption>" * bool(sheet.title),
-        line("th", sheet.header),
-    ]
-    lines += [*(line("td", row) for row in sheet.rows), "</table>", sheet.caption and _part(sheet.caption)]
-    return "\n".join(filter(None, lines))
+    title = f"<caption>{escape(sheet.title)}</caption>" * bool(sheet.title)
+    rows = [line("th", sheet.header), *(line("td", row) for row in sheet.rows)]
+    caption = sheet.caption and _part(sheet.caption)
+    return "\n".join(filter(None, ["<table>", title, *rows, "</table>", caption]))

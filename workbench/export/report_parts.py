@@ -103,10 +103,7 @@ def _data(data: Source) -> list[Part]:
     if isinstance(data, Dataset):
         rows = [_column(data, index) for index in range(min(len(data.roles), _MOST_LINES))]
         more = f"And {len(data.roles) - len(rows):,} more columns." * (len(data.roles) > len(rows))
-        parts += [
-            Sheet("", ("column", "role", "kind", "missing", "values"), rows, more),
-            *data.notes,
-        ]
+        parts += [Sheet("", ("column", "role", "kind", "missing", "values"), rows, more), *data.notes]
         if classes := data.target.classes:
             counts = [f"{label} ({size:,})" for label, size in class_sizes(data, classes).items()]
             parts.append(f"Rows by class: {listed(counts, 30)}.")

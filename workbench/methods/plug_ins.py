@@ -64,7 +64,7 @@ class Stored:
     """A method's own score or detail, as a project file has it."""
 
     note: ClassVar[str] = "Choose a method that can train."
-    title = ""
+    title: str = ""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = dict(values)
@@ -79,6 +79,12 @@ class Stored:
     def pack(self) -> dict[str, Any]:
         return self._values
 
-    of = staticmethod(_refuse)
-    from_json = unpack
+    @classmethod
+    def of(cls, *_: object) -> NoReturn:
+        _refuse()
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        return cls(values)
+
     as_json = pack

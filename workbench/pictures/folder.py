@@ -101,9 +101,8 @@ def _files(paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, st
             children[:] = sorted(child for child in children if not child.startswith("."))
             for file in (Path(parent, name) for name in names):
                 yield file, "hidden" if file.name.startswith(".") else _obstacle(file)
-    yield from (
-        (Path(error.filename), f"a folder that cannot be read ({error.strerror})") for error in failures
-    )
+    for error in failures:
+        yield Path(error.filename), f"a folder that cannot be read ({error.strerror})"
 
 
 def _obstacle(file: Path) -> str:

@@ -13,9 +13,8 @@ from workbench.arrays import Array
 from workbench.errors import explain
 from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.monitor import Monitor, Record
-from workbench.evaluation.outliers import other_rows, unscored
 from workbench.evaluation.scores import describe_scores, error, score
-from workbench.evaluation.splits import Holdout, Split, hold_out
+from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored
 from workbench.evaluation.warnings import data_warnings
 from workbench.methods.contract import Generation, OwnScore
 from workbench.model.model import Model

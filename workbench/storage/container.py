@@ -56,13 +56,10 @@ def format_of(path: PathLike) -> Format | None:
             head = stream.read(2 * _FIRST_NAME_AT)
     except OSError:
         return None
-    by_content = (
-        form
-        for form in (MODEL, PROJECT)
-        if head.startswith(_ZIP_START) and head.startswith(form.entry.encode(), _FIRST_NAME_AT)
-    )
-    by_suffix = (form for form in (MODEL, PROJECT) if path.suffix.lower() == form.suffix)
-    return next(by_content, None) or next(by_suffix, None)
+    for form in (MODEL, PROJECT):
+        if head.startswith(_ZIP_START) and head.startswith(form.entry.encode(), _FIRST_NAME_AT):
+            return form
+    return {MODEL.suffix: MODEL, PROJECT.suffix: PROJECT}.get(path.suffix.lower())
 
 
 def write(path: PathLike, form: Format, content: Any, last_check: Callable[[], object] | None = None) -> str:

@@ -37,11 +37,8 @@ def save_project(project: Project, path: PathLike) -> None:
     real = os.path.realpath(path)
 
     def check_unchanged() -> None:
-        if (
-            real in project.stamps
-            and Path(real).exists()
-            and container.stamp_of(real) != project.stamps[real]
-        ):
+        seen = project.stamps.get(real)
+        if seen is not None and Path(real).exists() and container.stamp_of(real) != seen:
             raise ChangedElsewhere(
                 f"{Path(path).name} has been changed by another window or program, "
                 "and saving over it would erase that work."

@@ -134,9 +134,8 @@ def arguments_for(data: Dataset) -> list[str] | None:
     options += [(flags[role], name) for name, role in request.roles.items() if role != "target"]
     options += [(kind, name) for name, kind in request.kinds.items()]
     options += [("stack", str(path)) for path in request.paths[1:]]
-    options += [
-        (flag, str(path)) for flag, path in (("test", request.test), ("hard-file", request.hard_file)) if path
-    ]
+    files = {"test": request.test, "hard-file": request.hard_file}
+    options += [(flag, str(path)) for flag, path in files.items() if path]
     arguments = [str(request.paths[0])]
     for name, value in request.options.departures()[1].items():
         if isinstance(value, bool):

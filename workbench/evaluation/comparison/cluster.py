@@ -6,7 +6,7 @@ import secrets
 import warnings
 from collections.abc import Generator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from workbench.errors import SettingError, TrainingError, explain
 from workbench.evaluation.comparison.folds import Fold, run_fold
@@ -67,10 +67,9 @@ def _connect(address: str) -> Any:
 
 def _outcome(future: Any) -> Outcome:
     try:
-        outcome: Outcome = future.result()
+        return cast(Outcome, future.result())
     except Exception as error:
         return Outcome(failure=explain(error))
-    return outcome
 
 
 def _run_there(data: Source, fold: Fold, stamp: str, key: str) -> Outcome:

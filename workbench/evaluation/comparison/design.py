@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.errors import DataError
-from workbench.evaluation.splits import Holdout, Split, Splitter, hold_out, is_multi_fidelity, usable_rows
+from workbench.evaluation.splits import Holdout, Split, Splitter, hold_out, is_multi_fidelity
 from workbench.params import Settings, param
-from workbench.source import Source
-from workbench.text import listed
+from workbench.source import Source, class_sizes
+from workbench.text import counted, listed
 
 K_FOLD, HOLD_OUT, OWN_TEST = "k-fold", "hold-out", "test rows"
 
@@ -65,15 +65,10 @@ class Design(Settings):
             if self.scheme == K_FOLD and (count := len(self.splits(data, 0))) < self.folds:
                 notes.append(f"They lie in {count} places, so there are {count} folds.")
         elif (classes := data.target.classes) and self.scheme != OWN_TEST:
-            sizes = np.bincount(data.outcomes[usable_rows(data)].astype(int), minlength=len(classes))
             enough = self.folds if self.scheme == K_FOLD else 1 / self.holdout
-            small = [
-                f"{label!r} ({size} row{'s' * int(size != 1)})"
-                for label, size in zip(classes, sizes, strict=True)
-                if size < enough
-            ]
-            if small:
-                notes.append(f"Too small to be tested in every fold: class {listed(small, 8)}.")
+            sizes = class_sizes(data, classes).items()
+            if small := [f"{label!r} ({counted(size, 'row')})" for label, size in sizes if size < enough]:
+                notes.append(f"Too small to be tested in every fold: class {listed(small)}.")
         if data.test is not None and self.scheme != OWN_TEST:
             notes.append(
                 f"Its own test rows are split with the rest; the scheme {OWN_TEST!r} keeps them apart."

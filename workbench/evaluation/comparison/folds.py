@@ -14,9 +14,8 @@ from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_prediction
 from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.fitting import fit
-from workbench.evaluation.outliers import other_rows, unscored
 from workbench.evaluation.scores import error, score
-from workbench.evaluation.splits import scored
+from workbench.evaluation.splits import other_rows, scored, unscored
 from workbench.model.prediction import Prediction
 from workbench.model.steps import apply_steps
 from workbench.progress import Cancelled, Progress, silent

@@ -67,13 +67,8 @@ class Journal:
 
     def __init__(self, stamps: str, contender: Contender, design: Design) -> None:
         # A repeat does not depend on how many follow it, so a longer comparison can take up a shorter one.
-        facts = (
-            stamps,
-            contender.key,
-            contender.settings,
-            contender.features,
-            design.values() | {"repeats": 0},
-        )
+        splits = design.values() | {"repeats": 0}
+        facts = stamps, contender.key, contender.settings, contender.features, splits
         self._path = _folder() / f"{hashlib.sha256(repr(facts).encode()).hexdigest()}.jsonl"
 
     def read(self) -> dict[int, Outcome]:

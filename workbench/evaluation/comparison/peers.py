@@ -56,9 +56,8 @@ def peer_prediction(estimator: Any, x: Array, y: Array, target: Target, rows: Ar
     with warnings.catch_warnings(action="ignore"):  # a fit that did not converge shows in its score
         if target.task == "regression":
             centre, scale = centre_and_scale(y)
-            return Prediction(
-                unscale(estimator.fit(x, (y - centre) / scale).predict(rows), rows, centre, scale)
-            )
+            estimator.fit(x, (y - centre) / scale)
+            return Prediction(unscale(estimator.predict(rows), rows, centre, scale))
         shares = np.zeros((len(rows), target.outputs))
         if y.min() == y.max():
             shares[:, y[0]] = 1

@@ -59,20 +59,19 @@ def trial_sheet(comparison: Comparison, trial: Trial, table: list[Standing]) -> 
     name, others = error_name(trial.task), _FIGURES[trial.task]
     diversity = ("diversity",) * bool(comparison.sweep)
     labels = (SCORE_LABELS[name], "95% from", "to", *(SCORE_LABELS[other] for other in others))
-    rows: list[tuple[Cell, ...]] = []
-    for each in table:
-        rows.append(
-            (
-                number(place(each, table), "d"),
-                each.contender.label,
-                *(number(value, name) for value in (each.error, *(each.interval or (None, None)))),
-                *(number(each.figures.get(other), other) for other in others),
-                *(number(each.figures.get(other)) for other in diversity),
-                number(each.p_values.get(table[0].index), ".2g"),
-                number(each.seconds, ".2f"),
-                Number(each.finished, f"{each.finished}/{len(trial.outcomes[each.index])}"),
-            )
+    rows: list[tuple[Cell, ...]] = [
+        (
+            number(place(each, table), "d"),
+            each.contender.label,
+            *(number(value, name) for value in (each.error, *(each.interval or (None, None)))),
+            *(number(each.figures.get(other), other) for other in others),
+            *(number(each.figures.get(other)) for other in diversity),
+            number(each.p_values.get(table[0].index), ".2g"),
+            number(each.seconds, ".2f"),
+            Number(each.finished, f"{each.finished}/{len(trial.outcomes[each.index])}"),
         )
+        for each in table
+    ]
     header = ("rank", "method", *labels, *diversity, "p vs first", "s per fit", "folds")
     design = comparison.design
     if 1 < trial.folds < design.folds:

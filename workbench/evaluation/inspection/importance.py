@@ -51,6 +51,5 @@ def permutation_importance(
             x[:, group] = rng.permutation(held.x[:, group])
             losses[number, shuffle] = loss(x) - base
         x[:, group] = held.x[:, group]
-    return Importance(
-        tuple(item.name for item in schema.inputs), losses, _MEASURES[schema.target.task], len(rows)
-    )
+    names = tuple(item.name for item in schema.inputs)
+    return Importance(names, losses, _MEASURES[schema.target.task], len(rows))

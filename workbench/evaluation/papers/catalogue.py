@@ -31,9 +31,8 @@ class Paper:
     remark: str  # on the published figures
     published: Mapping[tuple[str, str], tuple[float, ...]] = field(default_factory=dict)  # one per measure
     wants: str = ""  # from the data folder
-    only: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # contenders that run on just these sets
+    # Contenders that run on just these sets.
+    only: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def runs_on(self, contender: str, name: str) -> bool:
         return name in self.only.get(contender, self.sets)

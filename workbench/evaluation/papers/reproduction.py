@@ -77,12 +77,10 @@ class Reproduction:
             for method in (each for each in paper.contenders if paper.runs_on(each, name)):
                 ours = results.get(name, {}).get(method)
                 cells: list[Cell] = [name, method]
+                published = paper.published.get((name, method))
                 for at, measure in enumerate(paper.measures):
-                    published = paper.published.get((name, method))
-                    cells.append(
-                        number(measure.of(ours.figures) if ours and ours.figures else None, measure.style)
-                    )
-                    cells.append(number(published[at] if published else None, measure.style))
+                    found = measure.of(ours.figures) if ours and ours.figures else None
+                    cells += [number(x, measure.style) for x in (found, published[at] if published else None)]
                 rows.append((*cells, number(ours.finished if ours else 0, "d")))
                 if ours and ours.failures:
                     failures.append(

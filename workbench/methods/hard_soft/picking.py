@@ -49,9 +49,8 @@ def inside(points: Array, path: Array) -> Array:
     for (x0, y0), (x1, y1) in zip(path, np.roll(path, -1, axis=0), strict=True):
         if y0 != y1:
             level = slice(*np.searchsorted(y, sorted((y0, y1))))
-            winding[level] += (x[level] < x0 + (y[level] - y0) / (y1 - y0) * (x1 - x0)) * (
-                1 if y1 > y0 else -1
-            )
+            left = x[level] < x0 + (y[level] - y0) / (y1 - y0) * (x1 - x0)
+            winding[level] += left * (1 if y1 > y0 else -1)
     return np.sort(rows[winding != 0])
 
 

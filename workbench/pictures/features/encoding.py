@@ -117,9 +117,8 @@ def _fusion(x: Array, y: Array, classes: int, discriminant: bool) -> Step:
         return Step.of(sharpen, people=classes, sharpness=_SHARPNESS)
     # Each feature is measured in its spread within a person, so that the steadier ones count for more.
     total = x[:, :-classes].var(axis=0) + 1e-12
-    within = (
-        np.mean([x[y == person, :-classes].var(axis=0) for person in np.unique(y)], axis=0) + 0.02 * total
-    )
+    each = [x[y == person, :-classes].var(axis=0) for person in np.unique(y)]
+    within = np.mean(each, axis=0) + 0.02 * total
     matrix = np.eye(x.shape[1], len(total), dtype=np.float32) / np.sqrt(within * np.mean(total / within))
     return Step.of(project, matrix=matrix, offset=-x.mean(axis=0) @ matrix)
 
