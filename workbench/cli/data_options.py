@@ -7,7 +7,7 @@ from itertools import combinations
 from workbench.cli.output import note, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, SettingError
-from workbench.evaluation.warnings import data_warnings
+from workbench.methods.registry import data_warnings
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress

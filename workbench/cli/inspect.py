@@ -6,7 +6,7 @@ from typing import Any
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError
-from workbench.evaluation.warnings import data_warnings
+from workbench.methods.registry import data_warnings
 from workbench.source import Source, class_sizes
 from workbench.tables.dataset import Dataset
 from workbench.text import listed

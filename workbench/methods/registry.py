@@ -7,6 +7,8 @@ from workbench.methods import bel, gasen, ncl, neil, network_baselines
 from workbench.methods.contract import Method
 from workbench.methods.hard_soft import declarations as hard_soft
 from workbench.methods.plug_ins import entry_points, load_plug_in, stand_in
+from workbench.progress import Progress, silent
+from workbench.source import Source
 
 _METHODS: list[Method[Any]] = [neil.METHOD, ncl.METHOD, gasen.METHOD, hard_soft.METHOD, bel.METHOD]
 _BASELINES: list[Method[Any]] = [*network_baselines.BASELINES, bel.GA_BEL, *hard_soft.BASELINES]
@@ -38,3 +40,8 @@ def find_method(key: str) -> Method[Any]:
     if key in entry_points():
         raise SettingError(method.unavailable)
     raise SettingError(f"There is no method {key!r}. The methods are {', '.join(method_keys())}.")
+
+
+def data_warnings(data: Source, progress: Progress = silent) -> list[str]:
+    """The data's own, and what the methods have to say of it."""
+    return data.warnings(progress) + [text for method in METHODS.values() for text in method.warnings(data)]

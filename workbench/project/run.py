@@ -15,8 +15,8 @@ from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.monitor import Monitor, Record
 from workbench.evaluation.scores import describe_scores, error, score
 from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored
-from workbench.evaluation.warnings import data_warnings
 from workbench.methods.contract import Generation, OwnScore
+from workbench.methods.registry import data_warnings
 from workbench.model.model import Model
 from workbench.progress import Cancelled
 from workbench.project.control import Control

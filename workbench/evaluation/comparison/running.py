@@ -14,7 +14,7 @@ from workbench.evaluation.comparison.journal import Journal, code_stamp, data_st
 from workbench.evaluation.comparison.pool import MAX_JOBS, available_cores, run_locally
 from workbench.evaluation.comparison.record import Comparison, Outcome, Trial
 from workbench.evaluation.splits import scored
-from workbench.evaluation.warnings import data_warnings
+from workbench.methods.registry import data_warnings
 from workbench.params import Settings, param
 from workbench.pictures.settings import PictureSettings
 from workbench.progress import Progress, silent
