@@ -185,7 +185,7 @@ def test_rows_that_are_equal_by_chance_are_no_duplicates(made):
     a = np.random.default_rng(0).normal(23, 2, 200).round(1)
     b = np.random.default_rng(1).normal(23, 2, 200).round(1)
     k = np.where(a > 22, "pass", "fail")
-    assert table_warnings(made(a=a, k=k)) == []
+    assert table_warnings(made(a=a, k=k)) == table_warnings(made(a=a, y=(a**3).round(2))) == []
     assert "duplicate" in table_warnings(made(a=np.tile(a, 2), k=np.tile(k, 2)))[0]
     again = np.arange(240) % 200
     assert "duplicate" in table_warnings(made(a=a[again], b=b[again], k=k[again]))[-1]

@@ -120,29 +120,43 @@ def _mixed(digest: Array, values: Array) -> Array:
     return np.asarray((digest ^ digest >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15))
 
 
-def _by_chance(digest: Array, values: Array, sizes: Array) -> bool:
-    """Whether equal rows are about as common as rows one step apart in `values`, and equal in the rest."""
-    steps = np.diff(np.unique(values[~np.isnan(values)]))
-    if not len(steps) or (len(sizes) >= 10 and np.gcd.reduce(sizes) > 1):  # the whole table is there twice
-        return False
+def _digest(data: Dataset, used: list[int], progress: Progress) -> Array:
+    digest = np.zeros(len(data), np.uint64)
+    for index in used:
+        progress("Looking for duplicated rows")
+        digest = _mixed(digest, data.values(index))
+    return digest
+
+
+def _near_pairs(data: Dataset, used: list[int], rows: Array, progress: Progress) -> int:
+    """How many pairs of rows are one step apart in the finest of these columns, and equal in the rest."""
+    finest = max(used, key=lambda index: len(np.unique(data.values(index)[:_SAMPLED_ROWS])))
+    values = data.values(finest)[rows]
+    if not len(steps := np.diff(np.unique(values[~np.isnan(values)]))):
+        return 0
+    digest = _digest(data, [index for index in used if index != finest], progress)[rows]
     places = np.rint(values / max(steps.min(), 1e-9 * steps.sum()))
     own, above = np.sort(_mixed(digest, places)), _mixed(digest, places + 1)[~np.isnan(places)]
-    near = np.sum(np.searchsorted(own, above, "right") - np.searchsorted(own, above))
-    # A row has neighbours on two sides, so chance gives half as many equal pairs.
-    return bool(np.sum(sizes * (sizes - 1) / 2) <= 0.75 * near + 2 * np.sqrt(near) and near >= 5)
+    return int(np.sum(np.searchsorted(own, above, "right") - np.searchsorted(own, above)))
+
+
+def _by_chance(data: Dataset, rows: Array, sizes: Array, progress: Progress) -> bool:
+    """Chance gives half as many equal pairs as near ones. The inputs alone tell, if they fix the target."""
+    if len(sizes) >= 10 and np.gcd.reduce(sizes) > 1:  # the whole table is there twice
+        return False
+    pairs, inputs = np.sum(sizes * (sizes - 1) / 2), data.having("input")
+    for used, least in ((inputs + data.having("target"), 0), (inputs, 0.15)):
+        near = _near_pairs(data, used, rows, progress) if used else 0
+        if near >= 5 and least * near <= pairs <= 0.75 * near + 2 * np.sqrt(near):
+            return True
+    return False
 
 
 def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:
-    digest = np.zeros(len(data), np.uint64)
-    used = data.having("input") + data.having("target")
-    finest = max(used, key=lambda index: len(np.unique(data.values(index)[:_SAMPLED_ROWS])))
-    for index in set(used) - {finest}:
-        progress("Looking for duplicated rows")
-        digest = _mixed(digest, data.values(index))
-    digest, values = digest[rows], data.values(finest)[rows]
-    _, first, groups = np.unique(_mixed(digest, values), return_index=True, return_inverse=True)
+    digest = _digest(data, data.having("input") + data.having("target"), progress)
+    _, first, groups = np.unique(digest[rows], return_index=True, return_inverse=True)
     copies = np.flatnonzero(first[groups] != np.arange(len(rows)))
-    if not len(copies) or _by_chance(digest, values, np.bincount(groups)):
+    if not len(copies) or _by_chance(data, rows, np.bincount(groups), progress):
         return []
     told = [
         f"{counted(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "

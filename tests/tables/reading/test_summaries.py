@@ -28,6 +28,7 @@ NESTED = group("Rent", X[:3]) + group("IT", X[3:7]) + lines("North total", X[:7]
         ),
         ALL + lines("Min", X.min(0)) + lines("Mean", X.mean(0)) + lines("SD", X.std(0, ddof=1)),
         lines("Total", X.sum(0)) + ALL,
+        lines("a", X[:5]) + lines("Subtotal", X.sum(0)) + lines("a", X[5:]),
     ],
 )
 def test_summaries_are_skipped_and_listed(read, values, text):

@@ -25,6 +25,7 @@ _STATISTICS: dict[str, Callable[..., Array]] = {
 }
 _SUM, _MEAN, _FIRST_WEAK = 0, 1, 5
 _LABEL = re.compile("|".join(rf"(?P<s{k}>{name})[.:]?" for k, name in enumerate(_STATISTICS)), re.IGNORECASE)
+_SUBTOTAL = re.compile(r"(sub-?total|zwischensumme|小计):?", re.IGNORECASE)  # names nothing else
 _MOST_LABELS, _MOST_MISSES, _MOST_GROUPS = 50_000, 200, 50  # these bound the time that a long table takes
 
 
@@ -51,7 +52,9 @@ def summary_rows(columns: Sequence[Column]) -> dict[int, str]:
         blocks = (x[start:stop][ordinary[start:stop]] for start, stop in spans)
         # The total of one row is a copy of it, which proves little without other totals.
         fewest = 3 if kind != _SUM else 1 if found else 2
-        if any(len(block) >= fewest and _agrees(x[row], block, kind) for block in blocks):
+        if _SUBTOTAL.fullmatch(label) or any(
+            len(block) >= fewest and _agrees(x[row], block, kind) for block in blocks
+        ):
             found[row], ordinary[row] = label, False
             starts.append(row + 1)
         votes[label] += 1 if row in found else -1
