@@ -49,7 +49,7 @@ CLASS_FAMILIES = (
     Family("sparse bins", BINS, (0.1, 2), sparse="links"),
     _WHITENED,
     Family("deep bins", BINS, (0.1, 2), deep=True, sparse="inputs", pace=0.6),
-    Family("bins with input dropout", Embedding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
+    Family("bins, dropout", Embedding(bins=8, slope=0), (0.05, 0.5), dropout=0.3),
     _DEEP,
 )
 # A value says more about a row than a class does, so it can pay for finer bins and less decay.
@@ -57,7 +57,7 @@ VALUE_FAMILIES = (
     Family("smooth", Embedding(), (0.01, 0.3), "tanh", sparse="inputs", pace=0.6),
     _WHITENED,
     Family("deep bins", Embedding(bins=16, slope=0.5), (0.03, 1), deep=True, sparse="inputs", pace=0.25),
-    Family("bins with input dropout", Embedding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
+    Family("bins, dropout", Embedding(bins=24, slope=0), (0.02, 0.2), dropout=0.2, pace=0.4),
     _DEEP,
 )
 
