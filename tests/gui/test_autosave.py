@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from workbench.evaluation.fitting import Recipe
 from workbench.gui import preferences
-from workbench.gui.widgets import ask_save
+from workbench.gui.dialogs import ask_save
 from workbench.gui.window import Window
 from workbench.methods.registry import METHODS
 from workbench.storage.project_file import load_project

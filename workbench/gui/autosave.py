@@ -9,10 +9,11 @@ from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from workbench.gui import preferences
+from workbench.gui.dialogs import ask, ask_save
 from workbench.gui.forms import commit_typing
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
-from workbench.gui.widgets import Banner, ask, ask_save
+from workbench.gui.widgets import Banner
 from workbench.project.control import Control
 from workbench.project.project import Project
 from workbench.storage.container import PROJECT

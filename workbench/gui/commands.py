@@ -9,10 +9,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.gui.autosave import Autosave
+from workbench.gui.dialogs import ask_save
 from workbench.gui.forms import commit_typing
 from workbench.gui.opening import Opener
 from workbench.gui.state import State
-from workbench.gui.widgets import ask_save, tip
+from workbench.gui.widgets import tip
 from workbench.project.run import Run
 from workbench.saving import FORMATS, export_model
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Generic, TypeVar
 
-from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -18,8 +19,10 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import SettingError
-from workbench.gui.widgets import Disclosure, Text, column, panel, row, tip
+from workbench.gui.widgets import Disclosure, Text, column, named, panel, row, tip
 from workbench.params import Param, Settings, Value
+
+S = TypeVar("S", bound=Settings)
 
 
 class NumberBox(QDoubleSpinBox):
@@ -70,8 +73,9 @@ class NumberBox(QDoubleSpinBox):
 class Choice(QComboBox):
     """A combo box that can be narrow, and that scrolling past does not change."""
 
-    def __init__(self, characters: int = 8) -> None:
+    def __init__(self, characters: int = 8, name: str = "", help: str = "") -> None:
         super().__init__()
+        named(self, name, help)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
 
@@ -107,10 +111,10 @@ def commit_typing() -> bool:
     return math.isclose(typed, focused.value(), rel_tol=1e-9)
 
 
-class SettingsForm(QWidget):
+class SettingsForm(QWidget, Generic[S]):
     changed = Signal(object)  # the new settings, when the user has changed one
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: S) -> None:
         super().__init__()
         self.settings = settings
         self.editors: dict[str, QWidget] = {}
@@ -121,15 +125,14 @@ class SettingsForm(QWidget):
         self.setLayout(column(self.problem, self._main, self.advanced))
         self.show_settings(settings)
 
-    def show_settings(self, settings: Settings) -> None:
+    def show_settings(self, settings: S) -> None:
         if type(settings) is not type(self.settings) or not self.editors:
             self._build(settings.params())
         self.settings = settings
         self.problem.say("")
         for name in settings.params():
-            self.editors[name].blockSignals(True)
-            self._setters[name](getattr(settings, name))
-            self.editors[name].blockSignals(False)
+            with QSignalBlocker(self.editors[name]):
+                self._setters[name](getattr(settings, name))
 
     @property
     def tab_stops(self) -> list[QWidget]:

@@ -9,25 +9,22 @@ from workbench.errors import explain
 from workbench.progress import Cancelled
 from workbench.project.control import Control
 
+Work = Callable[[Control], Any]
+Done = Callable[[Any], object]  # takes what the work returned
+Failed = Callable[[str], object]  # takes the reason
+
 
 class Job(QThread):
     """Runs `work(control)`. The callbacks come on the window's thread, and not at all after `cancel`."""
 
     ended = Signal()  # whatever the outcome, after the callback
 
-    def __init__(
-        self,
-        parent: QObject,
-        title: str,
-        work: Callable[[Control], Any],
-        done: Callable[[Any], object],
-        failed: Callable[[str], object],
-    ) -> None:
+    def __init__(self, parent: QObject, title: str, work: Work, done: Done, failed: Failed) -> None:
         super().__init__(parent)
         self.title = title
         self.control = Control()
         self._work, self._done, self._failed = work, done, failed
-        self._outcome: tuple[Callable[[Any], object], Any] | None = None
+        self._outcome: tuple[Done, Any] | None = None
         self.finished.connect(self._deliver)
 
     def run(self) -> None:
@@ -59,18 +56,12 @@ class Jobs(QObject):
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, complain: Callable[[str], object]) -> None:
+    def __init__(self, parent: QObject, complain: Failed) -> None:
         super().__init__(parent)
         self.running: list[Job] = []
         self._complain = complain
 
-    def start(
-        self,
-        title: str,
-        work: Callable[[Control], Any],
-        done: Callable[[Any], object],
-        failed: Callable[[str], object] | None = None,
-    ) -> Job:
+    def start(self, title: str, work: Work, done: Done, failed: Failed | None = None) -> Job:
         """A job with a title shows in the status bar, with its progress and a Cancel button."""
         job = Job(self, title, work, done, failed or self._complain)
         self.running.append(job)
@@ -97,13 +88,7 @@ class Latest:
         self._jobs = jobs
         self._job: Job | None = None
 
-    def start(
-        self,
-        title: str,
-        work: Callable[[Control], Any],
-        done: Callable[[Any], object],
-        failed: Callable[[str], object] | None = None,
-    ) -> Job:
+    def start(self, title: str, work: Work, done: Done, failed: Failed | None = None) -> Job:
         self.cancel()
         self._job = self._jobs.start(title, work, done, failed)
         return self._job

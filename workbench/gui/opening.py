@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from workbench.data.opening import Request, open_data
 from workbench.gui import preferences
 from workbench.gui.autosave import Autosave
+from workbench.gui.dialogs import ask_folder, ask_open
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.dialogs import ReadDialog, UciDialog
 from workbench.gui.state import State
-from workbench.gui.widgets import ask_folder, ask_open
 from workbench.model.model import Model
 from workbench.project.project import Project
 from workbench.source import Source

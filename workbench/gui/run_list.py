@@ -7,16 +7,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, column, tip
-from workbench.project.run import Run
+from workbench.gui.widgets import Text, column, named, tip
 
 
 class RunList(QWidget):
     def __init__(self, state: State, actions: Sequence[QAction]) -> None:
         super().__init__()
         self.state = state
-        self.list = QListWidget()
-        self.list.setAccessibleName("Runs")
+        self.list = named(QListWidget(), "Runs")
         self.list.setWordWrap(True)
         self.list.setAlternatingRowColors(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -56,12 +54,10 @@ class RunList(QWidget):
             "Tick runs to overlay their curves." if project.runs else "Each run is listed here."
         )
 
-    def _run(self, index: int) -> Run:
-        return self.state.project.runs[index]
-
     def _select(self, index: int) -> None:
         if index >= 0:
-            self.state.select_run(self._run(index))
+            self.state.select_run(self.state.project.runs[index])
 
     def _tick(self, item: QListWidgetItem) -> None:
-        self.state.overlay(self._run(self.list.row(item)), item.checkState() == Qt.CheckState.Checked)
+        run = self.state.project.runs[self.list.row(item)]
+        self.state.overlay(run, item.checkState() == Qt.CheckState.Checked)

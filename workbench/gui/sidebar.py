@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QScrollArea
 
@@ -26,15 +27,13 @@ class Sidebar(QScrollArea):
         super().__init__()
         self.state = state
         self.name, self.summary = Text(look="bold"), Text(look="faint")
-        self.target_title, self.target = Text("Target", "bold"), Choice()
-        self.target.setAccessibleName("Target")
+        self.target_title = Text("Target", "bold")
+        self.target = Choice(name="Target", help="The column to predict.")
         self.target.setPlaceholderText("Choose the column to predict")
-        self.target.setToolTip(tip("The column to predict."))
         self.target_obstacle = Text(look="problem")
         self.target.activated.connect(state.choose_target)
         self._keys = method_keys()
-        self.method, self.preset = Choice(), Choice()
-        self.method.setAccessibleName("Method")
+        self.method, self.preset = Choice(name="Method"), Choice()
         self.method.addItems([f"Plug-in: {key}" for key in self._keys])
         self.method.setMaxVisibleItems(len(self._keys))
         self.method.activated.connect(self._choose_method)
@@ -119,9 +118,8 @@ class Sidebar(QScrollArea):
         stops = *choices, *self.form.tab_stops, *self.holdout.tab_stops
         for first, second in pairwise(stops):
             self.setTabOrder(first, second)
-        self.seed.blockSignals(True)
-        self.seed.setValue(recipe.seed)
-        self.seed.blockSignals(False)
+        with QSignalBlocker(self.seed):
+            self.seed.setValue(recipe.seed)
         note = ""
         if not method.holds_out:
             note = method.score.note if method.score else "All rows train, so there is no score."

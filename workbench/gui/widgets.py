@@ -1,34 +1,35 @@
 """Small widgets that every part of the window shares. Qt reads most text as markup; these do not."""
 
 import html
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QObject, Qt, SignalInstance
+from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QFileDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QMessageBox,
+    QPlainTextEdit,
     QPushButton,
+    QScrollArea,
+    QStackedWidget,
+    QTableView,
+    QTabWidget,
     QToolButton,
     QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
 
-from workbench.atomic import PathLike, check_not_input
-from workbench.errors import FileError, worded
-from workbench.gui import preferences
+from workbench.errors import worded
 from workbench.tables.reading.options import ReadOptions
 
+W = TypeVar("W", bound=QWidget)
+_Look = Literal["plain", "bold", "faint", "problem"]
 _ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}
 _CONTROLS = {"target": "Target", "inputs": "Columns"} | dict.fromkeys(("hard", "input", "ignore"), "Role")
 
@@ -41,12 +42,12 @@ def with_labels(text: str) -> str:
 
 
 class Text(QLabel):
-    """Plain text that wraps."""
+    """Plain text."""
 
-    def __init__(self, text: str = "", look: Literal["plain", "bold", "faint", "problem"] = "plain") -> None:
+    def __init__(self, text: str = "", look: _Look = "plain", wrap: bool = True) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setWordWrap(True)
+        self.setWordWrap(wrap)
         self.setText(text)
         if look in _ROLES:
             self.setForegroundRole(_ROLES[look])
@@ -65,8 +66,7 @@ class Counter(Text):
     """One line that changes often. Its size is fixed, or each change would lay out and repaint the window."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setWordWrap(False)
+        super().__init__(wrap=False)
 
     def setText(self, text: str) -> None:
         metrics = self.fontMetrics()
@@ -159,10 +159,9 @@ class Disclosure(QWidget):
     def __init__(self, title: str, body: QWidget) -> None:
         super().__init__()
         self.body = body
-        self.toggle = QToolButton()
+        self.toggle = QToolButton(autoRaise=True)
         self.toggle.setText(title)
         self.toggle.setCheckable(True)
-        self.toggle.setAutoRaise(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self._show_body)
         self.setLayout(column(self.toggle, body))
@@ -191,6 +190,28 @@ def panel(layout: QLayout) -> QWidget:
     return widget
 
 
+def scrolled(layout: QLayout, framed: bool = False) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(panel(layout))
+    if not framed:
+        area.setFrameShape(QFrame.Shape.NoFrame)
+    return area
+
+
+def stacked(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
+
+
+def tabbed(pages: Mapping[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True)
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs
+
+
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
@@ -211,14 +232,33 @@ def button(text: str, action: Callable[[], object], help: str = "") -> QPushButt
     return result
 
 
+def named(widget: W, name: str, help: str = "") -> W:
+    """`name` is what a screen reader says, and `help` the tool tip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(help))
+    return widget
+
+
+def notes_box(name: str) -> QPlainTextEdit:
+    return named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), name)
+
+
 def flat_list(name: str) -> QTreeWidget:
     """A list with columns."""
-    tree = QTreeWidget()
-    tree.setAccessibleName(name)
+    tree = named(QTreeWidget(), name)
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
     tree.setAllColumnsShowFocus(True)
     return tree
+
+
+def style_table(table: QTableView, name: str) -> None:
+    """What all the window's tables share. Tab leaves a table, since the arrows move within it."""
+    table.setAccessibleName(name)
+    table.setTabKeyNavigation(False)
+    table.setWordWrap(False)
+    for header in (table.horizontalHeader(), table.verticalHeader()):
+        header.setHighlightSections(False)
 
 
 def tip(text: str) -> str:
@@ -229,67 +269,3 @@ def tip(text: str) -> str:
 def no_mnemonic(text: str) -> str:
     """A user's text for a button, tab or menu, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
-
-
-@runtime_checkable
-class HasInputs(Protocol):
-    """A window that knows which files its work was read from."""
-
-    def input_files(self) -> list[str]: ...
-
-
-def ask_open(parent: QWidget, title: str, filters: str = "All files (*)") -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, preferences.folder(), filters)
-    if names:
-        preferences.set_folder(Path(names[0]).parent)
-    return [Path(name) for name in names]
-
-
-def ask_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, preferences.folder())
-    return Path(name) if name else None
-
-
-def ask_save(
-    parent: QWidget, title: str, stem: str, kinds: dict[str, str], inputs: Iterable[PathLike | None] = ()
-) -> Path | None:
-    """Where to save. `kinds` maps suffixes, as `.csv`, to descriptions; the path ends in one of them.
-
-    It is never a file that the window's work was read from, nor one of the further `inputs`.
-    """
-    filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
-    start = Path(preferences.folder()) / stem.replace("/", "-").replace("\\", "-")
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
-    if not name:
-        return None
-    path, buttons = Path(name), QMessageBox.StandardButton
-    preferences.set_folder(path.parent)
-    if path.suffix.lower() not in kinds:
-        path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
-    try:
-        check_not_input(path, [*inputs, *_inputs_around(parent)])
-    except FileError as error:
-        ask(parent, str(error), buttons.Ok)
-        return None
-    # The dialog checked the name as typed, so it has not asked about one with a suffix added.
-    if path == Path(name) or not os.path.lexists(path):
-        return path
-    question = f"{path.name} already exists. Replace it?"
-    return path if ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
-
-
-def _inputs_around(part: QObject | None) -> list[str]:
-    if isinstance(part, HasInputs):
-        return part.input_files()
-    return [] if part is None else _inputs_around(part.parent())
-
-
-def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton, save: str = "") -> int:
-    """`save` is another text for the Save button."""
-    box = QMessageBox(QMessageBox.Icon.Question, "Ensemble Workbench", question, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    if save:
-        box.button(QMessageBox.StandardButton.Save).setText(save)
-    answer = box.exec()
-    box.deleteLater()
-    return answer

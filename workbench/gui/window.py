@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from workbench.gui.autosave import Autosave
 from workbench.gui.commands import Commands
@@ -17,7 +17,7 @@ from workbench.gui.sidebar import Sidebar
 from workbench.gui.state import State
 from workbench.gui.status import Status
 from workbench.gui.welcome import Welcome
-from workbench.gui.widgets import Lazy, column, panel
+from workbench.gui.widgets import Lazy, column, panel, stacked, tabbed
 from workbench.pictures.reading import is_picture
 from workbench.storage.container import format_of
 
@@ -41,12 +41,9 @@ class Window(QMainWindow):
         self.commands = Commands(self, state, self.opener, self.autosave, self._paste)
         self.pages = {name: Lazy(partial(build, place, state)) for name, place in _PAGES.items()}
         self.welcome = Welcome(state, self.opener)
-        self._data_pages = QStackedWidget()
-        for page in (self.welcome, *(self.pages[kind] for kind in PANELS)):
-            self._data_pages.addWidget(page)
-        self.tabs = QTabWidget(documentMode=True)
-        for name in TABS:
-            self.tabs.addTab(self.pages.get(name, self._data_pages), name)
+        self._data_pages = stacked(self.welcome, *(self.pages[kind] for kind in PANELS))
+        pages = {"Data": self._data_pages, **self.pages}
+        self.tabs = tabbed({name: pages[name] for name in TABS})
         self.sidebar, self.runs = Sidebar(state), RunList(state, self.commands.on_run)
         self.status = Status(state)
         self.setStatusBar(self.status)

@@ -5,26 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QDialog,
-    QLineEdit,
-    QMenu,
-    QProgressBar,
-    QPushButton,
-    QScrollArea,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QLineEdit, QMenu, QProgressBar, QPushButton, QSpinBox, QWidget
 
 from workbench.evaluation.comparison.running import Workers
 from workbench.evaluation.comparison.sheets import Sheet
 from workbench.evaluation.papers.catalogue import PAPERS, Paper
 from workbench.evaluation.papers.reproduction import Reproduction, judged
 from workbench.gui.compare.table import SheetTable, export_sheets
+from workbench.gui.dialogs import ask_folder
 from workbench.gui.forms import SettingsForm, commit_typing
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
-from workbench.gui.widgets import Disclosure, Text, ask_folder, button, column, panel, row, tip
+from workbench.gui.widgets import Disclosure, Text, button, column, named, row, scrolled
 from workbench.methods.registry import METHODS
 from workbench.progress import Progress
 
@@ -49,16 +41,14 @@ class PaperDialog(QDialog):
         self.setObjectName(paper.key)
         self.state, self.paper = state, paper
         self._job: Job | None = None
-        self._sheets: list[Sheet] = []
+        self._sheets = Reproduction(paper, paper.design.repeats, {}, [], None).sheets()
         self._shown: list[Sheet] = []
         self.setWindowTitle(f"Reproduce: {METHODS[paper.key].name}")
 
         full = paper.design.repeats
         self.runs = QSpinBox(minimum=1, maximum=full, value=1, suffix=f" of {full}")
-        self.runs.setAccessibleName("Runs")
-        self.runs.setToolTip(tip(f"The full protocol has {full} runs."))
-        self.folder = QLineEdit(placeholderText=f"Data folder with {paper.wants}")
-        self.folder.setAccessibleName("Data folder")
+        named(self.runs, "Runs", f"The full protocol has {full} runs.")
+        self.folder = named(QLineEdit(placeholderText=f"Data folder with {paper.wants}"), "Data folder")
         browse = button("Browse…", self._browse)
         if not paper.wants:
             self.folder.hide()
@@ -72,10 +62,8 @@ class PaperDialog(QDialog):
         self.caption = Text(look="faint")
         self.claims.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-        body = QScrollArea(widgetResizable=True)
-        body.setFrameShape(QScrollArea.Shape.NoFrame)
-        body.setWidget(
-            panel(column(Text("The paper's claims", "bold"), self.claims, self.caption, (self.table, 1)))
+        body = scrolled(
+            column(Text("The paper's claims", "bold"), self.claims, self.caption, (self.table, 1))
         )
         self.table.setMinimumHeight(self.table.height_for(5))
         runs = Text("Runs")
@@ -97,13 +85,11 @@ class PaperDialog(QDialog):
         self._timer = QTimer(self, interval=300)
         self._timer.timeout.connect(self._follow)
         self.finished.connect(self._stop)
-        self._sheets = Reproduction(paper, full, {}, [], None).sheets()
         self._follow()
 
     def run(self) -> None:
         commit_typing()
         runs, workers, typed = self.runs.value(), self.workers.settings, self.folder.text().strip()
-        assert isinstance(workers, Workers)
         self.problem.say("")
         work = partial(self._work, runs, Path(typed).expanduser() if typed else None, workers)
         self._job = self.state.jobs.start(

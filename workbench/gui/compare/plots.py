@@ -1,17 +1,50 @@
-"""The two plots under a comparison's table."""
+"""A comparison's table with the two plots under it, for the tab and the report alike."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.evaluation.comparison.contenders import Contender, Sweep
 from workbench.evaluation.comparison.record import Comparison, Trial
-from workbench.evaluation.comparison.standings import Ranking, Standing
+from workbench.evaluation.comparison.sheets import Sheet, rank_sheet, trial_sheet
+from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 
+ALL = "All data sets"
 _TICK = 21  # characters of a long name that an axis shows
 _WAITING = "The plot appears when the first fold ends."
+
+
+@dataclass(frozen=True)
+class Page:
+    """What is shown of one data set or, with no trial, of them all."""
+
+    comparison: Comparison
+    sheet: Sheet
+    trial: Trial | None
+    table: list[Standing]
+    ranked: Ranking | None
+
+
+def page_of(comparison: Comparison, index: int) -> Page:
+    if index < len(comparison.trials):
+        trial = comparison.trials[index]
+        table = standings(comparison, trial)
+        return Page(comparison, trial_sheet(comparison, trial, table), trial, table, None)
+    waiting = Sheet(ALL, ("method", "mean rank"), [(each.label, "–") for each in comparison.contenders])
+    return Page(comparison, rank_sheet(comparison) or waiting, None, [], ranking(comparison))
+
+
+def draw_page(first: Plot, second: Plot, page: Page) -> None:
+    if page.trial is None:
+        draw_ranks(first, second, page.comparison, page.ranked)
+    elif sweep := page.comparison.sweep:
+        draw_sweep(first, second, sweep, page.trial, page.table)
+    else:
+        draw_folds(first, page.trial, page.table)
+        draw_gaps(second, page.trial, page.table)
 
 
 def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing]) -> None:

@@ -1,7 +1,9 @@
 """Choose the data, the methods and the splits of a comparison."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QGridLayout
 
@@ -11,14 +13,16 @@ from workbench.errors import DataError, WorkbenchError
 from workbench.evaluation.comparison.contenders import Contender
 from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, Design
 from workbench.evaluation.comparison.order import Order, unsuited
-from workbench.evaluation.comparison.peers import PEERS
+from workbench.evaluation.comparison.peers import PEERS, Peer
 from workbench.evaluation.comparison.running import Workers
 from workbench.gui.compare.sweep_form import SweepForm
 from workbench.gui.compare.ticks import Entry, TickList
+from workbench.gui.dialogs import ask_folder, ask_open
 from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_folder, ask_open, button, column, row
+from workbench.gui.widgets import Text, View, button, column, row
+from workbench.methods.contract import Method
 from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
 from workbench.progress import Progress
 from workbench.source import Source
@@ -51,16 +55,12 @@ class Setup(View):
         folder = button("Pictures…", self._add_folder, "Add a folder of pictures.")
         self.keep = button("Keep", self._keep, "Keep the open data in this list, so that you can open more.")
         grid = QGridLayout()
-        for at, (upper, lower) in enumerate(
-            [
-                (
-                    column((self.data, 1), row(files, folder, self.keep)),
-                    (Text("Splits", "bold"), self.design),
-                ),
-                (column(self.methods), (self.sweep,)),
-                (column(self.baselines), (Text("Where it runs", "bold"), self.workers)),
-            ]
-        ):
+        parts = (
+            (column((self.data, 1), row(files, folder, self.keep)), (Text("Splits", "bold"), self.design)),
+            (column(self.methods), (self.sweep,)),
+            (column(self.baselines), (Text("Where it runs", "bold"), self.workers)),
+        )
+        for at, (upper, lower) in enumerate(parts):
             grid.addLayout(upper, 0, at)
             grid.addLayout(column(*lower, None), 1, at)
             grid.setColumnStretch(at, 1)
@@ -71,7 +71,6 @@ class Setup(View):
     def order(self) -> Order:
         """What is ticked now. It raises `SettingError` for a sweep that cannot be read."""
         data, design = list(dict.fromkeys(entry.value for entry in self.data.chosen)), self.design.settings
-        assert isinstance(design, Design)
         if self.sweep.on.isChecked():
             swept, contenders = self.sweep.plan()
             return Order(data, contenders, design, swept)
@@ -91,33 +90,19 @@ class Setup(View):
 
         self.sweep.follow_method()
         present = Contender.of(project.recipe)
-        earlier = [
-            Entry(
-                run,
-                run.label,
-                "That run's settings, trained again on each fold.",
-                Contender.of(run.recipe, run.data),
-            )
-            for run in project.runs
-        ]
+        again = "That run's settings, trained again on each fold."
+        earlier = [Entry(run, run.label, again, Contender.of(run.recipe, run.data)) for run in project.runs]
         usable = [m for m in map(method_for, method_keys()) if not (m.unavailable or m.key in BASELINES)]
         self.methods.fill(
             {
                 "Your settings": [Entry(_PRESENT, present.label, "As set on the left.", present)],
-                "Methods": [_entry(each.key, each.name, each.summary) for each in usable],
-                "As published": [
-                    _entry(f"{key}:paper", each.name, each.summary) for key, each in METHODS.items()
-                ],
+                "Methods": _entries({each.key: each for each in usable}),
+                "As published": _entries({f"{key}:paper": each for key, each in METHODS.items()}),
                 "Earlier runs": earlier,
             }
         )
         self.baselines.fill(
-            {
-                "From scikit-learn": [_entry(key, each.name, each.summary) for key, each in PEERS.items()],
-                "The papers' baselines": [
-                    _entry(key, each.name, each.summary) for key, each in BASELINES.items()
-                ],
-            }
+            {"From scikit-learn": _entries(PEERS), "The papers' baselines": _entries(BASELINES)}
         )
         self._look_ahead()
 
@@ -165,9 +150,14 @@ class Setup(View):
         self.design.editors["holdout"].setEnabled(scheme == HOLD_OUT)
 
 
-def _entry(text: str, name: str, summary: str) -> Entry[Contender]:
-    contender = Contender.parse(text)
-    return Entry(text, name, f"{summary} In the results: {contender.label}.", contender)
+def _entries(offered: Mapping[str, Method[Any] | Peer]) -> list[Entry[Contender]]:
+    entries = []
+    for text, each in offered.items():
+        contender = Contender.parse(text)
+        entries.append(
+            Entry(text, each.name, f"{each.summary} In the results: {contender.label}.", contender)
+        )
+    return entries
 
 
 def _read(path: Path, progress: Progress) -> Source:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QTabBar
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison.record import Comparison
-from workbench.evaluation.comparison.running import Workers, carry_out
+from workbench.evaluation.comparison.running import carry_out
 from workbench.evaluation.comparison.sheets import sheets
 from workbench.gui.compare.results import Results
 from workbench.gui.compare.setup import Setup
@@ -15,7 +15,7 @@ from workbench.gui.compare.table import export_sheets
 from workbench.gui.forms import Choice, commit_typing
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
-from workbench.gui.widgets import View, button, column, panel, row
+from workbench.gui.widgets import View, button, column, panel, row, stacked
 from workbench.progress import Progress
 from workbench.source import Source
 
@@ -33,14 +33,12 @@ class CompareTab(View):
         self._drawn = 0
         self.setup, self.results = Setup(state), Results(state)
 
-        self.pages, stack = QTabBar(drawBase=False, expanding=False), QStackedWidget()
-        for title, page in (("Set up", self.setup), ("Results", self.results)):
+        self.pages, stack = QTabBar(drawBase=False, expanding=False), stacked(self.setup, self.results)
+        for title in ("Set up", "Results"):
             self.pages.addTab(title)
-            stack.addWidget(page)
         self.pages.currentChanged.connect(stack.setCurrentIndex)
         self.pages.currentChanged.connect(self._show_buttons)
-        self.which = Choice(16)
-        self.which.setAccessibleName("Comparison")
+        self.which = Choice(16, "Comparison")
         self.which.activated.connect(lambda index: self._select(state.project.comparisons[index]))
         self.start = button(
             "Compare", self.compare, "Train and score all that is ticked, on the same splits."
@@ -105,7 +103,6 @@ class CompareTab(View):
 
     def _run(self, comparison: Comparison) -> None:
         sources, workers = self._sources[comparison], self.setup.workers.settings
-        assert isinstance(workers, Workers)
         self._live = self.state.project.comparing = comparison
         self.state.comparisons_edited()
         self.state.say(f"Comparing {comparison.title}.")
@@ -149,11 +146,8 @@ class CompareTab(View):
             self._job.cancel()
 
     def _show_buttons(self) -> None:
-        reading, busy, shown = (
-            self.pages.currentIndex() == _RESULTS,
-            self._job is not None,
-            self.results.comparison,
-        )
+        reading, busy = self.pages.currentIndex() == _RESULTS, self._job is not None
+        shown = self.results.comparison
         self._tools.setVisible(reading)
         resumable = reading and not busy and shown in self._sources
         # Stop keeps its place when the work ends, or a late click would land on Remove.

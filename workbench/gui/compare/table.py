@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison.sheets import Sheet
 from workbench.export.sheets import KINDS, save_sheets
+from workbench.gui.dialogs import ask_save
 from workbench.gui.state import State
-from workbench.gui.widgets import ask_save, tip
+from workbench.gui.widgets import style_table, tip
 
 _WIDEST = 30  # characters in a column
 
@@ -18,17 +19,14 @@ _WIDEST = 30  # characters in a column
 class SheetTable(QTableWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.setAccessibleName(name)
+        style_table(self, name)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setAlternatingRowColors(True)
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.horizontalHeader().setHighlightSections(False)
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.setColumnCount(len(sheet.header))

@@ -3,14 +3,21 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, QTimer
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QSignalBlocker,
+    Qt,
+    QTimer,
+)
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from workbench.arrays import Array
 from workbench.gui.forms import Choice
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme
-from workbench.gui.widgets import Text, View, column, row, tip
+from workbench.gui.widgets import Text, View, column, named, row, style_table, tip
 from workbench.tables.browsing import matching, sorted_rows
 from workbench.tables.dataset import Dataset
 
@@ -60,11 +67,8 @@ class RowsModel(QAbstractTableModel):
             text = f"{data.table.names[section]}\n{data.roles[section]}"
         else:
             at = self.rows[section]
-            tags = [
-                tag
-                for tag, mask in (("hard", data.hard), ("test", data.test))
-                if mask is not None and mask[at]
-            ]
+            masks = {"hard": data.hard, "test": data.test}
+            tags = [tag for tag, mask in masks.items() if mask is not None and mask[at]]
             text = " ".join([str(at + 1), *tags])
         return text if role == Role.DisplayRole else tip(text)
 
@@ -74,17 +78,14 @@ class RowsView(View):
         super().__init__(state.data_changed)
         self.state = state
         self.model = RowsModel()
-        self.table = QTableView(wordWrap=False)
-        self.table.setAccessibleName("Rows")
-        self.table.setTabKeyNavigation(False)
+        self.table = QTableView()
+        style_table(self.table, "Rows")
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.table.selectionModel().selectionChanged.connect(self._selected)
         self._header, rows = self.table.horizontalHeader(), self.table.verticalHeader()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 6)
-        for header in (self._header, rows):
-            header.setHighlightSections(False)
         self._header.setResizeContentsPrecision(30)
         self._header.setMaximumSectionSize(220)
         self._header.setSortIndicatorClearable(True)
@@ -94,13 +95,13 @@ class RowsView(View):
         # Without this, a click that sorts would also select every row.
         self._header.sectionPressed.disconnect()
 
-        self.search = QLineEdit(placeholderText="Find text or a number", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find")
+        self.search = named(
+            QLineEdit(placeholderText="Find text or a number", clearButtonEnabled=True), "Find"
+        )
         typing = QTimer(self, singleShot=True, interval=200)
         typing.timeout.connect(self.invalidate)
         self.search.textChanged.connect(lambda: typing.start())
-        self.subset = Choice(11)
-        self.subset.setAccessibleName("Rows to show")
+        self.subset = Choice(11, "Rows to show")
         self.subset.addItems([_ALL, _SELECTED, _HARD, _SOFT])
         self.subset.activated.connect(self.invalidate)
         self.count = Text(look="faint")
@@ -132,13 +133,10 @@ class RowsView(View):
         self.invalidate()
 
     def _reset_view(self, subset: str) -> None:
-        for widget in (self.search, self._header):
-            widget.blockSignals(True)
-        self.search.clear()
-        self.subset.setCurrentText(subset)
-        self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        for widget in (self.search, self._header):
-            widget.blockSignals(False)
+        with QSignalBlocker(self.search), QSignalBlocker(self._header):
+            self.search.clear()
+            self.subset.setCurrentText(subset)
+            self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def _shown(self, data: Dataset) -> Array:
         shown = np.ones(len(data), bool)

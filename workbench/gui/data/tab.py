@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter
 
 from workbench.gui.data.columns import ColumnsView
 from workbench.gui.data.rows import RowsView
@@ -10,8 +10,7 @@ from workbench.gui.hard_soft.panel import MarkingPanel
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
-from workbench.gui.widgets import Banner, Lazy, View, column, with_labels
-from workbench.tables.dataset import Dataset
+from workbench.gui.widgets import Banner, Lazy, View, column, notes_box, tabbed, with_labels
 
 _MOST_CANDIDATES = 4
 _WARNING_LINES, _LINE_LETTERS = 5, 110
@@ -22,15 +21,13 @@ class TableTab(View):
         super().__init__(state.data_changed)
         self.state = state
         self.question = Banner()
-        self.warnings = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.warnings.setAccessibleName("Before you train")
+        self.warnings = notes_box("Before you train")
         self.rows, self.columns = RowsView(state), ColumnsView(state)
         self.marking = Lazy(lambda: MarkingPanel(state))
-        self.panels = QTabWidget(documentMode=True)
-        self.panels.addTab(self.columns, "Columns")
-        self.panels.addTab(self.marking, "Plot and mark")
         self.reading = Lazy(lambda: ReadingPanel(state))
-        self.panels.addTab(self.reading, "Reading")
+        self.panels = tabbed(
+            {"Columns": self.columns, "Plot and mark": self.marking, "Reading": self.reading}
+        )
         halves = QSplitter(childrenCollapsible=False)
         for half in (self.rows, self.panels):
             halves.addWidget(half)
@@ -40,8 +37,7 @@ class TableTab(View):
         self._name = ""
 
     def refresh(self) -> None:
-        data = self.state.data
-        if not isinstance(data, Dataset):
+        if (data := self.state.table) is None:
             return
         if data.name != self._name:
             self._name = data.name
@@ -54,11 +50,7 @@ class TableTab(View):
             self.question.ask(
                 f"{data.doubt} Choose the target here, or any column on the left.".lstrip(), answers
             )
-        self._job.start(
-            "",
-            lambda p: [*data.warnings(p), *data.notes],
-            self._show_warnings,
-        )
+        self._job.start("", lambda p: [*data.warnings(p), *data.notes], self._show_warnings)
 
     def _show_warnings(self, texts: list[str]) -> None:
         self.warnings.setPlainText("\n".join(f"• {with_labels(text)}" for text in texts))

@@ -13,8 +13,8 @@ def draw_hard(plot: Plot, x: Array, y: Array, label: str = "hard") -> None:
     plot.points(label, x, y, 1, size=13, style="d")
 
 
-def draw_band(plot: Plot, x: Array, band: tuple[Array, Array], label: str = "band") -> None:
-    plot.band(label, x, *band, 2)
+def draw_band(plot: Plot, x: Array, band: tuple[Array, Array]) -> None:
+    plot.band("band", x, *band, 2)
     # A band may be thinner than a line, so its edges are drawn too.
     plot.line("band edges", x, band, 2, size=1, in_legend=False)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider
 
 from workbench.arrays import Array
@@ -15,7 +15,7 @@ from workbench.gui.hard_soft.sections import Outlook, Section
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, column, panel, row, tip
+from workbench.gui.widgets import Text, column, named, panel, row
 from workbench.methods.hard_soft.method import PRIOR, HardSoftSettings
 
 _REACHES = np.array([float(f"{r:.2g}") for r in np.geomspace(0.1, 20, 47)])
@@ -31,27 +31,25 @@ class HardSoftView(RunView):
         super().__init__(state)
         self.frame: Frame | None = None
         self._preview = Preview(state, self._redraw)
-        self.along, self.through = Choice(14), Choice(14)
-        self.along.setAccessibleName("Input to slice along")
-        self.through.setAccessibleName("Where the other inputs are held")
+        self.along = Choice(14, "Input to slice along")
+        self.through = Choice(14, "Where the other inputs are held")
         self.reach = QSlider(Qt.Orientation.Horizontal)
         self.reach.setMaximum(len(_REACHES) - 1)
         self.reach.setPageStep(4)
-        self.reach.setAccessibleName("Reach r")
-        self.reach.setToolTip(tip(HardSoftSettings.params()["r"].help))
+        named(self.reach, "Reach r", HardSoftSettings.params()["r"].help)
         self.reach.valueChanged.connect(lambda step: self._set_reach(_REACHES[step]))
         self.chosen = QCheckBox("Choose r for me")
         self.chosen.clicked.connect(lambda on: self._set_reach(0 if on else _REACHES[self.reach.value()]))
         self.reach_text = Text()
         self.reach_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("r = 0.000"))
 
-        self.slice = Plot("Fit", "", "", "")
-        self.correction = Plot("Correction", "", "", "")
+        self.slice = Plot("Fit")
+        self.correction = Plot("Correction")
         self._slices = panel(column((self.slice, 3), (self.correction, 2)))
         self.maps = [
-            Plot("Prior", "From the soft samples alone.", "", ""),
-            Plot("Combined", "Pulled through the hard samples.", "", ""),
-            Plot("Difference", "", "", ""),
+            Plot("Prior", "From the soft samples alone."),
+            Plot("Combined", "Pulled through the hard samples."),
+            Plot("Difference"),
         ]
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
@@ -115,9 +113,8 @@ class HardSoftView(RunView):
         self.chosen.setChecked(not given)
         for control in (self.reach, self.chosen):
             control.setEnabled(present)
-        self.reach.blockSignals(True)
-        self.reach.setValue(int(np.abs(_REACHES - (r or 2)).argmin()))
-        self.reach.blockSignals(False)
+        with QSignalBlocker(self.reach):
+            self.reach.setValue(int(np.abs(_REACHES - (r or 2)).argmin()))
 
     def _offer(self, view: Outlook) -> None:
         inputs = view.model.schema.inputs
@@ -168,7 +165,7 @@ class HardSoftView(RunView):
         with plot.drawing(frame.live):
             if section.band is not None:
                 low, high = section.band
-                draw_band(plot, section.axes[0], (low - section.prior, high - section.prior), "band")
+                draw_band(plot, section.axes[0], (low - section.prior, high - section.prior))
             plot.line("combined", section.axes[0], section.fit - section.prior, 0)
             _draw_hard(plot, x, view.errors, on)
 

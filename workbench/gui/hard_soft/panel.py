@@ -6,23 +6,16 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCompleter,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QPushButton,
-    QScrollArea,
-)
+from PySide6.QtWidgets import QCompleter, QFormLayout, QLineEdit, QPushButton
 
 from workbench.errors import WorkbenchError
 from workbench.export.columns import KINDS
 from workbench.export.marked_table import save_marked_table
+from workbench.gui.dialogs import Dialog, ask_open, ask_save
 from workbench.gui.forms import Choice
 from workbench.gui.hard_soft.scatter import Scatter
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_open, ask_save, button, column, panel, row, tip
+from workbench.gui.widgets import Text, View, button, column, named, row, scrolled, tip
 from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import (
     add_sample,
@@ -41,10 +34,9 @@ class MarkingPanel(View):
         super().__init__(state.data_changed, state.rows_selected, state.recipe_changed, state.model_changed)
         self.state = state
         self.scatter = Scatter(state)
-        self.axes = Choice(10), Choice(10)
+        self.axes = Choice(10, "Column across"), Choice(10, "Column up")
         self._offered: object = None
-        for choice, name in zip(self.axes, ("Column across", "Column up"), strict=True):
-            choice.setAccessibleName(name)
+        for choice in self.axes:
             choice.activated.connect(self.invalidate)
         self.mark_hard = button("Mark &hard", partial(self._mark, True), "The selected rows are true.")
         self.mark_soft = button("Mark s&oft", partial(self._mark, False), "The selected rows may be biased.")
@@ -82,7 +74,7 @@ class MarkingPanel(View):
         return self.state.data
 
     def refresh(self) -> None:
-        self.setEnabled(isinstance(self.state.data, Dataset))
+        self.setEnabled(self.state.table is not None)
         if not self.isEnabled():
             self.scatter.show_nothing("Open a table to plot its rows, and to mark hard samples.")
             return
@@ -175,32 +167,24 @@ class MarkingPanel(View):
             )
 
 
-class SampleDialog(QDialog):
+class SampleDialog(Dialog):
     """Asks for each input and the target, and stays open until they make a sample."""
 
     def __init__(self, parent: View, data: Dataset, added: Callable[[Dataset], object]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Add a hard sample")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Add a hard sample")
         self._data, self._added = data, added
-        self.boxes = {index: QLineEdit() for index in used_columns(data)}
+        self.boxes = {index: named(QLineEdit(), data.table.names[index]) for index in used_columns(data)}
         form = QFormLayout()
         for index, box in self.boxes.items():
-            box.setAccessibleName(data.table.names[index])
             if data.kinds[index] == "categorical":
                 labels = data.table.columns[index].categories[0]
                 box.setCompleter(QCompleter(list(labels), box))
                 box.setPlaceholderText(listed(labels, 3))
             form.addRow(Text(data.table.names[index]), box)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(panel(form))
+        scroll = scrolled(form, framed=True)
         self.problem = Text(look="problem")
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column((scroll, 1), self.problem, buttons, margin=8))
+        self.buttons.accepted.connect(self.accept)
+        self.setLayout(column((scroll, 1), self.problem, self.buttons, margin=8))
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def accept(self) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from workbench.arrays import Array
@@ -25,7 +25,7 @@ _EXTENDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModi
 
 class Scatter(Plot):
     def __init__(self, state: State) -> None:
-        super().__init__("Samples", "", "", "")
+        super().__init__("Samples")
         self.state = state
         self.data: Dataset | None = None
         self.columns = (0, 0)
@@ -142,7 +142,3 @@ class Scatter(Plot):
         if self.editable and hard[rows].any():
             self._dragged = int(rows[0])
             self.canvas.view.disableAutoRange()  # or the axes would slide away under the pointer
-
-    def _place(self, position: QPointF) -> tuple[float, float]:
-        point = self.canvas.view.mapSceneToView(position)
-        return point.x(), point.y()

@@ -1,12 +1,12 @@
 """A run's leave-one-out score: how well each way of learning predicts hard samples that it never saw."""
 
 import numpy as np
-from PySide6.QtWidgets import QStackedLayout, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from workbench.gui.hard_soft.drawing import draw_hard
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, View, column, flat_list, panel, row
+from workbench.gui.widgets import Placeholder, Text, View, column, flat_list, panel, row, stacked
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.picking import nearest
 from workbench.methods.hard_soft.rivals import SOFT_ONLY
@@ -20,20 +20,14 @@ class LeaveOneOutView(View):
         self.ways = flat_list("Ways of learning")
         self.ways.setHeaderLabels(["Method", "RMSE", "What it is"])
         self.ways.currentItemChanged.connect(self._draw_samples)
-        self.bars = Plot(
-            "Leave-one-out score",
-            "Lower is better. No fit saw the samples that it is scored on.",
-            "method",
-            "",
-        )
+        caption = "Lower is better. No fit saw the samples that it is scored on."
+        self.bars = Plot("Leave-one-out score", caption, "method")
         self.bars.canvas.view.setMouseEnabled(x=False, y=False)
-        self.samples = Plot("Left out", "On the line is exact. Click a point to select its row.", "", "")
+        self.samples = Plot("Left out", "On the line is exact. Click a point to select its row.")
         self.samples.clicked.connect(self._select)
-        self._pages = QStackedLayout()
-        self._pages.addWidget(self.placeholder)
         plots = row((self.bars, 1), (self.samples, 1))
-        self._pages.addWidget(panel(column(self.sentence, self.ways, (plots, 1))))
-        self.setLayout(self._pages)
+        self._pages = stacked(self.placeholder, panel(column(self.sentence, self.ways, (plots, 1))))
+        self.setLayout(column(self._pages))
 
     @property
     def score(self) -> LeaveOneOutScore | None:
@@ -67,9 +61,9 @@ class LeaveOneOutView(View):
         score, item, plot = self.score, self.ways.currentItem(), self.samples
         if score is None or item is None or item.text(0) not in score.predictions:
             return
-        key, ends = item.text(0), [min(score.truth), max(score.truth)]
+        key = item.text(0)
         with plot.drawing():
-            plot.line("exact", ends, ends, "faint", size=1, style="dashed", in_legend=False)
+            plot.diagonal("exact", min(score.truth), max(score.truth))
             if key != SOFT_ONLY:
                 plot.points(
                     SOFT_ONLY, score.truth, score.predictions[SOFT_ONLY], "faint", size=8, style="ring"

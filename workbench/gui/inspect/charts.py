@@ -18,10 +18,6 @@ _AXIS_CHARACTERS = 32
 _ALONE = "This model has a single member."
 
 
-def blank_plot() -> Plot:
-    return Plot("", "", "", "")
-
-
 def error_charts(found: Inspection) -> tuple[Chart, ...]:
     return (confusion, roc, calibration) if found.labels else (agreement, residuals, residual_counts)
 
@@ -57,7 +53,7 @@ def roc(plot: Plot, found: Inspection) -> None:
         plot.show_nothing("The held-out rows are all of one class.")
         return
     with plot.drawing():
-        _diagonal(plot, "chance", 0, 1)
+        plot.diagonal("chance", 0, 1)
         for colour, curve in enumerate(found.rocs):
             plot.line(f"{curve.label[:20]}: area {curve.area:.3f}", curve.false, curve.true, colour)
 
@@ -71,7 +67,7 @@ def calibration(plot: Plot, found: Inspection) -> None:
         y_label="observed share",
     )
     with plot.drawing():
-        _diagonal(plot, "calibrated", 0, 1)
+        plot.diagonal("calibrated", 0, 1)
         plot.line("ensemble", *found.calibration, in_legend=False)
         plot.points("a group of rows", *found.calibration, size=7)
 
@@ -85,7 +81,7 @@ def agreement(plot: Plot, found: Inspection) -> None:
         y_label=f"predicted {name}",
     )
     with plot.drawing():
-        _diagonal(plot, "exact", found.y.min(), found.y.max())
+        plot.diagonal("exact", found.y.min(), found.y.max())
         plot.points(_rows(len(shown), found), found.y[shown], found.predicted[shown], size=5, alpha=0.6)
 
 
@@ -210,10 +206,6 @@ def draw_importance(plot: Plot, found: Importance) -> None:
         shuffles = found.losses[order]
         plot.points("a shuffle", shuffles.ravel(), places.repeat(shuffles.shape[1]), size=5, alpha=0.4)
         plot.points("mean", means[order], places, 1, style="d", size=11)
-
-
-def _diagonal(plot: Plot, label: str, low: float, high: float) -> None:
-    plot.line(label, (low, high), (low, high), "faint", size=1, style="dashed", in_legend=False)
 
 
 def _error(found: Inspection) -> str:

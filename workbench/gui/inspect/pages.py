@@ -34,7 +34,7 @@ class Page(View):
 class ErrorsPage(Page):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.plots = [charts.blank_plot() for _ in range(3)]
+        self.plots = [Plot() for _ in range(3)]
         self.plots[0].clicked.connect(self._click)
         self.cells = Choice(14)  # the keyboard's way to a cell
         self.cells.setAccessibleName("Rows to list")
@@ -83,7 +83,7 @@ class ErrorsPage(Page):
 class MembersPage(Page):
     def __init__(self) -> None:
         super().__init__()
-        self.plots = [charts.blank_plot() for _ in charts.MEMBER_CHARTS]
+        self.plots = [Plot() for _ in charts.MEMBER_CHARTS]
         self.setLayout(_grid(*self.plots))
 
     def draw(self, found: Inspection) -> None:
@@ -94,7 +94,7 @@ class MembersPage(Page):
 class InputsPage(Page):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.plot = Plot("Importance", "", "", "")
+        self.plot = Plot("Importance")
         self.rows = RowList(state, Text("Where members disagree most", "bold"), "Disputed rows")
         self._jobs = state.jobs
         self._job: Job | None = None

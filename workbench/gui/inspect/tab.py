@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QStackedLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.splits import Holdout
@@ -12,7 +12,7 @@ from workbench.gui.kinds import PANELS, build
 from workbench.gui.report.saving import save_run_report
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row
+from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row, stacked
 from workbench.project.inspecting import inspect_run, inspection_obstacle
 from workbench.project.run import Run
 
@@ -45,9 +45,7 @@ class InspectTab(View):
             self.tabs.addTab(own, title)
         self.tabs.addTab(self.members, "Members")
         self.tabs.addTab(self.inputs, "Inputs and rows")
-        self._pages = QStackedLayout()
-        for page in (self.placeholder, self.tabs):
-            self._pages.addWidget(page)
+        self._pages = stacked(self.placeholder, self.tabs)
         self.setLayout(
             column(row((self.heading, 1), self.train_all, self.report), (self._pages, 1), margin=6)
         )
@@ -81,9 +79,7 @@ class InspectTab(View):
         else:
             self.heading.setText(f"Run {run.label}: {run.summary}")
             self.placeholder.setText("Scoring the held-out rows…")
-            self._job.start(
-                "", lambda progress: inspect_run(run, progress), self._take, self.placeholder.setText
-            )
+            self._job.start("", partial(inspect_run, run), self._take, self.placeholder.setText)
 
     def _score_view(self, run: Run) -> QWidget | None:
         if (name := run.recipe.method.score_view) not in self._declared:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QSpinBox, QWidget
+from PySide6.QtWidgets import QLabel, QSpinBox, QWidget
 
 from workbench.arrays import Array
 from workbench.errors import DataError
+from workbench.gui.dialogs import Dialog
 from workbench.gui.jobs import Jobs
 from workbench.gui.pictures.painting import PictureBox, fitted
-from workbench.gui.widgets import Text, button, column, row
+from workbench.gui.widgets import Text, button, column, named, row
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import WHOLE, Box, read_picture
 from workbench.progress import Progress
@@ -40,13 +41,8 @@ class _Canvas(PictureBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         frame, (left, top, right, bottom) = self._frame(), self.box
-        kept = QRectF(frame)
-        kept.adjust(
-            left * frame.width(),
-            top * frame.height(),
-            (right - 1) * frame.width(),
-            (bottom - 1) * frame.height(),
-        )
+        width, height = frame.width(), frame.height()
+        kept = frame.adjusted(left * width, top * height, (right - 1) * width, (bottom - 1) * height)
         outside = QPainterPath()
         outside.addRect(frame)
         outside.addRect(kept)
@@ -64,23 +60,16 @@ class _Canvas(PictureBox):
         return (point.x() - frame.left()) / frame.width(), (point.y() - frame.top()) / frame.height()
 
 
-class CropDialog(QDialog):
+class CropDialog(Dialog):
     def __init__(self, parent: QWidget, pixels: Array, box: Box, count: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Crop {counted(count, 'picture')}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Crop {counted(count, 'picture')}")
         self.canvas = _Canvas(pixels)
         self.canvas.dragged.connect(self.set_box)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self._ok = buttons.button(kinds.Ok)
+        self.buttons.accepted.connect(self.accept)
         self._edges: list[QSpinBox] = []
         edges = row()
         for name in ("Left", "Top", "Right", "Bottom"):
-            edge = QSpinBox(maximum=100, suffix=" %")
-            edge.setAccessibleName(name)
+            edge = named(QSpinBox(maximum=100, suffix=" %"), name)
             edge.valueChanged.connect(self._show_box)
             edges.addWidget(QLabel(name))
             edges.addWidget(edge, 1)
@@ -89,18 +78,18 @@ class CropDialog(QDialog):
         whole.setAutoDefault(False)
         advice = Text("Drag a box around the ear, or type its edges. The files are not changed.", "faint")
         advice.setWordWrap(False)
-        self.setLayout(column(advice, (self.canvas, 1), edges, row(whole, None, buttons), margin=10))
+        self.setLayout(column(advice, (self.canvas, 1), edges, row(whole, None, self.buttons), margin=10))
         self.set_box(box)
 
     def set_box(self, box: Box) -> None:
-        for edge, share in zip(list(self._edges), box, strict=True):
+        for edge, share in zip(self._edges, box, strict=True):
             edge.setValue(round(100 * share))
 
     def _show_box(self) -> None:
         left, top, right, bottom = (edge.value() / 100 for edge in self._edges)
         self.canvas.box = left, top, right, bottom
         self.canvas.update()
-        self._ok.setEnabled(left < right and top < bottom)
+        self.confirm.setEnabled(left < right and top < bottom)
 
 
 def ask_crop(

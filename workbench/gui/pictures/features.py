@@ -3,15 +3,15 @@
 import math
 
 import numpy as np
-from PySide6.QtWidgets import QFrame, QScrollArea
 
 from workbench.arrays import Array
 from workbench.evaluation.splits import hold_out
+from workbench.gui.dialogs import ask_folder
 from workbench.gui.forms import Choice, SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.pictures.painting import PictureBox, to_grey
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_folder, column, panel, row
+from workbench.gui.widgets import Text, View, column, row, scrolled
 from workbench.pictures.basis import Basis, find_basis
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.settings import PRETRAINED, PictureSettings
@@ -32,15 +32,12 @@ class FeaturesView(View):
         self._finding = Latest(state.jobs)
         self.form = SettingsForm(PictureSettings())
         self.form.changed.connect(self._change)
-        self.pretrained = Choice()
+        self.pretrained = Choice(name="Pretrained features")
         self.pretrained.addItems(_PRETRAINED_CHOICES)
-        self.pretrained.setAccessibleName("Pretrained features")
         self.pretrained.activated.connect(self._choose_pretrained)
         self._exports = Text(look="faint")
-        settings = QScrollArea(widgetResizable=True)
-        settings.setFrameShape(QFrame.Shape.NoFrame)
         extra = Text("Pretrained features", "bold"), self.pretrained, self._exports
-        settings.setWidget(panel(column(Text("Features", "bold"), self.form, *extra, None, margin=4)))
+        settings = scrolled(column(Text("Features", "bold"), self.form, *extra, None, margin=4))
         settings.setFixedWidth(300)
 
         self.parts = PictureBox("Basis images", 160, 120)

@@ -1,11 +1,9 @@
 """The Data tab for pictures: who is in each, which take part, and how they are described."""
 
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox
 
 from workbench.gui.forms import Choice
 from workbench.gui.pictures.cropping import ask_crop
@@ -13,7 +11,7 @@ from workbench.gui.pictures.features import FeaturesView
 from workbench.gui.pictures.painting import PictureBox
 from workbench.gui.pictures.thumbnails import Thumbnails, standing
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, button, column, panel, row, tip
+from workbench.gui.widgets import Text, View, button, column, named, panel, row, tabbed
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import WHOLE
@@ -28,24 +26,19 @@ class GalleryView(View):
         self.state = state
         self._only: list[int] | None = None  # the rows that another tab asked to see
 
-        self.grouping = Choice(22)
-        self.grouping.setAccessibleName("Person from")
-        self.grouping.setToolTip(
-            tip("Where a picture's person is read from. This replaces your relabelling.")
+        self.grouping = Choice(
+            22, "Person from", "Where a picture's person is read from. This replaces your relabelling."
         )
         for key, label in GROUPINGS.items():
             self.grouping.addItem(label, key)
         self.grouping.activated.connect(self._regroup)
-        self.split = Choice(15)
-        self.split.addItems(_SPLITS)
-        self.split.setAccessibleName("Train on")
-        self.split.setToolTip(
-            tip("The other pictures are held out, to score the model. For folds, use Compare.")
+        self.split = Choice(
+            15, "Train on", "The other pictures are held out, to score the model. For folds, use Compare."
         )
+        self.split.addItems(_SPLITS)
         self.split.activated.connect(self._resplit)
-        self.first = QSpinBox(minimum=1, maximum=999, value=3)
+        self.first = named(QSpinBox(minimum=1, maximum=999, value=3), "Training pictures for each person")
         self.first.setKeyboardTracking(False)
-        self.first.setAccessibleName("Training pictures for each person")
         self.first.valueChanged.connect(self._resplit)
         self.notes, self.problem = Text(look="faint"), Text(look="problem")
 
@@ -54,8 +47,7 @@ class GalleryView(View):
         self.show_all = button("Show all pictures", self._show_all)
         self.preview = PictureBox("Selected picture", 120, 100)
         self.about = Text()
-        self.person = QLineEdit(placeholderText="Person")
-        self.person.setAccessibleName("Person in the selected pictures")
+        self.person = named(QLineEdit(placeholderText="Person"), "Person in the selected pictures")
         self.person.returnPressed.connect(self._relabel)
         self.relabel = button("Relabel", self._relabel, "Give the selected pictures to this person.")
         self.exclude = button(
@@ -74,16 +66,11 @@ class GalleryView(View):
         side.setFixedWidth(max(250, self.edits.sizeHint().width()))
 
         self.features = FeaturesView(state)
-        self.skipped = QPlainTextEdit(readOnly=True)
-        self.skipped.setAccessibleName("Skipped files")
-        self.pages = QTabWidget(documentMode=True)
-        self.pages.addTab(panel(row((column(self.show_all, self.thumbnails), 1), side, margin=6)), "Gallery")
-        self.pages.addTab(self.features, "Features")
-        self.pages.addTab(self.skipped, "")
-        labels = Text("Person from"), Text("Train on")
-        for text in labels:
-            text.setWordWrap(False)
-        head = row(labels[0], (self.grouping, 1), labels[1], self.split, self.first, None)
+        self.skipped = named(QPlainTextEdit(readOnly=True), "Skipped files")
+        gallery = panel(row((column(self.show_all, self.thumbnails), 1), side, margin=6))
+        self.pages = tabbed({"Gallery": gallery, "Features": self.features, "Skipped files": self.skipped})
+        training = Text("Train on", wrap=False), self.split, self.first
+        head = row(Text("Person from", wrap=False), (self.grouping, 1), *training, None)
         self.setLayout(column(head, self.problem, self.notes, (self.pages, 1), margin=6))
         state.rows_selected.connect(self._show_selection)
         state.rows_requested.connect(self._show_only_selected)
@@ -105,9 +92,8 @@ class GalleryView(View):
             self._only = None
         self.grouping.setCurrentIndex(self.grouping.findData(images.grouping))
         self.split.setCurrentIndex(bool(images.first))
-        self.first.blockSignals(True)
-        self.first.setValue(images.first or self.first.value())
-        self.first.blockSignals(False)
+        with QSignalBlocker(self.first):
+            self.first.setValue(images.first or self.first.value())
         self.first.setVisible(bool(images.first))
         self.notes.say(" ".join(images.remarks))
         self.problem.say(images.obstacle)
@@ -176,13 +162,12 @@ class GalleryView(View):
         self.state.edit(self.images.mirrored(self.rows))
 
     def _crop(self) -> None:
-        ask_crop(self, self.state.jobs, self.images, self.rows, self._replacing(self.images))
+        before = self.images
 
-    def _replacing(self, before: ImageSet) -> Callable[[ImageSet], None]:
         def replace(after: ImageSet) -> None:
             if self.state.data is before:
                 self.state.edit(after)
             else:
                 self.state.complain("The pictures changed while they were being cropped. Crop them again.")
 
-        return replace
+        ask_crop(self, self.state.jobs, before, self.rows, replace)

@@ -2,27 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QListWidget, QProgressBar, QStackedLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
 
 from workbench.export.columns import KINDS, columns_of, save_columns
+from workbench.gui.dialogs import ask_folder, ask_open, ask_save
 from workbench.gui.jobs import Latest
 from workbench.gui.pictures.cropping import ask_crop
 from workbench.gui.pictures.painting import PictureBox
 from workbench.gui.state import State
-from workbench.gui.widgets import (
-    Placeholder,
-    Text,
-    View,
-    ask_folder,
-    ask_open,
-    ask_save,
-    button,
-    column,
-    panel,
-    row,
-)
+from workbench.gui.widgets import Placeholder, Text, View, button, column, named, panel, row, stacked
 from workbench.model.model import Model
 from workbench.pictures.folder import load_many
 from workbench.pictures.identification import TOP, Candidate, Identified, identify, match_rows, portraits
@@ -42,7 +33,7 @@ class Card(QWidget):
         self.portrait = PictureBox("Portrait", 60, 60)
         self.name, self.score = Text(look="bold"), Text(look="faint")
         self.name.setMinimumWidth(1)  # a long name must not widen the window
-        self.votes = QProgressBar()
+        self.votes = QProgressBar(format="%v of %m votes")
         self.setLayout(column((self.portrait, 1), self.name, self.votes, self.score))
 
     def show_candidate(self, place: int, candidate: Candidate, members: int) -> None:
@@ -51,7 +42,6 @@ class Card(QWidget):
         self.score.setText(f"score {candidate.score:.3f}")
         self.votes.setRange(0, members)
         self.votes.setValue(candidate.votes)
-        self.votes.setFormat("%v of %m votes")
 
 
 class IdentifyView(View):
@@ -67,10 +57,8 @@ class IdentifyView(View):
         self.save = button("Save results…", self._save, "Every picture's five likeliest people, as a table.")
         openers = button("Open pictures…", self._open_files), button("Open a folder…", self._open_folder)
         self.problem, self.note = Text(look="problem"), Text(look="faint")
-        self.problem.hide()
 
-        self.files = QListWidget()
-        self.files.setAccessibleName("Pictures and who is in them")
+        self.files = named(QListWidget(), "Pictures and who is in them")
         self.files.currentRowChanged.connect(self._show_match)
         self.picture = PictureBox("The picture to identify", 110, 110)
         self.verdict, self.reason = Text(look="bold"), Text()
@@ -85,9 +73,9 @@ class IdentifyView(View):
         people.setSpacing(12)
         top = row((self.files, 5), (self.picture, 3), (answer, 4))
         self.placeholder = Placeholder(_INVITATION)
-        self._pages = QStackedLayout()
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(panel(column((top, 1), Text("The likeliest people", "bold"), (people, 1))))
+        self._pages = stacked(
+            self.placeholder, panel(column((top, 1), Text("The likeliest people", "bold"), (people, 1)))
+        )
         head = row(*openers, self.held_out, None, self.save)
         self.setLayout(column(head, self.problem, (self._pages, 1), self.note, margin=6))
         self._show_found(None)
@@ -96,9 +84,7 @@ class IdentifyView(View):
         return False
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        self._identifying.start(
-            "Reading pictures", lambda progress: load_many(paths, progress), self._ask, self._fail
-        )
+        self._identifying.start("Reading pictures", partial(load_many, paths), self._ask, self._fail)
 
     def refresh(self) -> None:
         run = self.state.project.selected
@@ -123,10 +109,7 @@ class IdentifyView(View):
         self._show_found(None)
         if images is not None and model is not None and model.schema.kind == images.kind:
             self._identifying.start(
-                "Identifying",
-                lambda progress: identify(model, images, progress),
-                self._show_found,
-                self._fail,
+                "Identifying", partial(identify, model, images), self._show_found, self._fail
             )
 
     def _fail(self, reason: str) -> None:
@@ -184,12 +167,10 @@ class IdentifyView(View):
                 card.portrait.show_pixels(pixels, "No picture: open the model's image folder to see one.")
                 card.portrait.show()
 
-        if known is None or self.state.project.selected is not None:
-            show(
-                {person: known.people[person][0] for person in people if person in known.people}
-                if known
-                else {}
-            )
+        if known is None:
+            show({})
+        elif self.state.project.selected is not None:
+            show({person: known.people[person][0] for person in people if person in known.people})
         else:
             self._portraying.start("", lambda progress: portraits(model, known, people, progress), show)
 
@@ -211,20 +192,15 @@ class IdentifyView(View):
     def _mirror(self) -> None:
         if self.found is not None:
             number = self.files.currentRow()
-            self._retry(self.found, self.found.images.mirrored([number]), number)
+            self._retry(self.found, number, self.found.images.mirrored([number]))
 
     def _crop(self) -> None:
         if (found := self.found) is not None:
             number = self.files.currentRow()
-            ask_crop(
-                self,
-                self.state.jobs,
-                found.images,
-                [number],
-                lambda images: self._retry(found, images, number),
-            )
+            retry = partial(self._retry, found, number)
+            ask_crop(self, self.state.jobs, found.images, [number], retry)
 
-    def _retry(self, found: Identified, images: ImageSet, number: int) -> None:
+    def _retry(self, found: Identified, number: int, images: ImageSet) -> None:
         """Identify again the one picture that has changed."""
         model = self._model
         if model is None or found is not self.found:

@@ -1,5 +1,7 @@
 """Rank-1 and rank-5 accuracy, and the cumulative match curve."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
@@ -45,12 +47,7 @@ class MatchCurveView(View):
             self._show_nothing("The curve comes when a run on pictures has ended.")
             return
         self._show_nothing("Scoring the held-out pictures…")
-        self._scoring.start(
-            "",
-            lambda progress: run_match_curves(run, progress),
-            lambda curves: self._show(run, curves),
-            self._show_nothing,
-        )
+        self._scoring.start("", partial(run_match_curves, run), partial(self._show, run), self._show_nothing)
 
     def _show_nothing(self, reason: str) -> None:
         self.curves = []

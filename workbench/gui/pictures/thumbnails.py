@@ -1,31 +1,19 @@
 """Thumbnails in lines, each line of one person."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.gui.pictures.painting import paint_image, to_image
-from workbench.gui.widgets import tip
+from workbench.gui.widgets import style_table, tip
 from workbench.pictures.grouping import natural_key
 from workbench.pictures.image_set import ImageSet
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
-
 NOBODY = "(nobody)"
 _CELL_WIDTH, _CELL_HEIGHT, _NAMES_WIDTH = 62, 86, 104
-_ROOT = QModelIndex()
 
 
 def standing(images: ImageSet, row: int) -> str:
@@ -60,29 +48,24 @@ class Lines(QAbstractTableModel):
         ]
         self.endResetModel()
 
-    def row_at(self, index: Index) -> int | None:
+    def row_at(self, index: Any) -> int | None:
         rows = self.lines[index.row()][1] if index.isValid() else []
         return rows[index.column()] if 0 <= index.column() < len(rows) else None
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Any = None) -> int:
         return len(self.lines)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Any = None) -> int:
         return self.across
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Vertical:
             return None
         name = self.lines[section][0]
-        return (
-            name
-            if role == Qt.ItemDataRole.DisplayRole
-            else tip(name)
-            if role == Qt.ItemDataRole.ToolTipRole
-            else None
-        )
+        texts: dict[int, str] = {Qt.ItemDataRole.DisplayRole: name, Qt.ItemDataRole.ToolTipRole: tip(name)}
+        return texts.get(role)
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: Any, role: int = 0) -> Any:
         row, described = self.row_at(index), (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole)
         if row is None or self.images is None or role not in described:
             return None
@@ -91,7 +74,7 @@ class Lines(QAbstractTableModel):
 
 
 class _Painter(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Any) -> None:
         lines = index.model()
         assert isinstance(lines, Lines)
         row, images = lines.row_at(index), lines.images
@@ -135,9 +118,8 @@ class Thumbnails(QTableView):
         self._quiet = False
         self.setModel(self.lines)
         self.setItemDelegate(_Painter(self))
-        self.setAccessibleName("Pictures by person")
+        style_table(self, "Pictures by person")
         self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.horizontalHeader().hide()
@@ -147,7 +129,6 @@ class Thumbnails(QTableView):
         names.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         names.setFixedWidth(_NAMES_WIDTH)
         names.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        names.setHighlightSections(False)
         self.selectionModel().selectionChanged.connect(self._report)
 
     def show_rows(self, images: ImageSet, rows: Iterable[int]) -> None:

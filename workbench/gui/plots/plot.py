@@ -11,12 +11,13 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton
 
 from workbench.errors import WorkbenchError
+from workbench.gui.dialogs import ask_save
 from workbench.gui.plots.canvas import Canvas
 from workbench.gui.plots.legend import legend_html
 from workbench.gui.plots.saving import KINDS, save_figure
 from workbench.gui.plots.series import Figure, Series
 from workbench.gui.theme import Colour, current_theme
-from workbench.gui.widgets import Placeholder, Text, ask_save, column, row, tip
+from workbench.gui.widgets import Placeholder, Text, column, row, tip
 
 
 class Plot(QFrame):
@@ -24,25 +25,21 @@ class Plot(QFrame):
 
     clicked = Signal(float, float)
 
-    def __init__(self, title: str, caption: str, x_label: str, y_label: str) -> None:
+    def __init__(self, title: str = "", caption: str = "", x_label: str = "", y_label: str = "") -> None:
         super().__init__()
         self.figure = Figure(title, caption, {"bottom": x_label, "left": y_label})
         self.canvas = Canvas()
         self._live = False
-        self._title, self._caption, self._legend = Text(title, "bold"), Text(caption, "faint"), Text()
-        self._title.setWordWrap(False)
+        self._title, self._caption, self._legend = Text(look="bold", wrap=False), Text(look="faint"), Text()
         self._legend.setTextFormat(Qt.TextFormat.RichText)
         self._empty = Placeholder()
         self._empty.hide()
-        self.read_out = QLabel(self.canvas.widget)
-        self.read_out.setTextFormat(Qt.TextFormat.PlainText)
+        self.read_out = QLabel(self.canvas.widget, textFormat=Qt.TextFormat.PlainText, margin=2)
         self.read_out.setAutoFillBackground(True)
         self.read_out.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.read_out.setMargin(2)
         self.read_out.hide()
-        self.save_button = QToolButton()
+        self.save_button = QToolButton(autoRaise=True)
         self.save_button.setText("Save…")
-        self.save_button.setAutoRaise(True)
         self.save_button.setToolTip(tip("Save this plot as PNG or SVG, or its numbers as CSV."))
         self.save_button.clicked.connect(self._save)
 
@@ -97,6 +94,9 @@ class Plot(QFrame):
         """`y` may be [lines, n]. `look` is any of `Series`' alpha, size, style and in_legend."""
         self._add("line", label, x, y, colour, {"size": 2} | look)
 
+    def diagonal(self, label: str, low: float, high: float) -> None:
+        self.line(label, (low, high), (low, high), "faint", size=1, style="dashed", in_legend=False)
+
     def points(self, label: str, x: ArrayLike, y: ArrayLike, colour: Colour = 0, **look: Any) -> None:
         self._add("points", label, x, y, colour, {"size": 6, "style": "o"} | look)
 
@@ -141,12 +141,14 @@ class Plot(QFrame):
         self.save_button.setEnabled(bool(self.figure.series))
         self.setAccessibleName(self.figure.title)
 
+    def _place(self, position: QPointF) -> tuple[float, float]:
+        point = self.canvas.view.mapSceneToView(position)
+        return point.x(), point.y()
+
     def _hover(self, position: QPointF) -> None:
         view = self.canvas.view
-        text = ""
-        if view.sceneBoundingRect().contains(position):
-            point = view.mapSceneToView(position)
-            text = self.figure.read_out(point.x(), point.y(), view.viewPixelSize())
+        inside = view.sceneBoundingRect().contains(position)
+        text = self.figure.read_out(*self._place(position), view.viewPixelSize()) if inside else ""
         self._show_read_out(text)
 
     def _show_read_out(self, text: str) -> None:
@@ -158,12 +160,9 @@ class Plot(QFrame):
         self.read_out.setVisible(bool(text))
 
     def _click(self, event: Any) -> None:
-        view = self.canvas.view
-        if event.button() == Qt.MouseButton.LeftButton and view.sceneBoundingRect().contains(
-            event.scenePos()
-        ):
-            point = view.mapSceneToView(event.scenePos())
-            self.clicked.emit(point.x(), point.y())
+        inside = self.canvas.view.sceneBoundingRect().contains(event.scenePos())
+        if inside and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(*self._place(event.scenePos()))
 
     def _save(self) -> None:
         if path := ask_save(self, "Save the plot", self.figure.title.lower(), KINDS):

@@ -3,24 +3,29 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QApplication,
-    QPlainTextEdit,
-    QScrollArea,
-    QSplitter,
-    QStackedLayout,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from workbench.evaluation.prediction import PredictedTable, predict
+from workbench.gui.dialogs import ask_open
 from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.predict.mapping import MappingTable
 from workbench.gui.predict.results import save_prediction
 from workbench.gui.predict.table import ResultModel, ResultTable
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, ask_open, button, column, panel, row, with_labels
+from workbench.gui.widgets import (
+    Placeholder,
+    Text,
+    button,
+    column,
+    notes_box,
+    panel,
+    row,
+    scrolled,
+    stacked,
+    tabbed,
+    with_labels,
+)
 from workbench.model.model import Model
 from workbench.progress import Progress
 from workbench.tables.matching.columns import Matching
@@ -57,23 +62,17 @@ class FilePage(QWidget):
         self.options.changed.connect(self._read)
         self.options.editors["merge_labels"].setEnabled(False)  # the model's categories decide
         self.table = ResultTable("Predictions")
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setAccessibleName("Notes")
+        self.notes = notes_box("Notes")
         self.notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
 
-        reading = QScrollArea(widgetResizable=True)
-        reading.setWidget(panel(column(self.options, None, margin=4)))
-        side = QTabWidget(documentMode=True)
-        side.addTab(self.mapping, "Columns")
-        side.addTab(reading, "Reading")
+        reading = scrolled(column(self.options, None, margin=4), framed=True)
+        side = tabbed({"Columns": self.mapping, "Reading": reading})
         parts = QSplitter(childrenCollapsible=False)
         parts.addWidget(side)
         parts.addWidget(panel(column((self.table, 1), self.notes)))
         parts.setStretchFactor(1, 1)
         parts.setSizes([self.fontMetrics().horizontalAdvance("0" * 34), 500])
-        self._pages = QStackedLayout()
-        self._pages.addWidget(Placeholder(_INVITATION))
-        self._pages.addWidget(parts)
+        self._pages = stacked(Placeholder(_INVITATION), parts)
         top = row(self.open, self.paste, (self.headline, 1), self.save)
         self.setLayout(column(top, row((self.problem, 1), self.confirm), (self._pages, 1), margin=4))
         self._clear("")
@@ -102,7 +101,6 @@ class FilePage(QWidget):
     def _read(self) -> None:
         """Columns that the user chose hold, for as long as the columns and the inputs are the same."""
         model, sources, options, earlier = self._model, self._sources, self.options.settings, self._last
-        assert isinstance(options, ReadOptions)
         self._clear(listed([source.name for source in sources], 3))
         self.mapping.show_matching(None)
         self._pages.setCurrentIndex(bool(sources))
@@ -113,7 +111,7 @@ class FilePage(QWidget):
             matching = read_new_rows(sources, model.schema, options, progress)
             return matching.like(earlier) if earlier else matching
 
-        self._job.start("Reading the rows to predict", work, self._take, self._fail)
+        self._job.start("Reading the rows to predict", work, self._take, self.problem.say)
 
     def _take(self, matching: Matching) -> None:
         model, self._last = self._model, matching
@@ -123,7 +121,7 @@ class FilePage(QWidget):
         self.table.show_results(ResultModel(matching.table.columns))
         self.notes.setPlainText("\n".join(map(with_labels, matching.table.notes)))
         if matching.obstacle:
-            self._fail(matching.obstacle)
+            self.problem.say(matching.obstacle)
             self.confirm.setVisible(bool(matching.doubt) and None not in matching.inputs)
             return
 
@@ -132,7 +130,7 @@ class FilePage(QWidget):
             _ = prediction.columns  # slow for many rows, so not left to the window's thread
             return prediction
 
-        self._job.start("Predicting", work, self._show, self._fail)
+        self._job.start("Predicting", work, self._show, self.problem.say)
 
     def _show(self, prediction: PredictedTable) -> None:
         assert self.mapping.matching is not None
@@ -159,9 +157,6 @@ class FilePage(QWidget):
         self.save.setEnabled(False)
         self.table.show_results(ResultModel())
         self.notes.clear()
-
-    def _fail(self, message: str) -> None:
-        self.problem.say(message)
 
     def _confirm(self) -> None:
         if matching := self.mapping.matching:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableWidget, QT
 
 from workbench.gui.forms import Choice
 from workbench.gui.theme import current_theme
-from workbench.gui.widgets import tip
+from workbench.gui.widgets import style_table, tip
 from workbench.tables.matching.columns import Matching
 
 _NONE = "(none)"
@@ -19,14 +19,11 @@ class MappingTable(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, 2)
         self.matching: Matching | None = None
-        self.setAccessibleName("The file's column for each input")
+        style_table(self, "The file's column for each input")
         self.setHorizontalHeaderLabels(["Model", "File"])
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setEditTriggers(QTableWidget.EditTrigger.EditKeyPressed | QTableWidget.EditTrigger.AnyKeyPressed)
         self.setItemDelegateForColumn(1, _Chooser(self))

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.evaluation.prediction import PredictedTable
 from workbench.export.columns import KINDS, save_columns
+from workbench.gui.dialogs import ask_save
 from workbench.gui.state import State
-from workbench.gui.widgets import ask_save
 
 
 def save_prediction(

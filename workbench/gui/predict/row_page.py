@@ -12,7 +12,7 @@ from workbench.gui.forms import Choice
 from workbench.gui.plots.plot import Plot
 from workbench.gui.predict.results import save_prediction
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, button, column, panel, row, tip
+from workbench.gui.widgets import Placeholder, Text, button, column, named, panel, row
 from workbench.model.model import Model
 from workbench.model.schema import Input
 from workbench.tables.column_kinds import COLUMN_KINDS
@@ -37,7 +37,7 @@ class RowPage(QWidget):
         font = self.answer.font()
         font.setPointSizeF(font.pointSizeF() * 1.4)
         self.answer.setFont(font)
-        self.plot = Plot("Prediction", "", "", "")
+        self.plot = Plot("Prediction")
         self.save = button("Save row…", self._save, "Save the row and its prediction as CSV or xlsx.")
         result = column(row((self.answer, 1), self.save), self.spread, self.notes, (self.plot, 1))
         self.setLayout(row((self._form, 2), (panel(result), 3), margin=4))
@@ -105,12 +105,10 @@ class RowPage(QWidget):
             field.setPlaceholderText(listed(item.categories, 3))
         else:
             editor = field = QLineEdit(placeholderText=COLUMN_KINDS[item.kind].span(item))
-        editor.setAccessibleName(item.name)
-        editor.setToolTip(tip(f"{item.name}: {field.placeholderText()} in training."))
         field.setText(text)
         field.textChanged.connect(lambda: self._typing.start())
         self.fields[item.name] = field
-        return editor
+        return named(editor, item.name, f"{item.name}: {field.placeholderText()} in training.")
 
     def _show_class(self, model: Model, order: Array, scores: Array, disagreement: float) -> None:
         target, voting = model.schema.target, model.ensemble.rule == "vote"

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget
-
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, View, column
+from workbench.gui.widgets import Lazy, Placeholder, View, column, stacked
 
 
 class PredictTab(View):
@@ -17,22 +15,17 @@ class PredictTab(View):
         self.state = state
         self.placeholder = Placeholder()
         self.pages = {kind: Lazy(partial(build, panels.predict, state)) for kind, panels in PANELS.items()}
-        self._pages = QStackedWidget()
-        for page in (self.placeholder, *self.pages.values()):
-            self._pages.addWidget(page)
+        self._pages = stacked(self.placeholder, *self.pages.values())
         self.setLayout(column(self._pages))
 
     def refresh(self) -> None:
         model, run = self.state.project.model, self.state.project.selected
         self._pages.setCurrentWidget(self.pages[model.schema.kind] if model else self.placeholder)
         if run is None:
-            self.placeholder.setText(
-                "Train an ensemble (F5) or open a saved model, and predict with it here."
-            )
+            reason = "Train an ensemble (F5) or open a saved model, and predict with it here."
         else:
-            self.placeholder.setText(
-                "The run can predict when it ends." if run.status == "running" else run.summary
-            )
+            reason = "The run can predict when it ends." if run.status == "running" else run.summary
+        self.placeholder.setText(reason)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         if model := self.state.project.model:

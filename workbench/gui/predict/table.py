@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.arrays import Array
 from workbench.gui.theme import current_theme
-from workbench.gui.widgets import tip
+from workbench.gui.widgets import style_table, tip
 from workbench.tables.column import Column
 
 Role = Qt.ItemDataRole
@@ -65,14 +65,11 @@ class ResultModel(QAbstractTableModel):
 
 class ResultTable(QTableView):
     def __init__(self, name: str) -> None:
-        super().__init__(wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName(name)
+        super().__init__()
+        style_table(self, name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.horizontalHeader().setMaximumSectionSize(220)
         self.show_results(ResultModel())
@@ -92,8 +89,6 @@ class ResultTable(QTableView):
 def rounded(column: Column, line: int) -> str:
     if column.values is not None or math.isnan(number := column.cells[line]):
         return column.text(line)
-    return (
-        f"{number:.3f}"
-        if column.name.startswith("p(")
-        else f"{number:.{3 if column.name == 'disagreement' else 6}g}"
-    )
+    if column.name.startswith("p("):
+        return f"{number:.3f}"
+    return f"{number:.{3 if column.name == 'disagreement' else 6}g}"

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QTabWidget
-
 from workbench.gui.predict.file_page import FilePage
 from workbench.gui.predict.row_page import RowPage
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, column
+from workbench.gui.widgets import Text, View, column, tabbed
 from workbench.text import counted
 
 
@@ -17,9 +15,7 @@ class TablePages(View):
         super().__init__(state.model_changed)
         self.state = state
         self.heading, self.file, self.row = Text(), FilePage(state), RowPage(state)
-        self.ways = QTabWidget(documentMode=True)
-        self.ways.addTab(self.file, "A file")
-        self.ways.addTab(self.row, "One row")
+        self.ways = tabbed({"A file": self.file, "One row": self.row})
         self.setLayout(column(self.heading, (self.ways, 1), margin=6))
 
     def invalidate(self) -> None:

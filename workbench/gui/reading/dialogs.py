@@ -4,36 +4,35 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from workbench.data.opening import open_data
+from workbench.gui.dialogs import Button, Dialog
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, column, row
+from workbench.gui.widgets import Text, column, named, row
 from workbench.source import Source
 from workbench.tables import uci
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.request import Request
 
-_Button = QDialogButtonBox.StandardButton
 
-
-class _OpeningDialog(QDialog):
-    """Show it with `open()`. It deletes itself when it closes, and closing cancels its work."""
+class _OpeningDialog(Dialog):
+    """Closing it cancels its work."""
 
     opened = Signal(object, object)  # the Request, and the Source that it gave
 
     def __init__(self, parent: QWidget, state: State, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title, Button.Open)
         self.problem, self.status = Text(look="problem"), Text(look="faint")
-        self.buttons = QDialogButtonBox(_Button.Open | _Button.Cancel)
-        self.buttons.rejected.connect(self.reject)
         self._job = Latest(state.jobs)
         self.finished.connect(lambda: self._job.cancel())
+
+    def _finish(self, request: Request, data: Source) -> None:
+        self.opened.emit(request, data)
+        self.accept()
 
 
 class ReadDialog(_OpeningDialog):
@@ -46,21 +45,21 @@ class ReadDialog(_OpeningDialog):
         self._request = request
         self._data: Source | None = None
         self.form = ReadForm()
-        self.lines = LinePicker(self.form)
+        self.picker = LinePicker(self.form)
         self.form.changed.connect(self._read)
-        self.buttons.accepted.connect(self._finish)
+        self.buttons.accepted.connect(self._open)
         self.again = self.buttons.addButton("Read again", QDialogButtonBox.ButtonRole.ActionRole)
         self.again.setToolTip("After mending the file in another program.")
         self.again.clicked.connect(lambda: self._read(self.form.options))
         self.form.setMinimumWidth(300)
-        body = row(column(self.form, None), (self.lines, 1))
+        body = row(column(self.form, None), (self.picker, 1))
         self.setLayout(column(self.problem, self.status, (body, 1), self.buttons, margin=10))
         self.resize(860, 440)
         self._show(found, message)
 
     def _read(self, options: ReadOptions) -> None:
         self._request, self._data, found = replace(self._request, options=options), None, Findings()
-        self.buttons.button(_Button.Open).setEnabled(False)
+        self.confirm.setEnabled(False)
         self.status.say("Reading…")
         work = partial(open_data, self._request, found=found)
         self._job.start("Reading", work, partial(self._succeed, found), partial(self._show, found))
@@ -74,24 +73,21 @@ class ReadDialog(_OpeningDialog):
         self.problem.say(message)
         self.status.say("")
         self.form.show_options(self._request.options, found, failed=True)
-        self.lines.show_lines(found)
-        self.buttons.button(_Button.Open).setEnabled(self._data is not None)
+        self.picker.lines.show_lines(found)
+        self.confirm.setEnabled(self._data is not None)
 
-    def _finish(self) -> None:
+    def _open(self) -> None:
         if self._data is not None:
-            self.opened.emit(self._request, self._data)
-            self.accept()
+            self._finish(self._request, self._data)
 
 
 class UciDialog(_OpeningDialog):
     def __init__(self, parent: QWidget, state: State) -> None:
         super().__init__(parent, state, "Open a set from the UCI repository")
-        self.key = QLineEdit()
+        self.key = named(QLineEdit(), "Name or number")
         self.key.setPlaceholderText("Name or number, such as Dry Bean or 602")
-        self.key.setAccessibleName("Name or number")
         self.key.textChanged.connect(self._enable)
-        self.kept = QListWidget()
-        self.kept.setAccessibleName("Sets on this computer")
+        self.kept = named(QListWidget(), "Sets on this computer")
         for entry in uci.cached():
             item = QListWidgetItem(f"{entry.name} ({entry.number})", self.kept)
             item.setData(Qt.ItemDataRole.UserRole, str(entry.number))
@@ -111,7 +107,7 @@ class UciDialog(_OpeningDialog):
         self._enable()
 
     def _enable(self) -> None:
-        self.buttons.button(_Button.Open).setEnabled(bool(self.key.text().strip()))
+        self.confirm.setEnabled(bool(self.key.text().strip()))
 
     def _pick(self) -> None:
         for item in self.kept.selectedItems():
@@ -127,7 +123,3 @@ class UciDialog(_OpeningDialog):
         self.status.say("")
         self.problem.say(message)
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
-
-    def _finish(self, request: Request, data: Source) -> None:
-        self.opened.emit(request, data)
-        self.accept()

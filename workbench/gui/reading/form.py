@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontDatabase, QPalette, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QTextEdit, QWidget
 
 from workbench.errors import SettingError
 from workbench.gui.forms import Choice
-from workbench.gui.widgets import Text, tip
+from workbench.gui.widgets import Text, named
 from workbench.params import Value
 from workbench.tables.reading.options import Findings, ReadOptions
 
@@ -78,8 +78,7 @@ class ReadForm(QWidget):
                 lambda name=name: self.choose(name, self.lines[name].text().strip())
             )
         self.refusal = Text(look="problem")
-        self.missing = QLineEdit()
-        self.missing.setPlaceholderText("such as -200, unknown")
+        self.missing = QLineEdit(placeholderText="such as -200, unknown")
         self.missing.editingFinished.connect(lambda: self.choose("missing", self.missing.text().strip()))
         self.switches = {
             "usual_missing": QCheckBox("?, N/A, NaN and the like are missing"),
@@ -99,14 +98,11 @@ class ReadForm(QWidget):
         }
         for name, editor in (self._editors | self.switches).items():
             spec = ReadOptions.params()[name]
-            editor.setToolTip(tip(spec.help))
-            editor.setAccessibleName(spec.label)
+            named(editor, spec.label, spec.help)
             if name in self.switches:
                 self._form.addRow(editor)
             else:
-                label = Text(_LABELS.get(name, spec.label))
-                label.setWordWrap(False)
-                self._form.addRow(label, editor)
+                self._form.addRow(Text(_LABELS.get(name, spec.label), wrap=False), editor)
         self._form.addRow(self.refusal)
         self._refuse("")
 
@@ -116,10 +112,9 @@ class ReadForm(QWidget):
         for name in self.choices:
             self._fill(name, _CHOICES.get(name) or {sheet: sheet for sheet in found.sheets}, found)
         self.skip.guess = int(found.used.get("skip", 0))
-        self.skip.blockSignals(True)
-        self.skip.setSpecialValueText(_guessed(found.used.get("skip") if options.skip < 0 else None))
-        self.skip.setValue(options.skip)
-        self.skip.blockSignals(False)
+        with QSignalBlocker(self.skip):
+            self.skip.setSpecialValueText(_guessed(found.used.get("skip") if options.skip < 0 else None))
+            self.skip.setValue(options.skip)
         for name, field in self.lines.items():
             field.setText(getattr(options, name))
             field.setPlaceholderText(_guessed(None if field.text() else found.used.get(name) or None))
@@ -172,11 +167,9 @@ class FirstLines(QPlainTextEdit):
     """How the file begins and ends, with line numbers. A click selects a whole line."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setReadOnly(True)
+        super().__init__(readOnly=True, tabChangesFocus=True)
         flags = Qt.TextInteractionFlag
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
-        self.setTabChangesFocus(True)
         self.setAccessibleName("The first and last lines of the file")
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

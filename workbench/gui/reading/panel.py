@@ -4,15 +4,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
-
 from workbench.data.examples import find_example
 from workbench.data.opening import reopen, request_for
+from workbench.gui.dialogs import ask_open
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, ask_open, button, column, panel, row, with_labels
+from workbench.gui.widgets import Text, View, button, column, notes_box, panel, row, tabbed, with_labels
 from workbench.tables.dataset import Dataset
 from workbench.tables.request import Request
 
@@ -27,16 +26,11 @@ class ReadingPanel(View):
         self.problem = Text(look="problem")
         self.stack = button("Stack more files…", self._stack, "Add the rows of files with the same columns.")
         self.test = button("", self._test, "Hold out the rows of another file, instead of random ones.")
-        self.notes = QPlainTextEdit()
-        self.notes.setReadOnly(True)
-        self.notes.setTabChangesFocus(True)
-        self.notes.setAccessibleName("What was skipped, merged or taken for missing")
+        self.notes = notes_box("What was skipped, merged or taken for missing")
         self.picker = LinePicker(self.form)
         self.lines = self.picker.lines
-        self.pages = QTabWidget(documentMode=True)
         options = column(self.form, row(self.stack, self.test), (self.notes, 1), margin=2)
-        self.pages.addTab(panel(options), "Options")
-        self.pages.addTab(self.picker, "Lines")
+        self.pages = tabbed({"Options": panel(options), "Lines": self.picker})
         self.setLayout(column(self.summary, self.problem, (self.pages, 1), margin=4))
         self._job = Latest(state.jobs)
         state.data_changed.connect(self._job.cancel)  # a late result must not replace other data

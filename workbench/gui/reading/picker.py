@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui.reading.form import FirstLines, ReadForm
 from workbench.gui.widgets import Text, button, column, row
-from workbench.tables.reading.options import Findings
 
 
 class LinePicker(QWidget):
@@ -23,9 +22,6 @@ class LinePicker(QWidget):
         form.refused.connect(refusal.say)
         buttons = row(self.names, self.first, self.last, guess)
         self.setLayout(column(prompt, buttons, (self.lines, 1), refusal, margin=2))
-
-    def show_lines(self, found: Findings) -> None:
-        self.lines.show_lines(found)
 
     def _names(self) -> None:
         if lines := self.lines.selected:

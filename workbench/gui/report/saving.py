@@ -11,20 +11,19 @@ from PySide6.QtWidgets import QWidget
 from workbench.atomic import check_writable, write_text
 from workbench.errors import DataError
 from workbench.evaluation.comparison.record import Comparison
-from workbench.evaluation.comparison.sheets import Cell, Sheet, number, rank_sheet, trial_sheet
-from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
+from workbench.evaluation.comparison.sheets import Cell, Sheet, number, rank_sheet
 from workbench.evaluation.inspection.importance import Importance, permutation_importance
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.match_curves import MatchCurve
 from workbench.export.report_page import Drawing, Part, Section, report_html
 from workbench.export.report_parts import comparison_sections, run_sections
-from workbench.gui.compare import plots as compared
+from workbench.gui.compare.plots import Page, draw_page, page_of
+from workbench.gui.dialogs import ask_save
 from workbench.gui.inspect import charts
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.saving import svg
 from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
-from workbench.gui.widgets import ask_save
 from workbench.progress import Progress
 from workbench.project.inspecting import inspect_run, run_match_curves
 from workbench.project.run import Run
@@ -32,7 +31,6 @@ from workbench.project.run import Run
 T = TypeVar("T")
 _Parts = Iterator[tuple[str, Part]]  # each with its section's title
 _Measured = tuple[Inspection | None, Importance | None, list[MatchCurve]]
-_Judged = tuple[Comparison, list[tuple[Sheet, list[Standing]]], Sheet | None, Ranking | None]
 _KINDS = {".html": "Web page"}
 _TITLE = "Saving the report"
 
@@ -51,14 +49,8 @@ def save_run_report(parent: QWidget, state: State) -> None:
 def save_comparison_report(parent: QWidget, state: State, comparison: Comparison) -> None:
     if path := ask_save(parent, "Save the report", "comparison", _KINDS):
         still = Comparison.from_json(comparison.as_json())  # it may be running, and the parts must agree
-        _save(
-            state,
-            path,
-            still.title,
-            partial(_judge, still),
-            _comparison_parts,
-            partial(comparison_sections, still),
-        )
+        arrange = partial(comparison_sections, still)
+        _save(state, path, still.title, partial(_judge, still), _comparison_parts, arrange)
 
 
 def _save(
@@ -111,10 +103,10 @@ def _run_parts(run: Run, measured: _Measured) -> _Parts:
     if found is not None:
         for section, group in (("Errors", charts.error_charts(found)), ("Members", charts.MEMBER_CHARTS)):
             for chart in group:
-                charts.draw(plot := charts.blank_plot(), chart, found)
+                charts.draw(plot := Plot(), chart, found)
                 yield section, _drawing(plot)
     if importance is not None:
-        charts.draw_importance(plot := charts.blank_plot(), importance)
+        charts.draw_importance(plot := Plot(), importance)
         yield "Inputs", _drawing(plot)
 
 
@@ -127,28 +119,20 @@ def _match_parts(curves: list[MatchCurve]) -> tuple[Part, Part]:
     return Sheet("", ("networks", "rank 1", "rank 5"), rows), _drawing(plot)
 
 
-def _judge(comparison: Comparison, progress: Progress) -> _Judged:
-    tables = []
-    for trial in comparison.trials:
+def _judge(comparison: Comparison, progress: Progress) -> list[Page]:
+    """The ranks, if there are any, then each data set."""
+    count = len(comparison.trials)
+    pages = [] if rank_sheet(comparison) is None else [page_of(comparison, count)]
+    for index in range(count):
         progress()
-        table = standings(comparison, trial)
-        tables.append((trial_sheet(comparison, trial, table), table))
-    return comparison, tables, rank_sheet(comparison), ranking(comparison)
+        pages.append(page_of(comparison, index))
+    return pages
 
 
-def _comparison_parts(judged: _Judged) -> _Parts:
-    comparison, tables, ranks, ranked = judged
-    if ranks is not None:
-        compared.draw_ranks(first := charts.blank_plot(), second := charts.blank_plot(), comparison, ranked)
-        yield from (("Results", part) for part in (ranks, _drawing(first), _drawing(second)))
-    for trial, (sheet, table) in zip(comparison.trials, tables, strict=True):
-        first, second = charts.blank_plot(), charts.blank_plot()
-        if comparison.sweep:
-            compared.draw_sweep(first, second, comparison.sweep, trial, table)
-        else:
-            compared.draw_folds(first, trial, table)
-            compared.draw_gaps(second, trial, table)
-        yield from (("Results", part) for part in (sheet, _drawing(first), _drawing(second)))
+def _comparison_parts(pages: list[Page]) -> _Parts:
+    for page in pages:
+        draw_page(first := Plot(), second := Plot(), page)
+        yield from (("Results", part) for part in (page.sheet, _drawing(first), _drawing(second)))
 
 
 def _drawing(plot: Plot) -> Part:

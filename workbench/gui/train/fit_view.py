@@ -17,7 +17,7 @@ class FitView(RunView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.plot = Plot("Fit", "", "", "")
+        self.plot = Plot("Fit")
         self.setLayout(column(self.plot))
         self._job = Latest(state.jobs)
         self._run: Run | None = None
@@ -91,8 +91,7 @@ class FitView(RunView):
             y_label=f"predicted {target.name}",
         )
         self.plot.name_ticks(target.labels, target.labels)
-        ends = [preview.y.min(), preview.y.max()]
-        self.plot.line("exact", ends, ends, "faint", size=1, style="dashed", in_legend=False)
+        self.plot.diagonal("exact", preview.y.min(), preview.y.max())
         self._rows(preview, preview.y, preview.probe.predict(frame.ensemble)[0].value)
 
     def _rows(self, preview: Preview, x: Array, y: Array) -> None:

@@ -1,10 +1,11 @@
 """Curves on the left, pictures on the right, and a slider through the generations below."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import count, cycle
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QSlider, QStackedLayout, QTabWidget
+from PySide6.QtWidgets import QSlider, QTabWidget
 
 from workbench.gui.forms import Choice
 from workbench.gui.run_view import Frame, RunView, declared_view
@@ -12,7 +13,7 @@ from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.train.fit_view import FitView
 from workbench.gui.train.population_view import PopulationView
-from workbench.gui.widgets import Counter, Placeholder, Text, View, button, column, panel, row, tip
+from workbench.gui.widgets import Counter, Placeholder, Text, View, button, column, named, panel, row, stacked
 from workbench.project.run import Run
 
 # Training loses about the share of time that drawing takes, so a tick draws one curve, and seldom more.
@@ -29,26 +30,25 @@ class TrainTab(View):
         self.state = state
         self.curves: dict[str, CurvePlot] = {}
         self._curve_column = column()
-        self._declared: dict[str, RunView | None] = {}
+        self._own_view = cache(lambda name: declared_view(name, RunView, state))
         self._fit_views: list[RunView] = [FitView(state)]
         self._other_views: list[RunView] = [PopulationView(state)]
         self._others = QTabWidget(tabBarAutoHide=True, documentMode=True)
         for view in self._other_views:
             self._others.addTab(view, view.title)
         self._others.currentChanged.connect(self._draw_other)
-        self._third = Choice(12)
-        self._third.setAccessibleName("Quantity in the third plot")
-        self._third.setToolTip(tip("This method reports more quantities than fit. Choose the third plot's."))
+        self._third = Choice(
+            12,
+            "Quantity in the third plot",
+            "This method reports more quantities than fit. Choose the third plot's.",
+        )
         self._third.activated.connect(self.refresh)
 
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Generation")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Generation")
         self.slider.valueChanged.connect(self._scrub)
         self.play = button("Replay", self._toggle_replay, "Play the run again, generation by generation.")
-        self.speed = Choice(10)
+        self.speed = Choice(10, "Speed", "Generations a second, in training and in replay.")
         self.speed.addItems(list(_SPEEDS))
-        self.speed.setAccessibleName("Speed")
-        self.speed.setToolTip(tip("Generations a second, in training and in replay."))
         self.speed.currentTextChanged.connect(lambda text: state.set_pace(_SPEEDS[text]))
         self.position, self.summary = Counter(), Text()
 
@@ -56,9 +56,7 @@ class TrainTab(View):
         plots = row((panel(self._curve_column), 1), (panel(self._pictures), 1))
         controls = row(self.play, (self.slider, 1), self.position, self._third, self.speed)
         self.placeholder = Placeholder()
-        self._pages = QStackedLayout()
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(panel(column(self.summary, (plots, 1))))
+        self._pages = stacked(self.placeholder, panel(column(self.summary, (plots, 1))))
         self.setLayout(column((self._pages, 1), controls, margin=6))
 
         self._ticks = count()
@@ -125,11 +123,6 @@ class TrainTab(View):
             plot.canvas.item.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0" * 9))
         for plot in rest:
             plot.canvas.view.setXLink(first.canvas.view)
-
-    def _own_view(self, name: str) -> RunView | None:
-        if name not in self._declared:
-            self._declared[name] = declared_view(name, RunView, self.state)
-        return self._declared[name]
 
     def _show_views(self, frame: Frame) -> None:
         method = frame.run.recipe.method
@@ -218,10 +211,9 @@ class TrainTab(View):
             view.show_frame(frame)
 
     def _set_slider(self, generation: int) -> None:
-        self.slider.blockSignals(True)
-        self.slider.setRange(1, max(1, len(self.run.records) if self.run else 1))
-        self.slider.setValue(generation)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(1, max(1, len(self.run.records) if self.run else 1))
+            self.slider.setValue(generation)
         self._show_position()
 
     def _show_position(self) -> None:
