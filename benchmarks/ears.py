@@ -24,7 +24,7 @@ from workbench.pictures.image_set import ImageSet
 from workbench.pictures.settings import PRETRAINED
 from workbench.project.control import Control
 from workbench.project.inspecting import run_match_curves
-from workbench.project.presets import with_preset
+from workbench.project.project import with_preset
 from workbench.project.run import Run, train
 
 PARTS = ("accuracy", "strangers", "speed", "pretrained")

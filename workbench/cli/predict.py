@@ -13,8 +13,7 @@ from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
 from workbench.evaluation.prediction import predict
-from workbench.export.cells import inert
-from workbench.export.columns import check_destination, columns_of, save_columns, write_csv
+from workbench.export.columns import check_destination, columns_of, inert, save_columns, write_csv
 from workbench.model.model import Model
 from workbench.pictures.identification import identify, identify_path
 from workbench.pictures.image_set import ImageSet

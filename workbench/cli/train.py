@@ -13,8 +13,7 @@ from workbench.methods.registry import BASELINES, FOR_HARD_SAMPLES, METHODS, PRE
 from workbench.params import PRESETS
 from workbench.progress import Progress
 from workbench.project.control import Control
-from workbench.project.presets import with_preset, with_typed
-from workbench.project.project import obstacle, suggest_method
+from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
 from workbench.project.run import Run, run_warnings, train
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of

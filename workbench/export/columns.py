@@ -10,7 +10,6 @@ from typing import Any, TextIO
 
 from workbench.atomic import check_writable, replacing
 from workbench.errors import FileError
-from workbench.export.cells import inert
 from workbench.export.workbook import save_workbook
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, plain_number, spell
@@ -52,6 +51,14 @@ def write_csv(columns: Sequence[Column], stream: TextIO, progress: Progress = si
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(inert(column.name) for column in columns)
     writer.writerows(_rows(columns, _csv_cell, lambda _: _typed_csv_cell, spell, progress))
+
+
+def inert(text: str) -> str:
+    """`text` as a CSV cell that a spreadsheet will not run as a formula. A number such as -1 is kept."""
+    risky = (
+        len(text) > 1 and text.lstrip().startswith(("=", "+", "-", "@")) and math.isnan(plain_number(text))
+    )
+    return f"'{text}" if risky else text
 
 
 def _csv_cell(label: str, number: float) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from workbench.atomic import check_writable, write_text
 from workbench.errors import FileError
 from workbench.evaluation.comparison.sheets import Cell, Sheet
-from workbench.export.cells import inert
+from workbench.export.columns import inert
 
 KINDS = {".csv": "CSV table", ".md": "Markdown table", ".tex": "LaTeX table"}
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*"}

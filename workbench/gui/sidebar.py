@@ -15,8 +15,7 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, panel, tip
 from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
 from workbench.params import PRESETS, Settings
-from workbench.project.presets import with_preset
-from workbench.project.project import obstacle
+from workbench.project.project import obstacle, with_preset
 from workbench.source import Source
 
 _CUSTOM = "custom"

@@ -1,5 +1,6 @@
 """All of a user's work: the data with its undo history, the settings, the runs and the comparisons."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from workbench.evaluation.splits import Holdout
 from workbench.methods.contract import Method
 from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED
 from workbench.model.model import Model
+from workbench.params import Settings
 from workbench.project.run import Run
 from workbench.source import Source
 
@@ -35,6 +37,20 @@ def suggest_method(data: Source | None = None) -> Method[Any]:
 def default_recipe(data: Source | None = None) -> Recipe:
     method = suggest_method(data)
     return Recipe(method, method.settings())
+
+
+def with_preset(data: Source, preset: str) -> Source:
+    """A preset covers the data's features too. This is the same object if nothing changes."""
+    if data.features == data.features.preset(preset):
+        return data
+    return data.with_features(data.features.preset(preset))
+
+
+def with_typed(data: Source, settings: Settings, texts: Mapping[str, str]) -> tuple[Source, Settings]:
+    """Give each typed value to the data's features if it is one of theirs, and otherwise to `settings`."""
+    own = {name: text for name, text in texts.items() if name in data.features.params()}
+    rest = {name: text for name, text in texts.items() if name not in own}
+    return data.with_features(data.features.parsed(own)), settings.parsed(rest)
 
 
 @dataclass(eq=False)

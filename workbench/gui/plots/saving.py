@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 
 from workbench.atomic import write_bytes
-from workbench.export.cells import inert
+from workbench.export.columns import inert
 from workbench.gui.plots.canvas import Canvas
 from workbench.gui.plots.legend import legend_html
 from workbench.gui.plots.outlines import paint_series
