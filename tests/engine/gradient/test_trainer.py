@@ -106,7 +106,7 @@ def test_fitness_comes_from_the_networks_that_the_model_holds(problem, rng, clas
     assert Validator(rows, networks.shape, folds)(networks).loss == pytest.approx(expected, rel=1e-4)
 
 
-def test_a_copy_never_learns_from_the_rows_that_judge_it(problem, rng):
+def test_a_copy_never_learns_from_its_validation_rows(problem, rng):
     data = problem()
     folds = data.folds(3, rng)
     networks = population(Rows(data), 3, rng, copies=3)
@@ -123,8 +123,8 @@ def test_copies_of_one_picture_stay_in_one_fold(problem, rng):
     groups = np.arange(120) // 4
     folds = problem(groups=groups).folds(3, rng)
     assert folds.copies == 3
-    for judged, learned in zip(folds.validation, folds.training, strict=True):
-        assert not set(groups[judged]) & set(groups[learned])
+    for validation, training in zip(folds.validation, folds.training, strict=True):
+        assert not set(groups[validation]) & set(groups[training])
 
 
 @pytest.mark.parametrize("key", ["gasen", "ncl", "neil"])

@@ -151,3 +151,32 @@ def test_a_rare_class_that_no_line_parts_is_still_found(rng):
     assert (
         average_precision_score(y[3000:], trained("gasen", x[:3000], y[:3000], (False, True))(x[3000:])) > 0.8
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_curve_that_levels_off_is_not_carried_on(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(1, 20, 40)
+    assert (0, 1) not in trends_of(x, 100 * x / (4 + x) + rng.normal(0, 2, 40)).ends
+
+
+@pytest.mark.parametrize(
+    ("far", "curve"), [(500, lambda x: 100 * x / (4 + x)), (80, lambda x: 3 * x * x + 50)]
+)
+def test_one_far_measurement_on_a_curve_is_no_outlier(rng, far, curve):
+    x = np.append(rng.uniform(1, 20, 40), far)
+    assert cells(x[:, None], curve(x) + rng.normal(0, 2, 41)) == []
+
+
+@pytest.mark.parametrize(("rows", "count"), [(30, 2), (300, 8)])
+@pytest.mark.parametrize("column", [None, 0])
+def test_several_misplaced_decimal_points_are_all_named(rng, rows, count, column):
+    x = np.sort(rng.uniform(10, 100, rows))[:, None]
+    y = 2 * x[:, 0] + rng.normal(0, 3, rows)
+    (y if column is None else x[:, 0])[10 : 10 + count] *= 100
+    assert cells(x, y) == [(row, column) for row in range(10, 10 + count)]
+
+
+def test_rare_claims_are_not_outliers(rng):
+    y = np.where(np.arange(1000) < 15, rng.lognormal(8, 0.5, 1000), 0)
+    assert cells(rng.random((1000, 3)), y) == []

@@ -19,10 +19,11 @@ from workbench.tables.features.tails import Extent, extents
 from workbench.text import listed
 
 _FEWEST_VALUES = 8
-_MOST = 20
+_FEW, _MOST = 3, 20
 _CHANCE = 1e-3  # that a column's own tail leaves such a gap
 _LEAST_GAP = 2.5  # how many times as far out as the next value
 _PLAIN_GAP = 5
+_CLEAR_LEAD = 1.2
 _RARE_CLASS = 0.1
 _HARM = 0.2  # an outlier's squared error, as a share of that of all other rows together
 _SURPRISING = 4  # a residual, in upper quartiles of them all
@@ -91,7 +92,7 @@ def _set_apart(sizes: Array, most: int, chance: float) -> Array:
         below = scaled[rank:]
         unlikely = below.sum() > 0 and (1 + scaled[rank - 1] / below.sum()) ** -len(below) < chance
         # Few rows cannot measure a tail, but can show that there is none.
-        plain = gaps[rank - 1] > np.log(_PLAIN_GAP) and sizes[top[rank]] < 3 * np.quantile(sizes, 0.75)
+        plain = gaps[rank - 1] > np.log(_PLAIN_GAP) and sizes[top[rank]] < 4 * np.quantile(sizes, 0.75)
         if plain or (unlikely and gaps[rank - 1] > np.log(_LEAST_GAP)):
             return top[:rank]
     return top[:0]
@@ -99,7 +100,7 @@ def _set_apart(sizes: Array, most: int, chance: float) -> Array:
 
 def _most(rows: int) -> int:
     """Any more than this are a feature of the data, not slips."""
-    return int(np.clip(rows // 200, min(3, 1 + rows // 40), _MOST))
+    return int(np.clip(rows // 20, min(_FEW, 1 + rows // 15), _MOST))
 
 
 def _stray_inputs(
@@ -113,18 +114,35 @@ def _stray_inputs(
     elif np.ptp(y):
         bulk = Extent.of(y)
         ordinary = (bulk.low <= y) & (y <= bulk.high)
+        ordinary[[row for row in (y.argmin(), y.argmax()) if _lead(y, int(row)) > _CLEAR_LEAD]] = False
     else:
         return
     tailed = [j for j, extent in spans.items() if extent.long_tailed]
     for j in tailed:
         progress()
         column, extent = samples.x[:, j], spans[j]
-        distances = np.abs(np.where(np.isfinite(column), column - (extent.low + extent.high) / 2, 0))
-        far = np.flatnonzero(distances > _LEAST_GAP * extent.width)
-        if len(far) and len(np.unique(column[:10_000])) >= _FEWEST_VALUES:
-            distances = np.nan_to_num(np.abs(column - np.nanmedian(column)), posinf=0)
-            rows = _set_apart(distances, _most(len(y)), _CHANCE / len(tailed))
-            yield from ((row, j) for row in np.intersect1d(rows[ordinary[rows]], far).tolist())
+        distances = np.nan_to_num(np.abs(column - np.nanmedian(column)), posinf=0)
+        far = np.count_nonzero(distances > extent.width)
+        if far and len(np.unique(column[:10_000])) >= _FEWEST_VALUES:
+            # Rows that are no further out than one with an unusual target show where its effect begins.
+            most = min(_most(len(y)), far, np.count_nonzero(distances > distances[~ordinary].max(initial=0)))
+            rows = _set_apart(distances, int(most), _CHANCE / len(tailed))
+            if len(rows) <= _FEW or len(np.unique(column[rows])) > len(rows) / 2:  # or else they are a code
+                yield from ((row, j) for row in rows.tolist())
+
+
+def _lead(values: Array, row: int) -> float:
+    """How many times as far from the median a value lies as the furthest other on its side."""
+    distances = (values - np.median(values)) * np.sign(values[row] - np.median(values))
+    return float(distances[row] / np.delete(distances, row).max())
+
+
+def _is_extreme_with(x: Array, y: Array, row: int) -> bool:
+    """Whether the row has the most extreme `x` and, as the other rows suggest, the most extreme `y` too."""
+    together = np.corrcoef(np.delete(x, row), np.delete(y, row))[0, 1] * np.sign(
+        (x - x.mean())[row] * (y - y.mean())[row]
+    )
+    return bool(together > 0.3 and _CLEAR_LEAD < _lead(y, row) < max(_lead(x, row), 0) ** 4)
 
 
 def _contradicting_rows(samples: Samples, spans: Mapping[int, Extent], progress: Progress) -> Array:
@@ -149,7 +167,17 @@ def _contradicting_rows(samples: Samples, spans: Mapping[int, Extent], progress:
             rows = np.union1d(rows, _set_apart(sizes, most, 10 * _CHANCE))
     rest = np.square(np.delete(misses, rows).clip(-bulk.width, bulk.width)).mean() * len(samples.y)
     rows = rows[suspects[rows] & (np.square(misses[rows]) > min(_HARM * rest, (5 * bulk.width) ** 2))]
-    return np.asarray(sample.rows[[row for row in rows if not _has_company(sample, misses * suspects, row)]])
+    rows = rows[
+        [not any(_is_extreme_with(x, sample.y, row) for x in sample.numbers.values()) for row in rows]
+    ]
+    # Values that are right but for their decimal point may be many, and do not vouch for each other.
+    expected, usual = sample.y[rows] - misses[rows], _SURPRISING * np.quantile(np.abs(misses), 0.75)
+    shifted = sample.y[rows] / 10.0 ** np.array([[-3], [-2], [1], [2], [3]]) - expected
+    slipped = (np.abs(shifted) < np.minimum(usual, np.abs(expected) / 3)).any(axis=0)
+    suspects[rows[slipped]] = False
+    lone = np.array([not _has_company(sample, misses, suspects, row) for row in rows], bool)
+    few = np.count_nonzero(~slipped) <= max(_FEW, len(samples.y) // 200)
+    return np.asarray(sample.rows[rows[lone & (slipped | few)]])
 
 
 def _unexplained(misses: Array, y: Array) -> float:
@@ -198,9 +226,9 @@ def _surprise(sample: Sample, spans: Mapping[int, Extent], progress: Progress) -
     return fit.left_out, misses / (np.quantile(misses, 0.75) + floor), sizes + floor
 
 
-def _has_company(sample: Sample, misses: Array, row: int) -> bool:
+def _has_company(sample: Sample, misses: Array, suspects: Array, row: int) -> bool:
     """Whether the next row along some input misses likewise, as on a narrow peak or past a threshold."""
-    alike = np.flatnonzero((misses / misses[row] > 0.25) & (misses / misses[row] < 4))
+    alike = np.flatnonzero(suspects & (misses / misses[row] > 0.25) & (misses / misses[row] < 4))
     alike = alike[alike != row]
     for values in sample.numbers.values():
         for other in alike[:_MOST]:

@@ -122,7 +122,10 @@ def _straight_ends(
             j: np.unique([at[0], np.clip(bulks[j], at[0], at[-1]).mean(), at[-1]]) for j, at in ends.items()
         }
     fit, spans = _fit(sample, ends)
-    joined = {j: _joined(ends[j], fit.coefficients[span], fit.covariance(span)) for j, span in spans.items()}
+    joined = {
+        j: _joined(ends[j], fit.coefficients[span], fit.covariance(span), bulks[j])
+        for j, span in spans.items()
+    }
     fit, spans = _fit(sample, joined)
     slopes, variation = {}, _slope_variation(sample, bulks, fit.residuals)
     for j, span in spans.items():
@@ -163,17 +166,25 @@ def _fit(sample: Sample, ends: Mapping[int, Array]) -> tuple[Regression, dict[in
     return Regression.of(np.hstack([*parts, sample.indicators]), sample.y), spans
 
 
-def _joined(ends: Array, slopes: Array, covariance: Array) -> Array:
+def _joined(ends: Array, slopes: Array, covariance: Array, bulk: tuple[float, float]) -> Array:
     """The knots that are left when the pieces at either end are joined for as long as they are in line."""
 
-    def in_line(span: slice) -> bool:
-        own, lengths = slopes[span], np.diff(ends)[span]
-        contrasts = np.eye(len(own)) - np.sqrt(lengths) / np.sqrt(lengths).sum()
-        bends, mean = contrasts @ own, own[0] - contrasts[0] @ own
-        doubts = np.sqrt(np.einsum("ij,jk,ik->i", contrasts, covariance[span, span], contrasts).clip(0))
-        return bool(np.all(np.abs(bends) <= np.maximum(_BEND * abs(mean), 3 * doubts)))
-
     count = len(slopes)
+
+    def in_line(span: slice) -> bool:
+        own, lengths = slopes[span], np.sqrt(np.diff(ends)[span])
+        mean, places = own @ lengths / lengths.sum(), np.linspace(-1, 1, len(own))
+        # Each piece against the mean, and a steady rise or fall of the slope from end to end.
+        contrasts = np.vstack([np.eye(len(own)) - lengths / lengths.sum(), places / (places @ places)])
+        bends = np.abs(contrasts @ own)
+        doubts = np.sqrt(np.einsum("ij,jk,ik->i", contrasts, covariance[span, span], contrasts).clip(0))
+        # A curve that bends elsewhere must show that it is straight here, unless this is a long tail.
+        if len(own) < count and not (ends[-2] > bulk[1] if span.start else ends[1] < bulk[0]):
+            return bool(np.all(bends + 2 * doubts <= _BEND * abs(mean)))
+        return bool(
+            np.all(bends <= np.maximum(_BEND * abs(mean), np.append(3 * doubts[:-1], 2.5 * doubts[-1])))
+        )
+
     below = next((size for size in range(count, 1, -1) if in_line(slice(size))), 1)
     above = next((size for size in range(count, 1, -1) if in_line(slice(-size, None))), 1)
     if below == count:
