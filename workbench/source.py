@@ -84,8 +84,12 @@ class Source(Protocol):
     def __len__(self) -> int: ...
 
     @property
+    def parts(self) -> Sequence["Source"]:
+        """For each target, the data with that target alone. Only a part is ever trained on."""
+
+    @property
     def target(self) -> Target:
-        """Raises `DataError`, with the reason, where the data cannot be trained on as it stands."""
+        """The first part's. Raises `DataError`, with the reason, where the data cannot be trained on."""
 
     @property
     def outcomes(self) -> Array:

@@ -95,7 +95,7 @@ def test_bad_input_exits_2_with_its_cause_and_loses_nothing(command, tmp_path, a
         "train iris --out m.ewm --out=n.ewm",
         "train iris --out m.ewm --seed 0 --see 1",
         "train iris --out m.ewm --set hidden=3 --set generations=2 --set hidden=4",
-        "inspect iris --target 1 --target 2",
+        "inspect iris --hard 1 --hard 2",
         "inspect iris --features paper --features default",
         "predict m.ewm d.csv --out a.csv --out b.csv",
         "compare iris --methods linear --folds 2 --folds 3",

@@ -25,7 +25,9 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
         "data", nargs="+", metavar="DATA", help=_DATA + "; several files are stacked" * (not many)
     )
     columns = parser.add_argument_group("columns", "COLUMN is a name, or a number from 1.")
-    columns.add_argument("--target", default="", metavar="COLUMN", help="the column to predict")
+    columns.add_argument(
+        "--target", action="append", default=[], metavar="COLUMN", help="a column to predict; may be repeated"
+    )
     columns.add_argument("--hard", default="", metavar="COLUMN", help="the column that marks hard samples")
     for flag, text in (
         ("--ignore", "leave this column out"),

@@ -5,7 +5,6 @@ from typing import Any
 
 from workbench.cli.data_options import add_data_options, open_from
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
-from workbench.errors import DataError
 from workbench.methods.registry import data_warnings
 from workbench.source import Source, class_sizes
 from workbench.tables.dataset import Dataset
@@ -32,13 +31,10 @@ def run(args: argparse.Namespace) -> None:
 
 def _describe(data: Source) -> dict[str, Any]:
     report: dict[str, Any] = {"name": data.name, "rows": len(data), "task": None, "target": None}
-    report |= {"classes": {}, "columns": [], "reading": {}, "problem": None}
-    labels: tuple[Any, ...] = ()
-    try:
-        report |= {"task": data.target.task, "target": data.target.name}
-        labels = data.target.classes
-    except DataError as error:
-        report["problem"] = with_flags(str(error))
+    report |= {"classes": {}, "columns": [], "reading": {}}
+    report["problem"] = with_flags(data.obstacle) or None
+    targets = [each for part in data.parts if (each := _describe_target(part))]
+    report |= next(iter(targets), {}) | {"targets": targets}
     if isinstance(data, Dataset):
         names = data.table.names
         report["columns"] = [
@@ -47,15 +43,23 @@ def _describe(data: Source) -> dict[str, Any]:
         ]
         report["reading"] = data.origin.found.used if data.origin else {}
         report["candidates"] = [names[index] for index in data.candidates]
-        for index in data.having("target"):  # it is worth showing even where it cannot be trained on
-            classified = data.kinds[index] == "categorical"
-            report |= {"target": names[index], "task": "classification" if classified else "regression"}
-            labels = data.table.columns[index].categories[0] if classified else ()
-    if labels:
-        report["classes"] = class_sizes(data, tuple(map(str, labels)))
     for key, mask in (("test_rows", data.test), ("hard_rows", data.hard)):
         report[key] = 0 if mask is None else int(mask.sum())
     return report
+
+
+def _describe_target(data: Source) -> dict[str, Any]:
+    """A table's is worth showing even where it cannot be trained on."""
+    if isinstance(data, Dataset) and "target" in data.roles:
+        column = data.table.columns[index := data.roles.index("target")]
+        name, classified = column.name, data.kinds[index] == "categorical"
+        labels = column.categories[0] if classified else ()
+    elif data.obstacle:
+        return {}
+    else:
+        name, classified, labels = data.target.name, bool(data.target.classes), data.target.labels
+    task = "classification" if classified else "regression"
+    return {"target": name, "task": task, "classes": class_sizes(data, labels) if labels else {}}
 
 
 def _print_text(report: dict[str, Any]) -> None:
@@ -63,10 +67,10 @@ def _print_text(report: dict[str, Any]) -> None:
     print(f"{report['name']}: {report['rows']:,} rows{''.join(marked)}")
     if report["reading"]:
         print("Read with:", ", ".join(f"{name} {value}" for name, value in report["reading"].items()))
-    if report["target"] is not None:
-        print(f"Target: {report['target']} ({report['task']})")
-    if report["classes"]:
-        print("Classes:", listed([f"{label} ({count:,})" for label, count in report["classes"].items()], 30))
+    for target in report["targets"]:
+        print(f"Target: {target['target']} ({target['task']})")
+        if sizes := target["classes"]:
+            print("Classes:", listed([f"{label} ({count:,})" for label, count in sizes.items()], 30))
     if report["columns"]:
         width = min(40, max(6, *(len(column["name"]) for column in report["columns"])))
         print(f"\n{'':>4}  {'column':{width}}  {'role':7}  {'kind':11}  missing")

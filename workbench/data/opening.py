@@ -138,7 +138,9 @@ def _read(request: Request, progress: Progress, found: Findings) -> Dataset:
 def _arranged(data: Dataset, request: Request, found: Findings, progress: Progress) -> Dataset:
     origin = Origin(request, found, data.roles)
     roles: dict[int, Role] = {}
-    singles: list[tuple[str, Role]] = [(request.target, "target"), (request.hard, "hard")]
+    targets = [request.target] if isinstance(request.target, str) else request.target
+    singles: list[tuple[str, Role]] = [(request.hard, "hard")]
+    singles += [(target, "target") for target in targets]
     for key, role in [*request.roles.items(), *(item for item in singles if item[0])]:
         index = data.table.find(key)
         if roles.setdefault(index, role) != role:

@@ -7,6 +7,7 @@ from workbench.methods import bel, gasen, ncl, neil, network_baselines
 from workbench.methods.contract import Method
 from workbench.methods.hard_soft import declarations as hard_soft
 from workbench.methods.plug_ins import entry_points, load_plug_in, stand_in
+from workbench.model.multi_target import merged
 from workbench.progress import Progress, silent
 from workbench.source import Source
 
@@ -44,4 +45,6 @@ def find_method(key: str) -> Method[Any]:
 
 def data_warnings(data: Source, progress: Progress = silent) -> list[str]:
     """The data's own, and what the methods have to say of it."""
+    if len(data.parts) > 1 and not data.obstacle:
+        return merged({part.target.name: data_warnings(part, progress) for part in data.parts})
     return data.warnings(progress) + [text for method in METHODS.values() for text in method.warnings(data)]

@@ -176,6 +176,10 @@ class ImageSet:
     def shown(self, rows: Array) -> dict[str, list[str]]:
         return {"file": [self.pictures[row].path for row in rows]}
 
+    @property
+    def parts(self) -> tuple["ImageSet"]:
+        return (self,)
+
     def has_rows_of(self, other: Source) -> bool:
         return self.files == other.files
 

@@ -1,6 +1,6 @@
 """A table with a role and a kind for each column: the `Source` that tables are trained from."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError, Message, Option
+from workbench.model.multi_target import merged
 from workbench.model.schema import Kind, Schema, Target
 from workbench.params import Settings
 from workbench.progress import Progress, silent
@@ -75,18 +76,33 @@ class Dataset:
     def having(self, role: Role) -> list[int]:
         return [index for index, own in enumerate(self.roles) if own == role]
 
+    @property
+    def parts(self) -> tuple["Dataset", ...]:
+        return self._parts if self.roles.count("target") > 1 else (self,)
+
+    @cached_property
+    def _parts(self) -> tuple["Dataset", ...]:
+        return tuple(self.with_targets([index]) for index in self.having("target"))
+
+    def with_targets(self, kept: Collection[int]) -> "Dataset":
+        """With just these of its targets. The others are left out, since none may be an input to another."""
+        others = [index for index in self.having("target") if index not in kept]
+        roles: list[Role] = ["ignored" if index in others else role for index, role in enumerate(self.roles)]
+        reasons = {**self.reasons, **dict.fromkeys(others, "It is another target.")}
+        return replace(self, roles=tuple(roles), reasons=reasons)
+
     def with_roles(self, changes: Mapping[Any, Role]) -> "Dataset":
-        """A new target or hard column makes an input of the old one. Kinds that were guessed follow."""
+        """New targets or a new hard column make an input of the old one. Kinds that were guessed follow."""
         asked = {self.table.find(key): role for key, role in changes.items()}
         wanted = list(asked.values())
         roles = list(self.roles)
         for single in ("target", "hard"):
-            if wanted.count(single) > 1:
+            if single != "target" and wanted.count(single) > 1:
                 raise DataError(f"Only one column can have the role {single}.")
             if single in wanted:
                 roles = ["input" if role == single else role for role in roles]
         for index in self.having("target"):
-            if "target" in wanted and index in numbered_targets(self.table):
+            if "target" in wanted and (len(self.parts) > 1 or index in numbered_targets(self.table)):
                 roles[index] = "ignored"  # Y1 must not serve to predict Y2
         roles = [asked.get(index, role) for index, role in enumerate(roles)]
         candidates, doubt = ((), "") if "target" in wanted else self._offered(asked)
@@ -155,6 +171,9 @@ class Dataset:
             )
         if "target" not in self.roles:
             raise DataError("No column is the target. Choose one.", Option("target"))
+        if len(self.parts) > 1:
+            first, *_ = (part.target for part in self.parts)  # any of them may raise
+            return first
         if "input" not in self.roles:
             unused = listed([repr(self.table.names[j]) for j in self.having("ignored")])
             text = "No column is an input. A table needs at least one beside the target."
@@ -241,7 +260,8 @@ class Dataset:
         size = f"{counted(len(self), 'row')}{hard}, {counted(len(self.having('input')), 'input')}."
         if self.obstacle:
             return size
-        return f"{size} Target: {self.target.description}."
+        targets = [part.target.description for part in self.parts]
+        return f"{size} Target{'s' * (len(targets) > 1)}: {listed(targets)}."
 
     @property
     def notes(self) -> list[str]:
@@ -251,7 +271,11 @@ class Dataset:
         return [*self.table.notes, *reasons[:20], *more]
 
     def warnings(self, progress: Progress = silent) -> list[str]:
-        return [] if self.obstacle else table_warnings(self, progress) + outlier_warnings(self, progress)
+        if self.obstacle:
+            return []
+        return merged(
+            {p.target.name: table_warnings(p, progress) + outlier_warnings(p, progress) for p in self.parts}
+        )
 
     def shown(self, rows: Array) -> dict[str, Column]:
         columns = zip(self.table.columns, self.roles, strict=True)

@@ -16,7 +16,7 @@ class Request:
 
     paths: Sequence[str | Path] = ()  # files to stack; or one image folder, example's name or uci:NAME
     options: ReadOptions = field(default_factory=ReadOptions)
-    target: str = ""
+    target: str | Sequence[str] = ""  # or several
     hard: str = ""  # the column that marks hard samples
     test: str | Path | None = None  # a file of the rows to hold out
     roles: Mapping[str, Role] = field(default_factory=dict)

@@ -36,11 +36,13 @@ class Workers(Settings):
 
 
 def by_name(sources: Iterable[Source]) -> dict[str, Source]:
-    """Files in different folders may share a name."""
+    """Each of several targets is a data set of its own. Files in different folders may share a name."""
     named: dict[str, Source] = {}
     for data in sources:
-        names = chain([data.name], (f"{data.name} #{number}" for number in count(2)))
-        named[next(name for name in names if name not in named)] = data
+        for part in [data] if data.obstacle else data.parts:
+            title = data.name if part is data else f"{data.name} ({part.target.name})"
+            names = chain([title], (f"{title} #{number}" for number in count(2)))
+            named[next(name for name in names if name not in named)] = part
     return named
 
 
