@@ -36,9 +36,12 @@ class MappingTable(QTableWidget):
             self.setRowCount(0)
             return
         schema = matching.schema
-        names = [*(item.name for item in schema.inputs), f"{schema.target.name} (target)"]
+        names = [
+            *(item.name for item in schema.inputs),
+            *(f"{each.name} (target)" for each in schema.targets),
+        ]
         self.setRowCount(len(names))
-        for line, (name, at) in enumerate(zip(names, (*matching.inputs, matching.target), strict=True)):
+        for line, (name, at) in enumerate(zip(names, (*matching.inputs, *matching.targets), strict=True)):
             label, source = QTableWidgetItem(name), QTableWidgetItem(f"▾ {_source(matching, at)}")
             label.setFlags(Qt.ItemFlag.ItemIsEnabled)
             label.setToolTip(tip(name))
@@ -53,11 +56,12 @@ class MappingTable(QTableWidget):
     def choose(self, line: int, column: int | None) -> None:
         """A column serves once, so its earlier user takes this line's old column."""
         if (matching := self.matching) is not None:
-            places = [*matching.inputs, matching.target]
+            places = [*matching.inputs, *matching.targets]
             if column is not None and column in places:
                 places[places.index(column)] = places[line]
             places[line] = column
-            self.chosen.emit(matching.chosen(places[:-1], places[-1]))
+            count = len(matching.inputs)
+            self.chosen.emit(matching.chosen(places[:count], *places[count:]))
 
 
 class _Chooser(QStyledItemDelegate):
@@ -70,7 +74,7 @@ class _Chooser(QStyledItemDelegate):
         assert matching is not None
         choice.setParent(parent)
         choice.addItems([_source(matching, at) for at in (None, *range(len(matching.table.columns)))])
-        at = (*matching.inputs, matching.target)[line]
+        at = (*matching.inputs, *matching.targets)[line]
         choice.setCurrentIndex(0 if at is None else at + 1)
 
         def take(entry: int) -> None:

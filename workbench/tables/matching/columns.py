@@ -24,9 +24,14 @@ class Matching:
     table: Table
     schema: Schema
     inputs: tuple[int | None, ...]  # for each of the model's inputs, the index of its column
-    target: int | None = None
+    targets: tuple[int | None, ...]  # and for each of its targets
     basis: Literal["name", "position", "choice"] = "name"
     doubt: str = ""  # why `inputs` is only a proposal
+
+    @property
+    def target(self) -> int | None:
+        (only,) = self.targets
+        return only
 
     @property
     def obstacle(self) -> str:
@@ -42,7 +47,7 @@ class Matching:
                 "Add what is missing or, if only the names differ, choose the columns.",
                 Option("inputs"),
             )
-        for index, uses in Counter([*self.inputs, self.target]).items():
+        for index, uses in Counter([*self.inputs, *self.targets]).items():
             if index is not None and uses > 1:
                 return f"{self.source(index).capitalize()} of {self.table.name} is chosen more than once."
         return ""
@@ -50,8 +55,8 @@ class Matching:
     @property
     def pairs(self) -> list[tuple[int, Input]]:
         """Each column that is used, with the input or the target that it holds."""
-        items = (*self.schema.inputs, as_input(self.schema.target))
-        places = (*self.inputs, self.target)
+        items = (*self.schema.inputs, *map(as_input, self.schema.targets))
+        places = (*self.inputs, *self.targets)
         return [(at, item) for at, item in zip(places, items, strict=True) if at is not None]
 
     @property
@@ -59,7 +64,7 @@ class Matching:
         """How the columns were matched, naming each that does not go by the model's own name."""
         own = self.table.names if self.table.named else None
         pairs = [f"{self.source(at)} → {i.name}" for at, i in self.pairs if not own or own[at] != i.name]
-        used = {*self.inputs, self.target}
+        used = {*self.inputs, *self.targets}
         unused = [self.source(at) for at in range(len(self.table.columns)) if at not in used]
         text = "Columns are as chosen" if self.basis == "choice" else f"Columns are matched by {self.basis}"
         text += f": {listed(pairs, 12)}." if pairs else "."
@@ -89,22 +94,27 @@ class Matching:
     def source(self, index: int) -> str:
         return f"column {self.table.names[index]!r}" if self.table.named else f"column {index + 1}"
 
-    def chosen(self, inputs: Sequence[int | None], target: int | None) -> "Matching":
+    def chosen(self, inputs: Sequence[int | None], *targets: int | None) -> "Matching":
         if len(inputs) != len(self.inputs):
             names = listed([item.name for item in self.schema.inputs], 20)
             raise DataError(
                 f"The model takes {counted(len(self.inputs), 'input')} ({names}), not {len(inputs)}."
             )
-        return replace(self, inputs=tuple(inputs), target=target, basis="choice", doubt="")
+        if len(targets) != len(self.targets):
+            names = listed([target.name for target in self.schema.targets], 20)
+            raise DataError(
+                f"The model has {counted(len(self.targets), 'target')} ({names}), not {len(targets)}."
+            )
+        return replace(self, inputs=tuple(inputs), targets=targets, basis="choice", doubt="")
 
     def like(self, earlier: "Matching") -> "Matching":
         """With the columns that a user chose in `earlier`, if they are the same for the same inputs."""
         mine, theirs = (
-            (each.table.names, each.schema.target.name, [item.name for item in each.schema.inputs])
+            (each.table.names, [t.name for t in each.schema.targets], [i.name for i in each.schema.inputs])
             for each in (self, earlier)
         )
         same = earlier.basis == "choice" and mine == theirs
-        return self.chosen(earlier.inputs, earlier.target) if same else self
+        return self.chosen(earlier.inputs, *earlier.targets) if same else self
 
 
 def match_columns(table: Table, schema: Schema) -> Matching:
@@ -144,7 +154,7 @@ def _by_name(table: Table, schema: Schema) -> Matching:
         return exact.get(name, places[0] if len(places) == 1 and lacking[name_key(name)] == 1 else None)
 
     inputs = tuple(find(item.name) for item in schema.inputs)
-    matching = Matching(table, schema, inputs, find(schema.target.name))
+    matching = Matching(table, schema, inputs, tuple(find(target.name) for target in schema.targets))
     for column in (table.columns[at] for at in inputs if at is not None):
         twin = f"{column.name} (2)"  # as the reader numbers a repeated name
         if twin in exact and twin not in known and column.texts() != table.columns[exact[twin]].texts():
@@ -164,7 +174,8 @@ def _by_position(table: Table, schema: Schema) -> Matching:
             f"It {lacks}, and its {counted(len(table.columns), 'column')} cannot be matched by position: "
             f"the model takes {counted(len(schema.inputs), 'input')} from {len(schema.layout)} columns."
         )
-        return Matching(table, schema, (None,) * len(schema.inputs), None, "position", f"{doubt} {_REMEDY}")
+        inputs, targets = (None,) * len(schema.inputs), (None,) * len(schema.targets)
+        return Matching(table, schema, inputs, targets, "position", f"{doubt} {_REMEDY}")
     best = min(faults, key=faults.__getitem__)
     rivals = [option for option in faults if option.inputs != best.inputs]
     # One odd cell may be a true outlier, so it does not rule a rival out.
@@ -178,17 +189,21 @@ def _by_position(table: Table, schema: Schema) -> Matching:
 
 def placements(table: Table, schema: Schema) -> Iterator[Matching]:
     """Each way of laying the training file's columns, in their order, over all filled columns of `table`."""
-    inputs, target = [item.name for item in schema.inputs], schema.target.name
-    whole, used = _whole_layout(schema), {*inputs, target}
+    inputs, targets = [item.name for item in schema.inputs], [target.name for target in schema.targets]
+    whole, used = _whole_layout(schema), {*inputs, *targets}
     trimmed = [name for name in whole if name in used]
     filled = [index for index, column in enumerate(table.columns) if column.labels != ("",)] or [0]
     for start in dict.fromkeys((0, filled[0])):  # empty columns at either side may be a margin
         for layout in (whole, trimmed):
-            for names in (layout, [name for name in layout if name != target]):
+            for names in (layout, [name for name in layout if name not in targets]):
                 if filled[-1] < start + len(names) <= len(table.columns):
                     place = {name: index for index, name in enumerate(names, start)}
                     yield Matching(
-                        table, schema, tuple(map(place.get, inputs)), place.get(target), "position"
+                        table,
+                        schema,
+                        tuple(map(place.get, inputs)),
+                        tuple(map(place.get, targets)),
+                        "position",
                     )
 
 
@@ -201,16 +216,17 @@ def _whole_layout(schema: Schema) -> list[str]:
 def _sign_of_shift(sample: Table, option: Matching) -> str:
     """A column that is strange to its own input, and would be at home elsewhere in the training file."""
     schema = option.schema
-    inputs = replace(option, target=None).pairs
+    inputs = option.pairs[: len(schema.inputs)]
     odd = [(at, item, count) for at, item in inputs if (count := misfits(sample, at, item))]
-    used = {item.name for item in schema.inputs} | {schema.target.name}
+    used = {item.name for item in schema.inputs} | {target.name for target in schema.targets}
     layout = _whole_layout(schema)
     for at, item, _ in odd[:20]:
         where = f"{option.source(at)} does not suit the input {item.name!r}"
         if len(sample.columns) < len(layout) and layout[at] not in used:
             return f"{where}, and may be {layout[at]!r}, which the model ignores"
         if sum(count for _, _, count in odd) > 1:
-            others = (i for i in (*schema.inputs, as_input(schema.target)) if i.categories or i.low < i.high)
+            items = (*schema.inputs, *map(as_input, schema.targets))
+            others = (i for i in items if i.categories or i.low < i.high)
             if home := next((other for other in others if not misfits(sample, at, other)), None):
                 return f"{where}, but would suit {home.name!r}"
     return ""

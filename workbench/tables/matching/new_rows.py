@@ -83,7 +83,7 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
         markers = frozenset({""} | (options.markers & {text}))
         columns.append(Column(item.name, np.zeros(1, np.int32), (text,), np.array([number]), markers))
     table = replace(settle(Table("The typed row", tuple(columns)), options), notes=())
-    return Matching(table, schema, tuple(range(len(columns))))
+    return Matching(table, schema, tuple(range(len(columns))), (None,) * len(schema.targets))
 
 
 def _in_models_terms(matching: Matching) -> Matching:
@@ -183,9 +183,8 @@ def _doubtful_lines(found: Findings, skip: int) -> Iterator[int]:
 def _begins_with_data(table: Table, schema: Schema) -> bool:
     row = table.take(np.arange(1))
     cells = [column.text(0) for column in row.columns]
-    labels = {
-        normalised(label) for item in (*schema.inputs, as_input(schema.target)) for label in item.categories
-    }
+    items = (*schema.inputs, *map(as_input, schema.targets))
+    labels = {normalised(label) for item in items for label in item.categories}
     if any(normalised(cell) in labels for cell in cells if math.isnan(plain_number(cell))):
         return True
     if cells == list(map(str, range(len(cells)))):  # the header that pandas gives to nameless columns
