@@ -2,6 +2,7 @@
 
 import inspect
 import numbers
+from collections import deque
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -19,8 +20,10 @@ from workbench.evaluation.fitting import MAX_SEED, Fit, Recipe
 from workbench.evaluation.monitor import Monitor
 from workbench.methods.contract import Method
 from workbench.methods.registry import METHODS
+from workbench.model.model import Model
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Label, Schema, Target
+from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.source import Samples
 from workbench.tables.column import natural_key
 from workbench.tables.frames import check_cells, describe_input, frame_columns, is_frame, target_cells
@@ -91,8 +94,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def save(self, path: PathLike) -> None:
         """Write ONNX if the name ends in .onnx, a Python module if in .py, and otherwise a model file."""
-        check_is_fitted(self)
-        scripting.save(self.model_, path)
+        scripting.save(self._finished(), path)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -146,13 +148,28 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         values = {name: getattr(self, name) for name in settings.params()}
         fit = Fit(samples, Recipe(self._method, settings(**values), int(seed)))
         self.history_ = list(map(Monitor(fit).record, fit))
-        self.model_ = fit.model()
+        assert fit.best is not None
+        self.model_ = fit.finished(fit.best.out_of_fold)
+        # Further fits would multiply the time of every search, so they wait until an interval is wanted.
+        waits = not fit.problem.classes and fit.best.out_of_fold is None
+        self._unfinished = (samples, fit.recipe.settings, fit.recipe.seed) if waits else None
         return self
+
+    def _finished(self) -> Model:
+        check_is_fitted(self)
+        if self._unfinished:
+            samples, settings, seed = self._unfinished
+            fit = Fit(samples, Recipe(self._method, settings, seed))
+            deque(fit, maxlen=0)
+            self.model_, self._unfinished = fit.finished(fit.out_of_fold()), None
+        return self.model_
 
     def _prediction(self, X: Any) -> Prediction:
         check_is_fitted(self)
-        cells = {name: cells for name, (cells, _) in self._columns(X, fitting=False).items()}
-        return self.model_.prediction(self.model_.schema.matrix(cells))
+        return self.model_.prediction(self.model_.schema.matrix(self._cells(X)))
+
+    def _cells(self, X: Any) -> dict[str, Array]:
+        return {name: cells for name, (cells, _) in self._columns(X, fitting=False).items()}
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -179,6 +196,10 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         return self._prediction(X).value
+
+    def predict_interval(self, X: Any, level: float = DEFAULT_LEVEL) -> Array:
+        """[n, 2]: the bounds between which this share of true values should lie."""
+        return self._finished().predict_interval(self._cells(X), level)
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         return check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), ()

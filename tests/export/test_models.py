@@ -108,7 +108,7 @@ def test_columns_may_be_unused_or_named_like_parts_of_the_graph(make_model, chec
     note = export_model(make_model(names=names), tmp_path / "m.onnx")
     graph = onnx.load(tmp_path / "m.onnx").graph
     assert tuple(item.name for item in graph.input) == names
-    assert [item.name for item in graph.output] == ["prediction_", "probabilities_"]
+    assert [item.name for item in graph.output] == ["prediction_", "probabilities_", "outside"]
     assert "prediction_" in note
 
 
@@ -121,6 +121,7 @@ def test_onnx_interface(make_model, tmp_path):
         "%c[STRING, nx1]",
         "%prediction[STRING, n]",
         "%probabilities[DOUBLE, nx3]",
+        "%outside[BOOL, n]",
     ]
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from workbench.atomic import check_not_input
 from workbench.cli.output import note
+from workbench.model.model import Model
+from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.saving import EXPORT_SUFFIXES, export_model
 from workbench.storage.model_file import load_model
 
@@ -14,9 +16,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "out", metavar="OUT", type=Path, help=f"the file to write, ending in {EXPORT_SUFFIXES}"
     )
+    add_level(parser)
+
+
+def add_level(parser: argparse.ArgumentParser) -> None:
+    text = f"the share of true values between low and high, from 0.5 to 0.99 (default: {DEFAULT_LEVEL})"
+    parser.add_argument("--level", type=float, metavar="SHARE", help=text)
+
+
+def model_at_level(args: argparse.Namespace) -> Model:
+    model = load_model(args.model)
+    return model if args.level is None else model.at_level(args.level)
 
 
 def run(args: argparse.Namespace) -> None:
     check_not_input(args.out, [args.model])
-    remark = export_model(load_model(args.model), args.out)
+    remark = export_model(model_at_level(args), args.out)
     note(f"Wrote {args.out}. {remark}".strip())

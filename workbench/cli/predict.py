@@ -9,6 +9,7 @@ from typing import Any
 
 from workbench.atomic import check_not_input
 from workbench.cli.data_options import add_read_options, read_options
+from workbench.cli.export import add_level, model_at_level
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
@@ -19,7 +20,6 @@ from workbench.pictures.identification import identify, identify_path
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import is_picture
 from workbench.progress import Progress
-from workbench.storage.model_file import load_model
 from workbench.tables.column import Column
 from workbench.tables.dataset import Dataset
 from workbench.tables.matching.columns import Matching, find_columns, match_columns
@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", metavar="FILE", type=Path, help="save as .csv or .xlsx instead of printing")
     parser.add_argument("--json", action="store_true", help="print one object: rows, notes and scores")
+    add_level(parser)
     columns = parser.add_argument_group(
         "columns", "They are matched by name or, without a header, by position. These options overrule that."
     )
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         check_not_input(args.out, [args.model, args.data])
         check_destination(args.out)
-    model, progress = load_model(args.model), ConsoleProgress()
+    model, progress = model_at_level(args), ConsoleProgress()
     columns, notes, scores = (_pictures if model.schema.picture else _rows)(model, args, progress)
     for text in notes:
         note(f"note: {text}")
@@ -79,7 +80,7 @@ def _rows(model: Model, args: argparse.Namespace, progress: Progress) -> _Outcom
         named = matching.target if matching.basis == "name" and matching.target not in inputs else None
         matching = matching.chosen(inputs, table.find(args.target) if args.target else named)
     result = predict(model, matching, progress)
-    notes = [matching.description, *result.notes, result.verdict]
+    notes = [matching.description, *result.notes, result.about_interval, result.verdict]
     return result.columns, [with_flags(text) for text in notes if text], result.figures
 
 

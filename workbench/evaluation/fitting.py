@@ -3,14 +3,17 @@
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.engine.problem import Problem
+from workbench.arrays import Array
+from workbench.engine.problem import OutOfFold, Problem
 from workbench.errors import DataError, SettingError, TrainingError
+from workbench.evaluation.intervals import fit_interval
+from workbench.evaluation.novelty import fit_novelty
 from workbench.evaluation.splits import Splitter
 from workbench.methods.contract import Generation, Method, Trained
 from workbench.model.ensemble import Ensemble
@@ -24,6 +27,7 @@ from workbench.source import Samples
 from workbench.tables.features.encoding import centre_and_scale
 
 MAX_SEED = 2**32 - 1
+_FOLDS, _ENOUGH_ROWS, _MOST_ROWS = 4, 100, 4000  # of further fits, and the rows that they predict
 
 
 @dataclass(frozen=True)
@@ -121,15 +125,55 @@ class Fit:
                     self.best = generation
                 yield generation
 
-    def model(self, ensemble: Ensemble | None = None) -> Model:
-        """The model around `ensemble`, or around the best one so far."""
-        if ensemble is None:
-            if self.best is None:
-                raise TrainingError("Training ended before its first generation, so there is no model.")
-            ensemble = self.best.ensemble
+    def model(self) -> Model:
+        """The model around the best ensemble so far."""
+        if self.best is None:
+            raise TrainingError("Training ended before its first generation, so there is no model.")
         return Model(
-            self.samples.schema, self.encoded.steps, ensemble, self.output_steps, self.recipe.as_json()
+            self.samples.schema,
+            self.encoded.steps,
+            self.best.ensemble,
+            self.output_steps,
+            self.recipe.as_json(),
         )
+
+    def out_of_fold(self, progress: Progress = silent) -> OutOfFold | None:
+        """For rows of `samples`: from the method if it hands them out, and otherwise from further fits."""
+        origins = self.encoded.origins
+        if self.best is not None and (own := self.best.out_of_fold):
+            return own if origins is None else replace(own, rows=origins[own.rows])
+        splitter = Splitter.within(self.samples, self.samples.y, None, self.recipe.method.needs_marks)
+        folds = splitter.inner_folds(
+            min(_FOLDS, len(splitter) // 2) or 1, _MOST_ROWS, np.random.default_rng(0)
+        )
+        rows, outputs = np.empty(0, np.int64), []
+        for training, validation in zip(folds.training, folds.validation, strict=True):
+            if folds.copies > 1 and len(validation) and len(rows) < _ENOUGH_ROWS:
+                progress("Predicting rows that were left out")
+                model = fit(self.samples.take(training), self.recipe, progress, self.problem.threads)
+                found = model.prediction(self.samples.x[validation], progress)
+                rows = np.append(rows, validation)
+                outputs.append(found.value[:, None] if found.probabilities is None else found.probabilities)
+        return self.left_out(rows, np.concatenate(outputs)) if outputs else None
+
+    def left_out(self, rows: Array, outputs: Array) -> OutOfFold:
+        """From probabilities, or values [n, 1] in the target's units."""
+        return OutOfFold(rows, undo_output_steps(self.output_steps, outputs.T, self.samples.x[rows]).T)
+
+    def finished(self, predicted: OutOfFold | None, progress: Progress = silent) -> Model:
+        """The best model, with its test for unfamiliar rows and, given `out_of_fold`, its interval."""
+        model, samples = self.model(), self.samples
+        if not model.schema.inputs:
+            return model
+        splitter = Splitter.within(samples, self.problem.y, None, hard_only=False)
+        folds = splitter.inner_folds(_FOLDS, _MOST_ROWS, np.random.default_rng(0))
+        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+            progress()
+            model = replace(model, novelty=fit_novelty(self.problem.x, self.problem.measured, folds))
+            progress()
+            if predicted is None or self.problem.classes:
+                return model
+            return replace(model, interval=fit_interval(self.problem, model, predicted))
 
     def trained(self) -> Trained:
         recipe, model = self.recipe, self.model()

@@ -12,6 +12,7 @@ from workbench.evaluation.scores import describe_scores, error, score
 from workbench.model.model import Model
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
+from workbench.model.uncertainty import NEAR
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
 from workbench.tables.column_kinds import COLUMN_KINDS, UNSEEN, WORD
@@ -22,7 +23,6 @@ from workbench.text import counted, listed
 
 MAX_RESULTS = 100_000_000  # rows × classes
 _NAMED_VALUES = 5
-_NEAR = 0.05  # of the training range
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,14 @@ class PredictedTable:
 
     @property
     def notes(self) -> list[str]:
-        return [*(note for flag in self.flags for note in flag.notes), *self.remarks, *self.table.notes]
+        flagged = [note for flag in self.flags for note in flag.notes]
+        return [*flagged, *self.remarks, *self.table.notes]
+
+    @property
+    def about_interval(self) -> str:
+        if self.model.interval is None:
+            return "" if self.model.schema.target.classes else self.model.no_interval
+        return f"From low to high is the {self.model.interval.level:.0%} prediction interval."
 
     @property
     def verdict(self) -> str:
@@ -69,10 +76,12 @@ class PredictedTable:
 
     @cached_property
     def results(self) -> tuple[Column, ...]:
-        """The prediction, each class's probability, the members' disagreement, and the row's note."""
+        """The prediction, its interval or each class's probability, the disagreement, and the row's note."""
         prediction, labels = self.prediction, self.model.schema.target.labels
         assert prediction.disagreement is not None
         columns = [target_column("prediction", prediction.value, labels)]
+        if prediction.low is not None and prediction.high is not None:
+            columns += [Column("low", prediction.low), Column("high", prediction.high)]
         if prediction.probabilities is not None:
             shares = zip(labels, prediction.probabilities.round(10).T, strict=True)
             columns += [Column(f"p({label})", share) for label, share in shares]
@@ -111,6 +120,7 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
     if target.classes and model.ensemble.rule == "vote" and (split := prediction.disagreement >= 0.5).any():
         note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
         flags.append(Flag(split, "no majority", [note]))
+    flags += _model_flags(model, prediction)
     result, truth = PredictedTable(model, table, prediction, flags), None
     if matching.target is not None:
         truth = read_values(table, matching.target, as_input(target))
@@ -118,6 +128,19 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
         if result.scored:
             raw, truth = raw[np.isfinite(truth)], truth[np.isfinite(truth)]
     return replace(result, trained=model.digest.count(raw, truth) if model.digest else 0)
+
+
+def _model_flags(model: Model, prediction: Prediction) -> Iterator[Flag]:
+    assert prediction.outside is not None
+    if prediction.unfamiliar is not None and (rows := prediction.unfamiliar & ~prediction.outside).any():
+        note = f"Each input is in range, but the combination is unlike any in training ({_rows(rows)})."
+        yield Flag(rows, "unfamiliar combination", [note])
+    if (
+        any("sign" in step.args for step in model.output_steps)
+        and (rows := prediction.outside & (prediction.value == 0)).any()
+    ):
+        note = f"The prediction is held at 0, which the target never crossed in training ({_rows(rows)})."
+        yield Flag(rows, "held at 0", [note])
 
 
 def full_prediction(model: Model, raw: Array, progress: Progress = silent) -> Prediction:
@@ -205,7 +228,7 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
             f"{item.low:.6g} to {item.high:.6g} ({_rows(odd)})."
         )
         yield Flag(odd, f"{item.name} far outside its range", [note])
-    if close and (beyond := strange(values, item, _NEAR) & ~odd).any():
+    if close and (beyond := strange(values, item, NEAR) & ~odd).any():
         note = (
             f"{name} is outside the training range, {item.low:.6g} to {item.high:.6g} ({_rows(beyond)}). "
             "The data cannot show that a trend carries on there."

@@ -74,6 +74,8 @@ class OwnScore(Protocol):
     @property
     def error(self) -> float | None: ...
     @property
+    def left_out(self) -> list[float] | None: ...  # for each hard sample, the value predicted without it
+    @property
     def brief(self) -> str: ...  # for the list of runs
     @property
     def sentence(self) -> str: ...

@@ -65,6 +65,7 @@ class Stored:
 
     note: ClassVar[str] = "Choose a method that can train."
     title: str = ""
+    left_out: list[float] | None = None
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = dict(values)

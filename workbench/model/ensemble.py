@@ -83,4 +83,5 @@ class Ensemble:
     def ambiguity(self, outputs: Array) -> Array:
         """Per row, the members' mean squared distance from their mean (Krogh and Vedelsby)."""
         deviations = outputs - self.mean(outputs)
-        return np.asarray(self.mean(np.square(deviations, out=deviations)).sum(axis=0))
+        variances: Array = self.mean(np.square(deviations, out=deviations)).sum(axis=0)
+        return variances

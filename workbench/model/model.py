@@ -1,22 +1,27 @@
 """The one fitted model that serves prediction, saving and export for every method."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
+from workbench.errors import DataError, SettingError
 from workbench.model.digest import Digest
 from workbench.model.ensemble import Ensemble
 from workbench.model.output import Output
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Schema
 from workbench.model.steps import Step, apply_steps
+from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, Interval, Novelty, outside
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
+_NO_INTERVAL = (
+    "This model has no interval: it is from release 0.1.0, was stopped early, or had too few rows to leave "
+    "any out. Train it again, to the end, for one."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,8 @@ class Model:
     output_steps: tuple[Step, ...] = ()  # from the networks' output to a value in the target's units
     origin: Mapping[str, Any] = field(default_factory=dict)  # method, settings and seed, as JSON values
     digest: Digest | None = None  # to tell when many rows are training rows
+    interval: Interval | None = None
+    novelty: Novelty | None = None
 
     @property
     def output(self) -> Output:
@@ -50,21 +57,63 @@ class Model:
             raise DataError("This is a regression model, so it has no class probabilities.")
         return probabilities
 
+    def predict_interval(self, rows: Any, level: float = DEFAULT_LEVEL) -> Array:
+        """[n, 2]: the bounds between which this share of true values should lie."""
+        found = self.at_level(level).prediction(self.schema.matrix(rows))
+        assert found.low is not None
+        assert found.high is not None
+        return np.column_stack([found.low, found.high])
+
+    @property
+    def no_interval(self) -> str:
+        """Why the model gives no interval; empty if it does."""
+        if self.schema.target.classes:
+            return "This is a classification model, so it gives probabilities and no interval."
+        return "" if self.interval else _NO_INTERVAL
+
+    def at_level(self, level: float) -> "Model":
+        if not LEVELS[0] <= level <= LEVELS[-1]:
+            raise SettingError(f"An interval's level is from {LEVELS[0]:g} to {LEVELS[-1]:g}, not {level:g}.")
+        if self.interval is None:
+            raise DataError(self.no_interval)
+        return replace(self, interval=replace(self.interval, level=level))
+
     def prediction(self, raw: Array, progress: Progress = silent, disagreement: bool = False) -> Prediction:
         """All that the model says of the rows of a raw matrix."""
-        blocks = self.blocks(raw, progress)
-        return Prediction.concatenate([self.output.predict(self.ensemble, *b, disagreement) for b in blocks])
+        return Prediction.concatenate(
+            [self._predict(*block, disagreement) for block in self._blocks(raw, progress)]
+        )
 
     def outputs(self, raw: Array, progress: Progress = silent) -> Array:
         """Each member's probabilities or values, [members, outputs, n]."""
-        return np.concatenate([members for members, _ in self.blocks(raw, progress)], axis=2)
+        return np.concatenate(list(self.member_blocks(raw, progress)), axis=2)
 
-    def blocks(self, raw: Array, progress: Progress = silent) -> Iterator[tuple[Array, Array]]:
-        """`outputs` and their rows, a block at a time, so that memory does not grow with rows × nodes."""
+    def member_blocks(self, raw: Array, progress: Progress = silent) -> Iterator[Array]:
+        return (self.output.members(outputs, rows) for rows, _, outputs in self._blocks(raw, progress))
+
+    def _blocks(self, raw: Array, progress: Progress) -> Iterator[tuple[Array, Array, Array]]:
+        """Rows, features and the networks' outputs, in blocks, so that memory stays bounded."""
         size = max(1, _BLOCK_NUMBERS // (self.ensemble.nodes + raw.shape[1]))
         for start in range(0, max(len(raw), 1), size):
             progress(fraction=start / max(len(raw), 1))
             rows = raw[start : start + size]
             # Float64, so that a row's prediction does not depend on the rows around it.
             features = apply_steps(self.steps, rows).astype(np.float64, copy=False)
-            yield self.output.members(self.ensemble.outputs(features), rows), rows
+            yield rows, features, self.ensemble.outputs(features)
+
+    def _predict(self, rows: Array, features: Array, outputs: Array, disagreement: bool) -> Prediction:
+        found = self.output.predict(self.ensemble, self.output.members(outputs, rows), rows, disagreement)
+        distance = self.novelty.distance(features) if self.novelty else None
+        if self.interval:
+            mean = self.ensemble.mean(outputs)[0]
+            spread = self.interval.spread(rows, features, mean, self.ensemble.ambiguity(outputs))
+            if distance is not None:  # where there are no rows, the residuals cannot show the error
+                spread = spread * np.maximum(distance, 1)
+            centre, beside = self.output.members(np.stack([mean, mean + spread]), rows)
+            reach = self.interval.factor * (spread := beside - centre)  # in the target's units
+            low, high = self.output.bounded(np.stack([found.value - reach, found.value + reach]), rows)
+            found = replace(found, low=low, high=high, spread=spread)
+        if self.schema.inputs:
+            unfamiliar = None if distance is None else distance > 1
+            found = replace(found, outside=outside(self.schema.inputs, rows), unfamiliar=unfamiliar)
+        return found

@@ -30,6 +30,10 @@ class Output:
         steps = [step for step in self.steps if step.op in INVERSES]
         return apply_output_steps(steps, outputs.astype(np.float64, copy=False), raw) if steps else outputs
 
+    def bounded(self, values: Array, raw: Array) -> Array:
+        """After the steps that have no inverse."""
+        return apply_output_steps([step for step in self.steps if step.op not in INVERSES], values, raw)
+
     def decide(self, combined: Array) -> Prediction:
         """From the outputs [outputs, n] of one member, or of several combined. Ties go to the first class."""
         if self.task == "regression":
@@ -40,9 +44,8 @@ class Output:
         self, ensemble: Ensemble, members: Array, raw: Array = NO_ROWS, disagreement: bool = False
     ) -> Prediction:
         """From what `members` gave for this ensemble."""
-        steps = [step for step in self.steps if step.op not in INVERSES]
         combine = ensemble.mean if self.task == "regression" else ensemble.probabilities
-        prediction = self.decide(apply_output_steps(steps, combine(members), raw))
+        prediction = self.decide(self.bounded(combine(members), raw))
         if not disagreement:
             return prediction
         if self.task == "regression":

@@ -17,6 +17,13 @@ class Prediction:
     probabilities: Array | None = None  # [n, classes], in classification
     # [n], if asked for: the share of members that give another class, or their values' standard deviation
     disagreement: Array | None = None
+    # [n], in regression: the value ± a factor times the spread, as far as the target's sign allows.
+    low: Array | None = None
+    high: Array | None = None
+    spread: Array | None = None
+    # Bool [n], for tables: an input lies outside its training range; their combination is unfamiliar.
+    outside: Array | None = None
+    unfamiliar: Array | None = None
 
     @classmethod
     def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.problem import OutOfFold
 from workbench.errors import explain
 from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.monitor import Monitor, Record
@@ -164,11 +165,23 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
             if number < generation.total:
                 control.wait_turn()
     run.trained = True
-    if run.model is not None and scored.any():
-        _score(run, run.model, held, scored, control)
-    elif method.score and fit.best is not None:
-        control("Scoring")  # ends a stopped run here: its folds would be trained further than it was
-        run.own_score = method.score.of(fit.trained(), control)
+    if run.model is None:
+        return
+    predicted = None
+    with suppress(Cancelled):  # a stopped run makes no more fits: they would be trained further than it was
+        if scored.any():
+            _score(run, run.model, held, scored, control)
+        elif method.score:
+            control("Scoring")
+            run.own_score = method.score.of(fit.trained(), control)
+        predicted = _out_of_fold(fit, run.own_score, control)
+    run.model = replace(fit.finished(predicted, control.after_stop("Finishing the model")), digest=digest)
+
+
+def _out_of_fold(fit: Fit, own_score: OwnScore | None, control: Control) -> OutOfFold | None:
+    if own_score and own_score.left_out and fit.samples.hard is not None:
+        return fit.left_out(np.flatnonzero(fit.samples.hard), np.array(own_score.left_out)[:, None])
+    return None if fit.problem.classes else fit.out_of_fold(control)
 
 
 def _score(run: Run, model: Model, held: Samples, scored: Array, control: Control) -> None:

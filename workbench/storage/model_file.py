@@ -15,6 +15,7 @@ from workbench.model.model import Model
 from workbench.model.output_ops import unscale
 from workbench.model.schema import Input, Kind, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
+from workbench.model.uncertainty import Interval, Novelty
 from workbench.storage import container
 
 _MAX_PIXELS = 4_000_000
@@ -42,6 +43,8 @@ def model_content(model: Model) -> dict[str, Any]:
         "steps": _steps_content(model.steps),
         "ensemble": _ensemble_content(model.ensemble),
         "output_steps": _steps_content(model.output_steps),
+        "interval": model.interval and dict(vars(model.interval)),
+        "novelty": model.novelty and dict(vars(model.novelty)),
         "origin": dict(model.origin),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
     }
@@ -70,7 +73,9 @@ def model_from(content: dict[str, Any]) -> Model:
     )
     steps, ensemble = _steps_from(content["steps"]), _ensemble_from(content["ensemble"])
     origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
-    model = Model(schema, steps, ensemble, _output_steps_from(content), origin, digest)
+    interval = Interval(**content["interval"]) if content.get("interval") else None
+    novelty = Novelty(**content["novelty"]) if content.get("novelty") else None
+    model = Model(schema, steps, ensemble, _output_steps_from(content), origin, digest, interval, novelty)
     _check_model(model)
     return model
 

@@ -68,7 +68,7 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
         model = fit(training, fold.contender.recipe(seed), progress, threads=1)
         seconds, prediction = time.thread_time() - began, model.prediction(raw, progress)
         if len(model.ensemble) > 1:
-            spread = [model.ensemble.ambiguity(block) for block, _ in model.blocks(held.x, progress)]
+            spread = [model.ensemble.ambiguity(block) for block in model.member_blocks(held.x, progress)]
             extra["diversity"] = float(np.concatenate(spread).mean())
     else:
         prediction = _peer(peer, training, raw, seed, progress)

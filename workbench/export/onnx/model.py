@@ -15,6 +15,7 @@ from workbench.export.onnx.primitives import emit
 from workbench.model.arithmetic import read_column
 from workbench.model.model import Model
 from workbench.model.schema import Input, Schema
+from workbench.model.uncertainty import LEVELS
 from workbench.tables.column import plain_number
 
 _USUAL_MARKERS = ("", "?", "N/A", "NaN", "null")  # ONNX has no missing string
@@ -37,9 +38,18 @@ def export_onnx(model: Model, path: PathLike) -> str:
         elif field == "value" and len(classes):
             labels = g("Gather", classes, g.cast(g("Squeeze", result, [1]), np.int64))
             given[name] = g.output(name, labels, classes.dtype)
+        elif field in ("outside", "unfamiliar"):
+            given[name] = g.output(name, g.cast(g("Squeeze", result, [1]), bool), bool)
         else:
             given[name] = g.output(name, g("Squeeze", result, [1]), np.float64)
-    metadata = {"target": schema.target.name, "classes": classes.tolist(), "origin": dict(model.origin)}
+    metadata: dict[str, object] = {
+        "target": schema.target.name,
+        "classes": classes.tolist(),
+        "origin": dict(model.origin),
+    }
+    if model.interval:
+        factors = dict(zip(LEVELS.round(2).tolist(), model.interval.factors.tolist(), strict=True))
+        metadata |= {"level": model.interval.level, "factors": factors}
     write_bytes(
         path, g.finish({key: json.dumps(value) for key, value in metadata.items()}).SerializeToString()
     )

@@ -25,6 +25,7 @@ _HEAD = '''\
 """A neural-network ensemble, exported by Ensemble Workbench {version}. It needs only NumPy.
 
 predict({argument}) gives one label or value per row, and predict_proba({argument}) the scores of CLASSES.
+predict_interval({argument}, level) gives a value's bounds, and flags({argument}) the rows to distrust.
 {usage}
 """
 
@@ -52,6 +53,23 @@ def predict_proba({argument}):
     if not CLASSES:
         raise ValueError("This is a regression model, so it has no class probabilities.")
     return _outputs(_raw({argument}))["probabilities"]
+
+
+def predict_interval({argument}, level=0.9):
+    """[n, 2]: the bounds between which this share of true values should lie."""
+    if FACTORS is None:
+        raise ValueError({no_interval})
+    if not 0.5 <= level <= 0.99:
+        raise ValueError("An interval's level is from 0.5 to 0.99.")
+    found = _outputs(_raw({argument}))
+    reach = np.interp(level, np.linspace(0.5, 0.99, len(FACTORS)), FACTORS) * found["spread"]
+    return np.clip(found["value"] + reach * [-1, 1], *BOUNDS)
+
+
+def flags({argument}):
+    """Per row: whether an input is outside its training range, and whether the combination is unfamiliar."""
+    found = _outputs(_raw({argument}))
+    return {{name: found[name][:, 0] > 0 for name in ("outside", "unfamiliar") if name in found}}
 
 
 {reader}
@@ -119,7 +137,12 @@ def export_python(model: Model, path: PathLike) -> None:
     schema, program = model.schema, lower(model)
     lines, arrays = emit(program)
     steps = {f"STEP{index}": step for index, step in enumerate(program.pixel_steps)}
-    constants = {"ORIGIN": model.origin} | {name: step.args for name, step in steps.items()} | arrays
+    constants: dict[str, Any] = (
+        {"ORIGIN": model.origin} | {name: step.args for name, step in steps.items()} | arrays
+    )
+    sign = next((step.args["sign"] for step in model.output_steps if "sign" in step.args), 0)
+    constants["FACTORS"] = model.interval and model.interval.factors
+    constants["BOUNDS"] = 0.0 if sign == 1 else -math.inf, 0.0 if sign == -1 else math.inf
     functions = list(dict.fromkeys(OPS[step.op] for step in steps.values()))
     if schema.picture:
         inputs, width = f"PICTURE = {schema.picture}", math.prod(schema.picture)
@@ -135,6 +158,7 @@ def export_python(model: Model, path: PathLike) -> None:
         argument="pixels" if schema.picture else "columns",
         usage=_PICTURE_USAGE if schema.picture else _TABLE_USAGE,
         reader=_PICTURE_READER if schema.picture else _TABLE_READER,
+        no_interval=_literal(model.no_interval),
         target=_literal(schema.target.name),
         classes=_literal(schema.target.classes),
         inputs=inputs,

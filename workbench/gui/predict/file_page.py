@@ -135,16 +135,22 @@ class FilePage(QWidget):
     def _show(self, prediction: PredictedTable) -> None:
         assert self.mapping.matching is not None
         self.prediction = prediction
-        answer, *shares, disagreement, note = prediction.results
+        answer, *details, disagreement, note = prediction.results
         flagged = int(prediction.flagged.sum())
-        own = [answer, disagreement, *[note] * bool(flagged), *shares]
+        bounds, shares = ([], details) if prediction.model.schema.target.classes else (details, [])
+        own = [answer, *bounds, disagreement, *[note] * bool(flagged), *shares]
         shown = [*own, *prediction.columns[: len(prediction.table.columns)]]
         self.table.show_results(ResultModel(shown, results=len(own), flagged=prediction.flagged))
         counts = f"{counted(len(prediction.table), 'row')} predicted" + f", {flagged:,} flagged" * bool(
             flagged
         )
         self.headline.setText(f"{prediction.table.name}: {counts}.")
-        notes = [prediction.verdict, *prediction.notes, self.mapping.matching.description]
+        notes = [
+            prediction.verdict,
+            *prediction.notes,
+            prediction.about_interval,
+            self.mapping.matching.description,
+        ]
         self.notes.setPlainText("\n".join(with_labels(note) for note in notes if note))
         self.save.setEnabled(True)
 

@@ -14,6 +14,7 @@ from workbench.gui.predict.results import save_prediction
 from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, button, column, named, panel, row
 from workbench.model.model import Model
+from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.matching.new_rows import typed_row
@@ -86,7 +87,7 @@ class RowPage(QWidget):
         assert found.disagreement is not None
         if found.probabilities is None:
             members = model.outputs(raw_matrix(matching)[0])[:, 0, 0]
-            self._show_value(model, found.value[0], members, found.disagreement[0])
+            self._show_value(model, found, members)
         else:
             self._show_class(
                 model, found.ranking[0, :_MOST_BARS], found.probabilities[0], found.disagreement[0]
@@ -127,12 +128,15 @@ class RowPage(QWidget):
             self.plot.points("ensemble", scores[order[::-1]], range(len(order)), size=12)
         self.plot.canvas.view.setRange(xRange=(0, 1), yRange=(-0.5, len(order) - 0.5))
 
-    def _show_value(self, model: Model, value: float, values: Array, disagreement: float) -> None:
+    def _show_value(self, model: Model, found: Prediction, values: Array) -> None:
+        value = found.value[0]
         self.answer.setText(f"{model.schema.target.name}: {value:.6g}")
-        self.spread.say(f"The members' standard deviation is {disagreement:.3g}.")
+        bounds = [side[0] for side in (found.low, found.high) if side is not None]
+        name = f"{model.interval.level:.0%} interval" if model.interval else ""
+        self.spread.say(f"{name}: {bounds[0]:.4g} to {bounds[1]:.4g}" if bounds else model.no_interval)
         self.plot.describe(
             title="Members",
-            caption="Their spread shows doubt about this row. It is not an error bar.",
+            caption="The interval also allows for the noise, which the members cannot show.",
             x_label=model.schema.target.name,
             y_label="member",
         )
@@ -140,6 +144,8 @@ class RowPage(QWidget):
         with self.plot.drawing():
             self.plot.points("member", values, range(1, len(values) + 1))
             self.plot.rule("ensemble", value, 1, size=2)
+            if bounds:
+                self.plot.line(name, bounds, (0, 0), 2, size=4)
         self.plot.canvas.view.enableAutoRange()
 
     def _save(self) -> None:

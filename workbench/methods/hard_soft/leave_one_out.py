@@ -53,6 +53,10 @@ class LeaveOneOutScore:
         return self.errors.get(self.own)
 
     @property
+    def left_out(self) -> list[float] | None:
+        return self.predictions.get(self.own) if self.folds > 1 else None
+
+    @property
     def title(self) -> str:
         hard = len(self.truth)
         scheme = "Leave-one-out" if self.folds in (1, hard) else f"{self.folds}-fold"

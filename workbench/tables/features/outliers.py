@@ -125,8 +125,8 @@ def _stray_inputs(
         far = np.count_nonzero(distances > extent.width)
         if far and len(np.unique(column[:10_000])) >= _FEWEST_VALUES:
             # Rows that are no further out than one with an unusual target show where its effect begins.
-            most = min(_most(len(y)), far, np.count_nonzero(distances > distances[~ordinary].max(initial=0)))
-            rows = _set_apart(distances, int(most), _CHANCE / len(tailed))
+            beyond = int(np.count_nonzero(distances > distances[~ordinary].max(initial=0)))
+            rows = _set_apart(distances, min(_most(len(y)), int(far), beyond), _CHANCE / len(tailed))
             if len(rows) <= _FEW or len(np.unique(column[rows])) > len(rows) / 2:  # or else they are a code
                 yield from ((row, j) for row in rows.tolist())
 

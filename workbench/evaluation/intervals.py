@@ -1,0 +1,96 @@
+"""Fit prediction intervals to out-of-fold residuals: cross-conformal, and normalised by the local noise."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.engine.problem import OutOfFold, Problem
+from workbench.engine.sampling import sample_rows
+from workbench.model.model import Model
+from workbench.model.uncertainty import LEVELS, Interval
+
+_FEWEST_RESIDUALS = 2
+_MOST_FEATURES = 60
+_OUTPUT_PIECES, _OUTPUT_WEIGHT = 4, 3  # the noise follows the output more often than any one input
+_PENALTIES = np.append(1e9, np.geomspace(3000, 1, 8))
+_UNKNOWN_TREND = 0.5  # standard deviations of the target, over one width of an input's range
+
+
+def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interval | None:
+    """None with too few residuals."""
+    if len(predicted.rows) < _FEWEST_RESIDUALS:
+        return None
+    output = predicted.outputs[:, 0].astype(np.float64)
+    misses = np.abs(problem.y[predicted.rows] - output) + 1e-12
+    # Without the floor, the smallest misses would decide the fit of their logarithms.
+    sizes = np.log(misses + 0.2 * misses.mean())
+    x = np.column_stack([output, problem.x[predicted.rows]])
+    source, start, end = _pieces(x, sizes, problem.measured)
+    pieces = x[:, source].clip(start, end)
+    weights = np.where(source == 0, _OUTPUT_WEIGHT, 1) / np.maximum(end - start, 1e-12)
+    coefficients, left_out = _ridge((pieces - pieces.mean(axis=0)) * weights, sizes - sizes.mean())
+    least, most = np.quantile(left_out, [0.01, 0.99])
+    # Each miss is set against a noise that was fitted without it.
+    scores = misses / np.exp(left_out.clip(least, most))
+    # The noise is scaled to be a standard deviation, so that it adds to the other parts of the spread.
+    unit = float(np.sqrt(np.mean(np.square(scores))))
+    slope = coefficients * weights
+    log_noise = np.array([-pieces.mean(axis=0) @ slope, least, most]) + np.log(unit)
+
+    ensemble, schema, trends = model.ensemble, model.schema, _trend_ends(model)
+    variances = ensemble.ambiguity(ensemble.outputs(problem.x[sample_rows(len(problem.x), 500)]))
+    ends = [
+        (j, side, item) for j, item in enumerate(schema.inputs) if item.kind == "numeric" for side in (-1, 1)
+    ]
+    ends = [(j, side, item) for j, side, item in ends if item.low < item.high]
+    growth = [2 * unit if (j, side) in trends else max(2 * unit, _UNKNOWN_TREND) for j, side, _ in ends]
+    return Interval(
+        *(source, start, end, slope, log_noise),
+        agreement=float(np.quantile(variances, 0.98)),
+        column=np.array([j for j, _, _ in ends], np.int64),
+        side=np.array([side for _, side, _ in ends], np.float64),
+        edge=np.array([item.high if side > 0 else item.low for _, side, item in ends], np.float64),
+        growth=np.divide(growth, [item.high - item.low for _, _, item in ends]),
+        factors=_factors(scores / unit),
+    )
+
+
+def _trend_ends(model: Model) -> set[tuple[int, int]]:
+    """The inputs and sides at which the linear path goes on."""
+    paths = (step.args for step in model.output_steps if "source" in step.args)
+    return {(j, side) for args in paths for j, side in np.broadcast(args["source"], args.get("side", 1))}
+
+
+def _pieces(x: Array, sizes: Array, measured: int) -> tuple[Array, Array, Array]:
+    """The column, the start and the end of each straight piece: a few for the output, two for a number."""
+    centred = x - x.mean(axis=0)
+    strength = np.abs(centred.T @ sizes) / (np.linalg.norm(centred, axis=0) + 1e-12)
+    pieces = [(0, 0.0, 0.0)]  # so that there is one, even where nothing varies
+    for j in {0, *np.argsort(-strength)[:_MOST_FEATURES].tolist()}:
+        count = _OUTPUT_PIECES if j == 0 else 2 if j <= measured else 1
+        knots = np.unique(np.quantile(x[:, j], np.linspace(0, 1, count + 1)))
+        pieces += [(j, *pair) for pair in pairwise(knots)]
+    source, start, end = np.array(pieces).T.copy()
+    return source.astype(np.int64), start, end
+
+
+def _ridge(x: Array, y: Array) -> tuple[Array, Array]:
+    """The coefficients and the leave-one-out predictions, under the penalty at which those are best."""
+    variances, directions = np.linalg.eigh(x.T @ x)
+    z, shrinkage = x @ directions, 1 / (variances.clip(0) + _PENALTIES[:, None])
+    coefficients = shrinkage * (z.T @ y)
+    leverages = (shrinkage @ np.square(z).T).clip(max=1 - 2 / len(y))
+    residuals = (y - coefficients @ z.T) / (1 - leverages)
+    best = np.square(residuals).mean(axis=1).argmin()
+    return directions @ coefficients[best], y - residuals[best]
+
+
+def _factors(scores: Array) -> Array:
+    """Conformal quantiles. A level that needs more scores than there are takes Student's t at least."""
+    from scipy.special import stdtrit
+
+    ranks = np.ceil(LEVELS * (len(scores) + 1) - 1e-9).astype(int)
+    factors = np.sort(scores)[ranks.clip(max=len(scores)) - 1]
+    least = np.where(ranks > len(scores), stdtrit(len(scores), (1 + LEVELS) / 2), 0)
+    return np.asarray(np.maximum(factors, least))

@@ -1,0 +1,86 @@
+"""How far a prediction can be trusted: its interval, and whether the row is like any that trained.
+
+Exports trace these methods, so each keeps to the NumPy that `export.tracing` knows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.model.schema import Input
+
+LEVELS = np.linspace(0.5, 0.99, 50)
+DEFAULT_LEVEL = 0.9
+NEAR = 0.05  # of an input's training range: only a value further beyond it counts as outside
+
+
+def outside(inputs: Sequence[Input], raw: Array) -> Array:
+    """Bool [n]: a number lies outside its training range, or a category is unseen."""
+    least, most = np.repeat([[-np.inf], [np.inf]], len(inputs), axis=1)
+    for j, item in enumerate(inputs):
+        if item.kind == "numeric":
+            least[j], most[j] = (
+                item.low - NEAR * (item.high - item.low),
+                item.high + NEAR * (item.high - item.low),
+            )
+        elif item.kind == "categorical":
+            least[j] = 0
+    flags: Array = (np.isfinite(raw) & ((raw < least) | (raw > most))).max(axis=1)
+    return flags
+
+
+@dataclass(frozen=True, eq=False)
+class Novelty:
+    """The distance from a row's features, whitened, to the nearest mean of a cluster of training rows."""
+
+    source: Array  # [k]: the features that count
+    low: Array  # [k]: their training range. Only the combination is judged, so they are cut off there
+    high: Array
+    whitening: Array  # [k, k], in units of the distance that ordinary rows stay within
+    centres: Array  # [clusters, k]
+
+    def distance(self, features: Array) -> Array:
+        """[n]; above 1 for an unfamiliar row."""
+        z = features[:, self.source].clip(self.low, self.high) @ self.whitening
+        nearness = (z @ (2 * self.centres.T) - np.square(self.centres).sum(axis=1)).max(axis=1)
+        distances: Array = np.sqrt(np.maximum(np.square(z).sum(axis=1) - nearness, 0))
+        return distances
+
+
+@dataclass(frozen=True, eq=False)
+class Interval:
+    """A row's spread, in the networks' own units, and the multiples of it that hold each share of rows."""
+
+    # The noise is the exponential of a piecewise-linear function of the output and the features.
+    source: Array  # [pieces]: 0 for the output, and 1 + j for feature j
+    start: Array
+    end: Array
+    slope: Array
+    log_noise: Array  # its constant, its least and its most
+    agreement: float  # the members' variance that ordinary rows stay within
+    # Beyond the range of a raw input, the spread grows by `growth` for each unit.
+    column: Array  # [ends]
+    side: Array
+    edge: Array
+    growth: Array
+    factors: Array  # for each of `LEVELS`
+    level: float = DEFAULT_LEVEL
+
+    @property
+    def factor(self) -> float:
+        return float(np.interp(self.level, LEVELS, self.factors))
+
+    def spread(self, raw: Array, features: Array, output: Array, variance: Array) -> Array:
+        """[n], for the members' mean `output` and their `variance`."""
+        constant, least, most = self.log_noise
+        pieces = np.hstack([output[:, None], features])[:, self.source].clip(self.start, self.end)
+        noise = np.exp((pieces @ self.slope + constant).clip(least, most))
+        square = np.square(noise) + np.maximum(variance - self.agreement, 0)
+        if len(self.column):
+            beyond = (raw[:, self.column] - self.edge) * self.side
+            beyond = np.where(np.isfinite(beyond) & (beyond > 0), beyond, 0)
+            square = square + np.square(np.minimum(beyond * self.growth, 1e100)).sum(axis=1)
+        spread: Array = np.sqrt(square)
+        return spread
