@@ -9,10 +9,10 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError
-from workbench.model.arithmetic import read_column
+from workbench.model.readers import READERS
 
 Task: TypeAlias = Literal["classification", "regression"]
-Kind: TypeAlias = Literal["numeric", "categorical"]
+Kind: TypeAlias = str  # a key of `READERS`
 Label: TypeAlias = str | int | float | bool
 
 
@@ -26,6 +26,12 @@ class Input:
     low: float = 0.0
     high: float = 0.0
     unit: str = ""  # that the training file's cells were written with, such as kg or %
+    form: str = ""  # how else they were written, as its kind has it: for dates, the order of day and month
+
+    @property
+    def detail(self) -> Any:
+        """What its reader must be told."""
+        return getattr(self, READERS[self.kind].detail, None)
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,9 @@ class Target:
 class Schema:
     """The columns of a model's raw matrix.
 
-    For a table, column j is `inputs[j]`: a number, or an index into its categories (−1 if unseen), with NaN
-    where missing. For pictures, a row is the pixels of one picture of shape `picture`, from 0 to 255.
+    For a table, column j is `inputs[j]`: a number, an index into its categories (−1 if unseen) or days since
+    1970, with NaN where missing.
+    For pictures, a row is the pixels of one picture of shape `picture`, from 0 to 255.
     """
 
     inputs: tuple[Input, ...]
@@ -102,12 +109,7 @@ class Schema:
         columns = self._by_name(rows) if named else self._by_position(rows)
         try:
             read = [
-                read_column(
-                    item.name,
-                    column,
-                    item.categories if item.kind == "categorical" else None,
-                    self.marker_list,
-                )
+                READERS[item.kind].read(item.name, column, item.detail, self.marker_list)
                 for item, column in zip(self.inputs, columns, strict=True)
             ]
         except ValueError as error:

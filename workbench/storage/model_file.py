@@ -13,7 +13,8 @@ from workbench.model.digest import Digest
 from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
 from workbench.model.model import Model
 from workbench.model.output_ops import unscale
-from workbench.model.schema import Input, Kind, Label, Schema, Target
+from workbench.model.readers import READERS
+from workbench.model.schema import Input, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
 from workbench.model.uncertainty import Interval, Novelty
 from workbench.storage import container
@@ -54,11 +55,12 @@ def model_from(content: dict[str, Any]) -> Model:
     inputs = tuple(
         Input(
             str(item["name"]),
-            _known(item["kind"], get_args(Kind), "kind of column"),
+            _known(item["kind"], READERS, "kind of column"),
             tuple(map(str, item["categories"])),
             float(item["low"]),
             float(item["high"]),
             str(item["unit"]),
+            str(item.get("form", "")),
         )
         for item in content["inputs"]
     )

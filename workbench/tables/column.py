@@ -59,6 +59,7 @@ class Column:
     unit: str = ""  # that was taken off its numbers
     mark: str = "."  # the decimal mark of its cells
     typed: Array | None = None  # each cell's own text, in rows that are to be written out again
+    date_order: str = ""  # that was chosen in reading it, for dates that do not show their own
 
     @classmethod
     def from_numbers(cls, name: str, numbers: Any) -> "Column":

@@ -14,6 +14,7 @@ from workbench.arrays import Array
 from workbench.errors import DataError, Option
 from workbench.model.schema import Input, Kind
 from workbench.tables.column import Column, normalised, plain_number
+from workbench.tables.dates import check_dates, dates_as, dates_in, spell_date
 from workbench.tables.features.encoding import TableEncoder
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.reading.cells import USUAL_MARKERS, is_missing_among_numbers
@@ -30,6 +31,9 @@ class ColumnKind(Protocol):
 
     def check(self, column: Column) -> None:
         """Raises `DataError` where the column cannot be of this kind."""
+
+    def numbers(self, column: Column) -> Array:
+        """Float64 per row, with NaN where missing."""
 
     def describe(self, column: Column, rows: Array) -> Input:
         """The input of a model that is trained on `rows`."""
@@ -59,6 +63,9 @@ class Numeric:
             "Correct it, make the column categorical or ignored, or add it to the missing-value markers.",
             Option("missing"),
         )
+
+    def numbers(self, column: Column) -> Array:
+        return column.numbers
 
     def describe(self, column: Column, rows: Array) -> Input:
         return replace(numeric_input(column.name, column.numbers[rows]), unit=column.unit)
@@ -95,6 +102,9 @@ class Categorical:
                 f"and the limit is {MAX_CATEGORIES:,} categories."
             )
 
+    def numbers(self, column: Column) -> Array:
+        return column.codes
+
     def describe(self, column: Column, rows: Array) -> Input:
         labels, codes = column.categories
         seen = np.flatnonzero(np.bincount(codes[rows] + 1)[1:])
@@ -121,7 +131,43 @@ class Categorical:
             encoder.one_hot(index, len(item.categories))
 
 
-COLUMN_KINDS: dict[Kind, ColumnKind] = {"numeric": Numeric(), "categorical": Categorical()}
+class Date:
+    meaning = "dates, or times of day"
+    filling = "a middling date stands in"
+
+    def check(self, column: Column) -> None:
+        check_dates(column, dates_in(column))
+
+    def numbers(self, column: Column) -> Array:
+        return dates_in(column).days
+
+    def describe(self, column: Column, rows: Array) -> Input:
+        dates = dates_in(column)
+        return replace(numeric_input(column.name, dates.days[rows]), kind="date", form=dates.form)
+
+    def span(self, item: Input) -> str:
+        return f"{spell_date(item.low, item.form)} to {spell_date(item.high, item.form)}"
+
+    def values(self, column: Column, item: Input, rows: Array) -> Array:
+        return np.asarray(dates_in(column).days[rows])
+
+    def read(self, column: Column, item: Input, markers: str) -> Array:
+        """In the training file's order, unless another is chosen or that file had none."""
+        form = item.form if item.form == "time" else column.date_order or item.form
+        dates = dates_as(column, form) if form else dates_in(column)
+        if dates.rivals or dates.form == "time" != item.form:
+            dates = dates_as(column, "")
+        return np.where(dates.unread, WORD, dates.days)
+
+    def strange(self, values: Array, item: Input, share: float) -> Array:
+        """Dates to come are what a model is for."""
+        return np.asarray(values == WORD)
+
+    def encode(self, encoder: TableEncoder, index: int, item: Input, values: Array) -> None:
+        pass
+
+
+COLUMN_KINDS: dict[Kind, ColumnKind] = {"numeric": Numeric(), "categorical": Categorical(), "date": Date()}
 
 
 def numeric_input(name: str, values: Array) -> Input:

@@ -190,6 +190,8 @@ class Dataset:
             if np.nanmin(column.numbers) == np.nanmax(column.numbers):
                 raise DataError(f"The target {column.name!r} is constant, so there is nothing to learn.")
             return Target(column.name)
+        if self.kinds[index] != "categorical":
+            raise DataError(f"The target {column.name!r} must be numeric or categorical.", Option("target"))
         classes = column.categories[0]
         if len(classes) == 1:
             raise DataError(f"The target {column.name!r} has only one class, {classes[0]!r}. It needs two.")
@@ -202,9 +204,8 @@ class Dataset:
         return self.values(self.roles.index("target"))
 
     def values(self, index: int) -> Array:
-        """A column's numbers or category codes, with NaN for a missing value."""
-        column = self.table.columns[index]
-        return column.numbers if self.kinds[index] == "numeric" else column.codes
+        """A column's numbers, category codes or days since 1970, with NaN for a missing value."""
+        return COLUMN_KINDS[self.kinds[index]].numbers(self.table.columns[index])
 
     @cached_property
     def hard(self) -> Array | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.model.schema import Kind
 from workbench.progress import Progress, silent
+from workbench.tables.dates import holds_dates
 from workbench.tables.dependence import rises, unordered
 from workbench.tables.kinds import (
     DATE,
@@ -91,6 +92,8 @@ def guess_roles(table: Table, progress: Progress = silent) -> Guess:
 def kind_in(table: Table, index: int, role: Role) -> Kind:
     """As `guess_kind`, but the other columns may show that a target's whole numbers are codes, or a count."""
     column = table.columns[index]
+    if role not in ("target", "hard") and table.rules == "current" and holds_dates(column):
+        return "date"
     kind = guess_kind(column, role)
     if role != "target" or column.declared_kind or len(column.words) or column.distinct <= 2:
         return kind

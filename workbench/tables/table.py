@@ -94,6 +94,7 @@ class Table:
                 "kind": column.declared_kind,
                 "role": column.declared_role,
                 "unit": column.unit,
+                "date_order": column.date_order,
             }
             for column in self.columns
         ]
@@ -119,6 +120,7 @@ class Table:
                 item["kind"],
                 item["role"],
                 unit=str(item["unit"]),
+                date_order=str(item.get("date_order", "")),
             )
             for j, item in enumerate(values["columns"])
         )

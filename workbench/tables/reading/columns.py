@@ -162,6 +162,8 @@ def settle(table: Table, options: ReadOptions) -> Table:
         if options.current and is_measured(column):
             column, notes = with_limits(column)
             changes += notes
+        if options.date_order != "auto":
+            column = replace(column, date_order=options.date_order)
         columns.append(column := _with_markers(column, options.markers))
         for marker in sorted(column.markers - {""}):
             markers[marker].append(column.name)

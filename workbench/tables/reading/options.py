@@ -30,6 +30,12 @@ class ReadOptions(Settings):
     decimal: str = param(
         "auto", "Decimal mark", "The mark in 1.5 or 1,5.", choices=("auto", "point", "comma")
     )
+    date_order: str = param(
+        "auto",
+        "Order of dates",
+        "Whether 01/02/03 has its day (dmy), its month (mdy) or its year (ymd) first.",
+        choices=("auto", "dmy", "mdy", "ymd"),
+    )
     header: str = param(
         "auto", "Header", "Whether the first row names the columns.", choices=("auto", "yes", "no")
     )
