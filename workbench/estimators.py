@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_random_state
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.utils import _safe_indexing, check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
@@ -20,13 +20,20 @@ from workbench.evaluation.fitting import MAX_SEED, Fit, Recipe
 from workbench.evaluation.monitor import Monitor
 from workbench.methods.contract import Method
 from workbench.methods.registry import METHODS
-from workbench.model.model import Model
+from workbench.model.multi_target import MultiTargetModel, side_by_side
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Label, Schema, Target
 from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.source import Samples
 from workbench.tables.column import natural_key
-from workbench.tables.frames import check_cells, describe_input, frame_columns, is_frame, target_cells
+from workbench.tables.frames import (
+    check_cells,
+    describe_input,
+    frame_columns,
+    is_frame,
+    several_targets,
+    target_cells,
+)
 from workbench.tables.samples import TableSamples
 from workbench.tables.table import generated_name
 
@@ -46,6 +53,8 @@ model_ : Model
     All that prediction needs.
 history_ : list of dict
     A record for each generation: its training error, and the diversity and concentration where they exist.
+estimators_ : list
+    Where y has several columns, an estimator for each, with its own `history_`. Otherwise it is empty.
 """
 
 
@@ -53,6 +62,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
     """`class Name(_Regressor, method=KEY)` gets its constructor and its documentation from that method."""
 
     _method: ClassVar[Method[Any]]
+    _target = "target"  # its name, where y has none
+    model_: Any
     random_state: Any
 
     def __init_subclass__(cls, method: str = "", **options: Any) -> None:
@@ -90,7 +101,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train on unscaled rows, which may have missing values and text columns."""
-        return self._train(self._samples(X, y))
+        return self if self._fit_each(X, y) else self._train(self._samples(X, y))
 
     def save(self, path: PathLike) -> None:
         """Write ONNX if the name ends in .onnx, a Python module if in .py, and otherwise a model file."""
@@ -101,15 +112,33 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.multi_output = True
         return tags
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         """The targets as `Samples` holds them, and the classes."""
         raise NotImplementedError
 
+    def _fit_each(self, X: Any, y: Any, **per_row: Any) -> bool:
+        """Whether y has several columns. If so, each is fitted alone, on the rows that have it."""
+        for name in ("model_", "history_"):  # after a failed fit, they would not match the new columns
+            self.__dict__.pop(name, None)
+        self.estimators_: list[Self] = []
+        if not (targets := several_targets(y)):
+            return False
+        self._columns(X, fitting=True)
+        given = {name: np.asarray(values) for name, values in per_row.items() if values is not None}
+        check_consistent_length(X, y, *given.values())
+        for name, rows, cells in targets:
+            if name in getattr(self, "feature_names_in_", ()):
+                raise DataError(f"Column {name!r} is in both X and y. No target may be an input.")
+            own, part = {key: values[rows] for key, values in given.items()}, clone(self)
+            part._target = name
+            self.estimators_.append(part.fit(_safe_indexing(X, rows), cells, **own))
+        self.model_ = MultiTargetModel(tuple(part.model_ for part in self.estimators_))
+        return True
+
     def _samples(self, X: Any, y: Any) -> Samples:
-        self.__dict__.pop("model_", None)  # after a failed fit, the old model would not match the new columns
         # First, since checking only y makes scikit-learn forget the names of the columns.
         targets = validate_data(self, y=target_cells(y))
         columns = self._columns(X, fitting=True)
@@ -118,7 +147,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         inputs = tuple(describe_input(name, *column) for name, column in columns.items())
         outcomes, classes = self._outcomes(targets)
         name = getattr(y, "name", None)
-        target = Target(name if name and isinstance(name, str) else "target", classes)
+        target = Target(name if name and isinstance(name, str) else self._target, classes)
         schema = Schema(inputs, (target,), tuple(columns), named=hasattr(self, "feature_names_in_"))
         return TableSamples(schema, schema.matrix(cells), outcomes)
 
@@ -155,9 +184,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         self._unfinished = (samples, fit.recipe.settings, fit.recipe.seed) if waits else None
         return self
 
-    def _finished(self) -> Model:
+    def _parts(self) -> list[Self]:
         check_is_fitted(self)
-        if self._unfinished:
+        return getattr(self, "estimators_", [])
+
+    def _finished(self) -> Any:
+        if parts := self._parts():
+            self.model_ = MultiTargetModel(tuple(part._finished() for part in parts))
+        elif self._unfinished:
             samples, settings, seed = self._unfinished
             fit = Fit(samples, Recipe(self._method, settings, seed))
             deque(fit, maxlen=0)
@@ -165,8 +199,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         return self.model_
 
     def _prediction(self, X: Any) -> Prediction:
-        check_is_fitted(self)
-        return self.model_.prediction(self.model_.schema.matrix(self._cells(X)))
+        prediction: Prediction = self.model_.prediction(self.model_.schema.matrix(self._cells(X)))
+        return prediction
 
     def _cells(self, X: Any) -> dict[str, Array]:
         return {name: cells for name, (cells, _) in self._columns(X, fitting=False).items()}
@@ -174,13 +208,31 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
+        if parts := self._parts():
+            return side_by_side([part.predict(X) for part in parts])
         best = self._prediction(X).value
         return np.asarray(self.classes_[self._order[best]])
 
-    def predict_proba(self, X: Any) -> Array:
-        """Probabilities [n, classes], in the order of `classes_`."""
+    def predict_proba(self, X: Any) -> Any:
+        """Probabilities [n, classes], in the order of `classes_`. With several targets, both are lists."""
+        if parts := self._parts():
+            return [part.predict_proba(X) for part in parts]
         probabilities = np.asarray(self._prediction(X).probabilities)
         return np.asarray(probabilities[:, np.argsort(self._order)])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that are right, in all of their targets."""
+        if not self._parts():
+            return float(super().score(X, y, sample_weight))
+        return float(
+            np.average((self.predict(X) == np.asarray(y, object)).all(axis=1), weights=sample_weight)
+        )
+
+    def _fit_each(self, X: Any, y: Any, **per_row: Any) -> bool:
+        several = super()._fit_each(X, y, **per_row)
+        if several:
+            self.classes_: Any = [part.classes_ for part in self.estimators_]
+        return several
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         check_classification_targets(y)
@@ -195,11 +247,11 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
 class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
-        return self._prediction(X).value
+        return np.asarray(self.model_.predict(self._cells(X))) if self._parts() else self._prediction(X).value
 
     def predict_interval(self, X: Any, level: float = DEFAULT_LEVEL) -> Array:
-        """[n, 2]: the bounds between which this share of true values should lie."""
-        return self._finished().predict_interval(self._cells(X), level)
+        """[n, 2] or [n, targets, 2]: the bounds between which this share of true values should lie."""
+        return np.asarray(self._finished().predict_interval(self._cells(X), level))
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         return check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), ()
@@ -238,6 +290,8 @@ class HardSoftRegressor(_Regressor, method="hard-soft"):
 
     def fit(self, X: Any, y: Any, hard: Any = None) -> Self:
         """`hard` is true or 1 for each hard row. Without it, all rows count alike, and there is one pass."""
+        if self._fit_each(X, y, hard=hard):
+            return self
         samples = self._samples(X, y)
         if hard is not None:
             flags = np.asarray(hard).reshape(-1)

@@ -11,6 +11,7 @@ from workbench.arrays import Array
 from workbench.errors import DataError, reworded
 from workbench.model.model import Model
 from workbench.model.schema import Input, Schema
+from workbench.model.uncertainty import DEFAULT_LEVEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,18 @@ class MultiTargetModel:
     def predict_proba(self, rows: Any) -> list[Array | None]:
         """For each target its probabilities [n, classes], or None if it has no classes."""
         return [part.predict_proba(rows) if part.schema.target.classes else None for part in self.parts]
+
+    def predict_interval(self, rows: Any, level: float = DEFAULT_LEVEL) -> Array:
+        """[n, targets, 2], with NaN for a target that has classes."""
+        parts = self.at_level(level).parts
+        found = {part: part.predict_interval(rows, level) for part in parts if not part.schema.target.classes}
+        none = np.full_like(next(iter(found.values())), np.nan)
+        return np.stack([found.get(part, none) for part in parts], axis=1)
+
+    def at_level(self, level: float) -> "MultiTargetModel":
+        """Only where no target has an interval is that an error."""
+        ready = [part for part in self.parts if part.interval] or self.parts
+        return MultiTargetModel(tuple(part.at_level(level) if part in ready else part for part in self.parts))
 
 
 AnyModel: TypeAlias = Model | MultiTargetModel

@@ -42,6 +42,24 @@ def target_cells(y: Any) -> Any:
     return np.array(cells.tolist()) if cells.dtype == object else cells
 
 
+def several_targets(y: Any) -> list[tuple[str, Array, Array]]:
+    """Where `y` has several columns: each one's name, the rows that have a value, and those values."""
+    if is_frame(y):
+        frame = nw.from_native(y, eager_only=True)
+        columns = [(own.name, np.where(own.is_null(), None, _cells(own))) for own in frame.iter_columns()]
+    else:
+        array = np.asarray(y, object if isinstance(y, list | tuple) else None)
+        columns = [("", cells) for cells in array.T] if array.ndim == 2 else []
+    targets = []
+    for number, (name, cells) in enumerate(columns if len(columns) > 1 else [], 1):
+        rows = np.flatnonzero([cell is not None and cell == cell for cell in cells.tolist()])
+        name = name if name and isinstance(name, str) else f"target{number}"
+        if not len(rows):
+            raise DataError(f"The target {name!r} has no values.")
+        targets.append((name, rows, np.array(cells[rows].tolist())))
+    return targets
+
+
 def check_cells(name: str, cells: Array) -> None:
     """Refuse what is neither a real number nor a category."""
     kinds = set(map(type, cells)) if cells.dtype == object else {cells.dtype.type}
