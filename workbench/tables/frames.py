@@ -46,7 +46,10 @@ def several_targets(y: Any) -> list[tuple[str, Array, Array]]:
     """Where `y` has several columns: each one's name, the rows that have a value, and those values."""
     if is_frame(y):
         frame = nw.from_native(y, eager_only=True)
-        columns = [(own.name, np.where(own.is_null(), None, _cells(own))) for own in frame.iter_columns()]
+        columns = [
+            (own.name, np.where(own.is_null(), None, np.array(own.to_list(), object)))
+            for own in frame.iter_columns()
+        ]
     else:
         array = np.asarray(y, object if isinstance(y, list | tuple) else None)
         columns = [("", cells) for cells in array.T] if array.ndim == 2 else []
