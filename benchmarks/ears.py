@@ -38,7 +38,7 @@ def only(images: ImageSet, people: Iterable[str]) -> ImageSet:
 
 
 def trained(images: ImageSet, preset: str, seed: int) -> Run:
-    run = Run(images, Recipe(METHOD, METHOD.settings.preset(preset), seed))
+    run = Run(images, Recipe(METHOD, METHOD.settings.preset(preset), seed), Holdout(refit=False))
     train(run, Control())
     return run
 

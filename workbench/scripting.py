@@ -95,7 +95,7 @@ def train(
     stop_after: int = 0,
     **split: Value,
 ) -> runs.Run:
-    """Hold rows out, train and score. `split` takes `holdout`, the held-out share, and `split_seed`."""
+    """Hold rows out, train, score and refit. `split` takes `holdout`, a share, `split_seed` and `refit`."""
     chosen = find_method(method) if method else suggest_method(data)
     if reason := obstacle(chosen, data):
         raise DataError(reason)

@@ -1,4 +1,4 @@
-"""`train`: one run, as the window makes it, scored on held-out rows and saved."""
+"""`train`: one run, as the window makes it, scored on held-out rows, refitted and saved."""
 
 import argparse
 from pathlib import Path
@@ -14,10 +14,13 @@ from workbench.params import PRESETS
 from workbench.progress import Progress
 from workbench.project.control import Control
 from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
-from workbench.project.run import Run, run_warnings, train
+from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
+from workbench.project.run import Run, train
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
 from workbench.storage.repeat import stored_run
+
+_SPLIT_OPTIONS = {"holdout": "SHARE", "split_seed": "N"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,8 +46,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the same rows, settings and seed give the same model (default: 0)",
     )
-    for (name, spec), metavar in zip(Holdout.params().items(), ("SHARE", "N"), strict=True):
+    for name, metavar in _SPLIT_OPTIONS.items():
+        spec = Holdout.params()[name]
         add(f"--{name.replace('_', '-')}", metavar=metavar, help=f"{spec.help} (default: {spec.default})")
+    add(
+        "--no-refit", action="store_true", help="keep the scored model, instead of training again on all rows"
+    )
     add("--stop-after", type=int, default=0, metavar="N", help="stop after generation N, as Stop would")
     add("--run", dest="number", type=int, metavar="N", help="where DATA is a project, the run to repeat")
     add("--json", action="store_true", help="print the result as one JSON object")
@@ -64,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
         print(f"{result.recipe.label} on {result.data.name}: {len(result.split.train):,} training rows.")
         if (own := result.own_score) and len(own.rows) > 1:
             print(f"{own.title}:", *(f"  {a:<12}{error:>10.4g}  {b}" for a, error, b in own.rows), sep="\n")
-        print(result.summary)
+        print(*score_lines(result), *score_warnings(result), provenance(result), sep="\n")
     note(f"Wrote {args.out}. {remark}".strip())
 
 
@@ -85,8 +92,8 @@ def _planned(args: argparse.Namespace, progress: Progress) -> Run:
     if args.stop_after < 0:
         raise SettingError(f"--stop-after must be 1 or more, not {args.stop_after}.")
     typed = dict(map(_assignment, args.set))
-    given = {name: text for name in Holdout.params() if (text := getattr(args, name)) is not None}
-    holdout = Holdout().parsed(given)
+    given = {name: text for name in _SPLIT_OPTIONS if (text := getattr(args, name)) is not None}
+    holdout = Holdout(refit=not args.no_refit).parsed(given)
     named = args.method and find_method(args.method)
     data = open_from(args, progress)
     # Hard flags that were asked for must not be ignored without a word.
@@ -109,7 +116,8 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _as_json(result: Run) -> dict[str, Any]:
-    target = result.data.target
+    assert result.model is not None
+    target, card = result.data.target, result.model.card
     return {
         "data": result.data.name,
         "task": target.task,
@@ -121,6 +129,9 @@ def _as_json(result: Run) -> dict[str, Any]:
         "kept_generation": result.kept,
         "error": result.error,
         "scores": result.scores,
+        **{name: card.get(name) for name in ("range", "baseline", "rare", "scored_on", "refitted")},
+        "model_rows": card["training_rows"],
+        "summary": result.summary,
         "left_out": result.own_score and result.own_score.as_json(),
         "warnings": list(map(with_flags, run_warnings(result))),
         "seconds": round(result.seconds, 3),

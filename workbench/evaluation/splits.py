@@ -25,6 +25,11 @@ class Holdout(Settings):
         "The share of rows kept from training, to score it. 0 trains on all.",
         high=0.9,
     )
+    refit: bool = param(
+        True,
+        "Refit on all rows",
+        "After scoring, train again on all rows, for the model that predicts and is exported.",
+    )
     split_seed: int = param(
         0,
         "Split seed",

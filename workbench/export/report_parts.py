@@ -11,7 +11,8 @@ from workbench.evaluation.scores import SCORE_LABELS
 from workbench.export.report_page import Part, Section
 from workbench.methods.registry import method_for
 from workbench.params import Settings
-from workbench.project.run import Run, run_warnings
+from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
+from workbench.project.run import Run
 from workbench.source import Source, class_sizes
 from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.dataset import Dataset
@@ -29,9 +30,11 @@ _SCIKIT_LEARN = (
 
 
 def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
-    method, result = run.recipe.method, list[Part]([run.summary])
+    method, result = run.recipe.method, list[Part]([*score_lines(run), *score_warnings(run), provenance(run)])
     if run.status == "stopped":
         result.append("The run was stopped before its end.")
+    if run.refitted_model is not None:
+        result.append("The curves and plots below are those of the scored model.")
     if run.scores:
         rows: list[tuple[Cell, ...]] = [(SCORE_LABELS[key], number(x, key)) for key, x in run.scores.items()]
         result.append(Sheet("", ("on held-out rows", "score"), rows))
@@ -42,7 +45,7 @@ def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
         split += (
             " as the data fixes." if run.data.test is not None else f" (split seed {run.holdout.split_seed})."
         )
-    members = counted(len(run.model.ensemble) if run.model else 0, "member")
+    members = counted(len(run.scored_model.ensemble) if run.scored_model else 0, "member")
     settings: list[Part] = [
         f"{method.name}. {method.summary}",
         f"Seed {run.recipe.seed}; {members}; {run.seconds:.1f} s of training. {split.removesuffix('.')}.",

@@ -71,14 +71,15 @@ class Commands(QObject):
 
     def _enable(self) -> None:
         project, job = self.state.project, self.state.training
-        training = job is not None and not job.control.stopped
+        running = job is not None and not job.control.stopped
+        training = running and not (self.state.live_run and self.state.live_run.refitting)
         self.undo.setEnabled(bool(project.earlier))
         self.redo.setEnabled(bool(project.undone))
         self.train.setEnabled(project.data is not None and job is None)
         self.step.setEnabled(self.train.isEnabled() or training)
         self.pause.setEnabled(training)
         self.pause.setText("&Resume" if job is not None and training and job.control.paused else "&Pause")
-        self.stop.setEnabled(training)
+        self.stop.setEnabled(running)
         for action in self.on_run:
             action.setEnabled(project.selected not in (None, self.state.live_run))
         self.repeat.setEnabled(project.selected is not None and job is None)
@@ -112,7 +113,7 @@ class Commands(QObject):
             act(run)
 
     def _repeat(self, run: Run) -> None:
-        self.state.train(run.data, run.recipe, run.holdout, stop_after=run.stopped_at)
+        self.state.train(run.data, run.recipe, run.repeated_holdout, stop_after=run.stopped_at)
 
     def _copy(self, kind: str, run: Run) -> None:
         from workbench.storage.repeat import Repeat, repeat_texts
@@ -140,6 +141,8 @@ class Commands(QObject):
             return
         stem = f"{Path(run.data.name).stem}-{run.recipe.method.key}-{run.number}" if run else "model"
         what = f"run {run.label}" if run else "the model"
+        if run and run.scores:
+            what = f"the {'refitted' if run.refitted_model else 'scored'} model of {what}"
         kinds = {suffix: form.name for suffix, form in FORMATS.items()}
         if path := ask_save(self.window, f"Export {what}", stem, kinds):
             self.state.jobs.start(

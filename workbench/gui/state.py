@@ -22,13 +22,16 @@ class State(QObject):
     data_changed = Signal()
     recipe_changed = Signal()  # or the hold-out
     runs_changed = Signal()  # one was added or removed, or began or ended
-    model_changed = Signal()  # another run is selected, the selected one ended, or a model file was opened
+    model_changed = (
+        Signal()
+    )  # another run is selected, the selected one was scored or ended, or a model file was opened
     training_began = Signal()
     overlay_changed = Signal()
     comparisons_changed = Signal()
     rows_selected = Signal()
     rows_requested = Signal()  # the selected rows are to be brought into view
     message = Signal(str, bool)  # the text, and whether it is a problem
+    _refit_began = Signal()  # from the training thread
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -39,6 +42,7 @@ class State(QObject):
         self.training: Job | None = None
         self.live_run: Run | None = None
         self.pace = 0.0  # the least time that a generation takes, in seconds
+        self._refit_began.connect(self._run_scored)
 
     @property
     def data(self) -> Source | None:
@@ -144,10 +148,10 @@ class State(QObject):
             control.pace(pace)
             if paused:
                 control.pause()
-            train(run, control)
+            train(run, control, lambda run: self._refit_began.emit() if run.refitting else None)
 
         self.live_run = run
-        self.training = self.jobs.start("", work, lambda _: self.say(run.summary))
+        self.training = self.jobs.start("", work, lambda _: self.say(f"Run {run.label}: {run.outcome}."))
         self.training.ended.connect(self._training_ended)
         self.say("")
         self.runs_changed.emit()
@@ -158,6 +162,11 @@ class State(QObject):
         self.pace = seconds
         if self.training is not None:
             self.training.control.pace(seconds)
+
+    def _run_scored(self) -> None:
+        self.runs_changed.emit()
+        if self.live_run is self.project.selected:
+            self.model_changed.emit()
 
     def _training_ended(self) -> None:
         release_heap()

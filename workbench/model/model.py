@@ -36,6 +36,7 @@ class Model:
     digest: Digest | None = None  # to tell when many rows are training rows
     interval: Interval | None = None
     novelty: Novelty | None = None
+    card: Mapping[str, Any] = field(default_factory=dict)  # its score and how that was obtained, as JSON
 
     @property
     def output(self) -> Output:

@@ -1,31 +1,33 @@
-"""One training run: what made it, its curves, and the model that it kept."""
+"""One training run: what made it, its curves, its score, and its models."""
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold
-from workbench.errors import explain
+from workbench.errors import WorkbenchError, explain
+from workbench.evaluation.assessment import Assessment, assess
 from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.monitor import Monitor, Record
-from workbench.evaluation.scores import describe_scores, error, score
-from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored
+from workbench.evaluation.scores import error
+from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored, usable_rows
 from workbench.methods.contract import Generation, OwnScore
-from workbench.methods.registry import data_warnings
 from workbench.model.model import Model
-from workbench.progress import Cancelled
+from workbench.progress import Cancelled, Progress
+from workbench.project import result
 from workbench.project.control import Control
 from workbench.project.replay import Replay
 from workbench.source import Samples, Source
 from workbench.tables.features.outliers import describe_outliers, renumbered
+from workbench.text import counted
 
 Status: TypeAlias = Literal["running", "finished", "stopped", "failed"]
+_REFITTING = "Refitting on all rows"
 
 
 @dataclass(eq=False)
@@ -38,19 +40,47 @@ class Run:
     number: int = 1
     stop_after: int = 0  # a generation at which to stop, so as to repeat a run that was stopped there
     status: Status = "running"
-    message: str = ""  # why it failed
+    message: str = ""  # why it failed, or why its refit did
     left_out: str = ""  # the rows that are in neither part of `split` because of an outlier, in words
     split: Split = field(default_factory=lambda: Split(np.empty(0, np.int64), np.empty(0, np.int64)))
     records: list[Record] = field(default_factory=list)
     total: int = 0  # generations that the method means to run
-    kept: int = 0  # the generation that `model` is from
-    model: Model | None = None  # the best so far, judged without the held-out rows
+    kept: int = 0  # the generation that `scored_model` is from
+    scored_model: Model | None = None  # the best so far, judged without the held-out rows
+    refitted_model: Model | None = None  # of the same recipe, on all rows
     detail: Any = None  # of the kept generation, for its method's own view
-    scores: dict[str, float] = field(default_factory=dict)  # of `model`, on all held-out rows
+    scores: dict[str, float] = field(default_factory=dict)  # of `scored_model`, on all held-out rows
+    assessment: Assessment | None = None  # `scores`, with their range and baseline
     own_score: OwnScore | None = None  # in place of `scores`, for a method that has one
     seconds: float = 0.0
     replay: Replay = field(default_factory=Replay)  # not saved
     trained: bool = False  # the generations are over, and only scoring remains
+    refit_began: bool = False  # from then on, only `refitted_model`, `message` and `status` change
+
+    @property
+    def model(self) -> Model | None:
+        """The one to predict with and export. Whatever looks at held-out rows needs `scored_model`."""
+        return self.refitted_model or self.scored_model
+
+    @property
+    def refit_due(self) -> bool:
+        """Test rows that the user gave are never trained on."""
+        return self.holdout.refit and bool(self.scores) and self.data.test is None
+
+    @property
+    def refitting(self) -> bool:
+        return self.status == "running" and self.refit_began
+
+    @property
+    def in_training(self) -> bool:
+        """Whether the curves or the score are still to come."""
+        return self.status == "running" and not self.refit_began
+
+    @property
+    def repeated_holdout(self) -> Holdout:
+        """The settings that repeat this run. If it went without its refit, so do they."""
+        missed = self.refit_due and self.refitted_model is None
+        return replace(self.holdout, refit=False) if missed else self.holdout
 
     @property
     def label(self) -> str:
@@ -73,65 +103,31 @@ class Run:
 
     @property
     def outcome(self) -> str:
-        """The score or the state, in a word or two."""
-        state = "" if self.status == "finished" else self.status
-        figure = "no score" * (self.status == "finished")
-        if self.scores:
-            figure = describe_scores(dict(islice(self.scores.items(), 1)))
-        elif self.own_score:
-            figure = self.own_score.brief or figure
-        return ", ".join(filter(None, (figure, state)))
+        return result.outcome(self)
 
     @property
     def summary(self) -> str:
-        return f"{self._result} {self.left_out}".strip()
-
-    @property
-    def _result(self) -> str:
-        if self.status == "failed":
-            return self.message
-        if self.model is None:
-            return "No generation has ended, so there is no model."
-        kept = f"Kept generation {self.kept} of {len(self.records)}."
-        if self.own_score:
-            return f"{kept} {self.own_score.sentence}"
-        if self.scores:
-            scores = f"On {len(self.split.test):,} held-out rows: {describe_scores(self.scores)}."
-            return f"{kept} {scores}{self._futility}"
-        method = self.recipe.method
-        if self.stopped_at and (remark := method.stopped.get(self.records[self.kept - 1]["phase"])):
-            return f"{kept} {remark}"
-        if len(self.split.test) or method.score:
-            return f"{kept} It has not been scored."
-        return f"{kept} All {len(self.split.train):,} rows were used for training, so there is no score."
-
-    @property
-    def _futility(self) -> str:
-        classes = self.model.schema.target.classes if self.model else ()
-        if not classes:
-            return " That is no better than always guessing the mean." * (self.scores.get("r2", 1) <= 0)
-        taught, held = self.data.outcomes[self.split.train], self.data.outcomes[self.split.test]
-        if np.isnan(taught.sum() + held.sum()):  # pictures that have gone since
-            return ""
-        usual = int(np.bincount(taught.astype(int)).argmax())
-        futile = self.scores["error"] >= np.mean(held != usual) > 0
-        return f" That is no better than always guessing {classes[usual]!r}." * bool(futile)
-
-
-def run_warnings(run: Run) -> list[str]:
-    """All that bears on how far a run's result can be trusted. Whatever reports on the run carries them."""
-    return list(dict.fromkeys(data_warnings(run.data) + run.recipe.method.warnings(run.data)))
+        return result.summary(self)
 
 
 def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run: None) -> None:
-    """Fill `run` in, calling `watch` after each generation. A failure is recorded, then raised."""
+    """Fill `run` in, calling `watch` after each generation and as a refit begins.
+
+    A failure is recorded, then raised.
+    """
     try:
         with suppress(Cancelled):
             _train(run, control, watch)
+        if run.scored_model is not None:
+            run.scored_model = replace(run.scored_model, card=result.model_card(run))
+        if run.refit_due and not control.stopped:
+            run.refit_began = True
+            watch(run)
+            _refit(run, control)
     except Exception as failure:
-        run.model, run.message, run.status = None, explain(failure), "failed"
+        run.scored_model, run.message, run.status = None, explain(failure), "failed"
         raise
-    run.status = "stopped" if control.stopped else "finished"
+    run.status = "stopped" if control.stopped and not run.refit_began else "finished"
 
 
 def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
@@ -158,37 +154,64 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
             run.records.append(record)
             if generation is fit.best:
                 model = replace(fit.model(), digest=digest)
-                run.kept, run.detail, run.model = number, generation.detail, model
+                run.kept, run.detail, run.scored_model = number, generation.detail, model
             watch(run)
             if number == run.stop_after:
                 control.stop()
             if number < generation.total:
                 control.wait_turn()
     run.trained = True
-    if run.model is None:
+    if run.scored_model is None:
         return
     predicted = None
     with suppress(Cancelled):  # a stopped run makes no more fits: they would be trained further than it was
         if scored.any():
-            _score(run, run.model, held, scored, control)
+            _score(run, run.scored_model, fit.samples.y, held, scored, control)
         elif method.score:
             control("Scoring")
             run.own_score = method.score.of(fit.trained(), control)
         predicted = _out_of_fold(fit, run.own_score, control)
-    run.model = replace(fit.finished(predicted, control.after_stop("Finishing the model")), digest=digest)
+    run.scored_model = replace(
+        fit.finished(predicted, control.after_stop("Finishing the model")), digest=digest
+    )
 
 
-def _out_of_fold(fit: Fit, own_score: OwnScore | None, control: Control) -> OutOfFold | None:
+def _out_of_fold(fit: Fit, own_score: OwnScore | None, progress: Progress) -> OutOfFold | None:
     if own_score and own_score.left_out and fit.samples.hard is not None:
         return fit.left_out(np.flatnonzero(fit.samples.hard), np.array(own_score.left_out)[:, None])
-    return None if fit.problem.classes else fit.out_of_fold(control)
+    return None if fit.problem.classes else fit.out_of_fold(progress)
 
 
-def _score(run: Run, model: Model, held: Samples, scored: Array, control: Control) -> None:
+def _score(run: Run, model: Model, taught: Array, held: Samples, scored: Array, control: Control) -> None:
     # A stopped run is scored too, unless the program is closing.
     prediction = model.prediction(held.x, control.after_stop("Scoring the held-out rows"))
-    run.scores = score(prediction.take(scored), held.y[scored])
+    units, scored_on = np.arange(len(run.split.test)), counted(len(run.split.test), "held-out row")
+    run.assessment = assess(
+        prediction.take(scored), held.y[scored], model.schema.target, taught, units, scored_on
+    )
+    run.scores = run.assessment.scores
     if not scored.all():
         run.left_out += f" On all held-out rows, the RMSE would be {error(prediction, held.y):.4g}."
     # The curve is in float32, on a sample of a large table; its kept point must be the model's own score.
     run.records[run.kept - 1]["holdout_error"] = run.error
+
+
+def _refit(run: Run, control: Control) -> None:
+    """The model that a run with nothing held out would give. Should that fail, the scored one stays."""
+
+    def checkpoint(text: str = "", fraction: float | None = None) -> None:
+        control()
+
+    try:
+        control(_REFITTING)
+        rows = usable_rows(run.data)
+        fit = Fit(run.data.samples(run.data.schema(rows), rows), run.recipe, checkpoint)
+        for number, generation in enumerate(fit, 1):
+            control(_REFITTING, number / generation.total)
+        card = result.model_card(run, refitted_on=len(fit.samples.y))
+        model = fit.finished(_out_of_fold(fit, None, checkpoint), checkpoint)
+        run.refitted_model = replace(model, digest=fit.samples.digest(), card=card)
+    except Cancelled:
+        run.message = "The refit was stopped."
+    except (WorkbenchError, MemoryError) as failure:
+        run.message = f"The refit failed: {explain(failure)}"

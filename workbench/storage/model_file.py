@@ -47,6 +47,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "interval": model.interval and dict(vars(model.interval)),
         "novelty": model.novelty and dict(vars(model.novelty)),
         "origin": dict(model.origin),
+        "card": dict(model.card),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
     }
 
@@ -77,7 +78,10 @@ def model_from(content: dict[str, Any]) -> Model:
     origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
     interval = Interval(**content["interval"]) if content.get("interval") else None
     novelty = Novelty(**content["novelty"]) if content.get("novelty") else None
-    model = Model(schema, steps, ensemble, _output_steps_from(content), origin, digest, interval, novelty)
+    card = dict(content.get("card", {}))
+    model = Model(
+        schema, steps, ensemble, _output_steps_from(content), origin, digest, interval, novelty, card
+    )
     _check_model(model)
     return model
 

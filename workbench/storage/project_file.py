@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.atomic import PathLike
 from workbench.errors import FileError, SettingError
+from workbench.evaluation.assessment import Assessment
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout, Split
@@ -119,14 +120,16 @@ def _checked(data: Dataset) -> Dataset:
 
 def _run_content(run: Run) -> dict[str, Any]:
     # Training may go on meanwhile: read in this order, the records include the model's generation.
-    status, model, detail, kept = run.status, run.model, run.detail, run.kept
+    status, model, detail, kept = run.status, run.scored_model, run.detail, run.kept
     own = run.own_score
+    if status == "running":
+        status = "finished" if run.refit_began else "stopped"
     return {
         "number": run.number,
         "recipe": _recipe_content(run.recipe),
         "holdout": _settings_content(run.holdout),
         "stop_after": run.stop_after,
-        "status": "stopped" if status == "running" else status,
+        "status": status,
         "message": run.message,
         "left_out": run.left_out,
         "train": run.split.train,
@@ -135,8 +138,10 @@ def _run_content(run: Run) -> dict[str, Any]:
         "total": run.total,
         "kept": kept,
         "model": model and model_content(model),
+        "refitted_model": run.refitted_model and model_content(run.refitted_model),
         "detail": detail.pack() if detail is not None and run.recipe.method.saved_detail else None,
         "scores": run.scores,
+        "assessment": run.assessment and run.assessment.as_json(),
         # The score's words are for wherever its method is not installed.
         "own_score": own
         and {"error": own.error, "brief": own.brief, "sentence": own.sentence} | own.as_json(),
@@ -163,7 +168,9 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
         records=list(map(_record_from, content["records"])),
         total=int(content["total"]),
         kept=int(content["kept"]),
-        model=None if content["model"] is None else model_from(content["model"]),
+        scored_model=None if content["model"] is None else model_from(content["model"]),
+        refitted_model=model_from(content["refitted_model"]) if content.get("refitted_model") else None,
+        assessment=Assessment.from_json(content["assessment"]) if content.get("assessment") else None,
         detail=method.saved_detail.unpack(detail) if method.saved_detail and detail is not None else None,
         scores={name: float(value) for name, value in content["scores"].items()},
         own_score=method.score.from_json(own) if method.score and own is not None else None,

@@ -48,7 +48,7 @@ def stored_run(path: PathLike, number: int) -> Run:
     rows = np.concatenate([run.split.train, run.split.test])
     if gone := len(np.setdiff1d(rows, usable_rows(run.data))):  # a project lists its pictures, without pixels
         raise DataError(f"Run {number} cannot be repeated: {gone} of its pictures can no longer be read.")
-    return Run(run.data, run.recipe, run.holdout, number, stop_after=run.stopped_at)
+    return Run(run.data, run.recipe, run.repeated_holdout, number, stop_after=run.stopped_at)
 
 
 def repeat_texts(run: Run, project: Path | None = None, progress: Progress = silent) -> Repeat | None:
@@ -116,10 +116,13 @@ _OPENINGS: dict[str, Callable[..., tuple[Source, list[str], str] | None]] = {
 def _training(run: Run) -> tuple[list[str], str]:
     preset, changes = run.recipe.settings.departures()
     keywords = {"method": run.recipe.method.key, "preset": preset, "seed": run.recipe.seed}
-    keywords |= run.holdout.values()
+    keywords |= run.repeated_holdout.values()
+    refit = keywords.pop("refit")
     if run.stopped_at:
         keywords["stop_after"] = run.stopped_at
     flags = [word for name, value in keywords.items() for word in (f"--{name.replace('_', '-')}", str(value))]
+    if not refit:
+        flags, keywords = [*flags, "--no-refit"], keywords | {"refit": False}
     call = _call("run", "train", [], keywords | ({"settings": changes} if changes else {}), "data")
     return flags + _assignments("--set", changes), call
 

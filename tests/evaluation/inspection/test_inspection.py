@@ -24,7 +24,7 @@ def run_on(random_model):
         model = random_model(data, rule, members, split.train)
         shares = np.random.default_rng(0).dirichlet(np.ones(members) * 5)
         model = replace(model, ensemble=replace(model.ensemble, shares=shares))
-        return Run(data, default_recipe(), status="finished", split=split, model=model)
+        return Run(data, default_recipe(), status="finished", split=split, scored_model=model)
 
     return make
 
@@ -50,7 +50,7 @@ def test_the_members_add_up_to_the_ensemble(run_on, example, rule):
 def test_twins_are_wholly_similar(run_on):
     run = run_on("wine")
     (stack,) = run.model.ensemble.stacks
-    run.model = replace(run.model, ensemble=Ensemble.equal(stack, stack))
+    run.scored_model = replace(run.model, ensemble=Ensemble.equal(stack, stack))
     similarity = inspect_run(run).members.similarity
     assert similarity[0, 5] == pytest.approx(1)
     assert similarity[0, 1] < 0.99
@@ -101,7 +101,7 @@ def test_only_an_input_that_the_model_uses_is_important(run_on):
     (stack,) = run.model.ensemble.stacks
     weights = np.zeros_like(stack.weights[0])
     weights[0, :, 2] = -5, 0, 5
-    run.model = replace(run.model, ensemble=Ensemble.equal(replace(stack, weights=(weights,))))
+    run.scored_model = replace(run.model, ensemble=Ensemble.equal(replace(stack, weights=(weights,))))
     losses = permutation_importance(run.model, run.data, run.split.test).losses.mean(axis=1)
     assert losses[2] > 0.2
     np.testing.assert_allclose(losses[[0, 1, 3]], 0, atol=1e-12)

@@ -46,6 +46,7 @@ def export_onnx(model: Model, path: PathLike) -> str:
         "target": schema.target.name,
         "classes": classes.tolist(),
         "origin": dict(model.origin),
+        "card": dict(model.card),
     }
     if model.interval:
         factors = dict(zip(LEVELS.round(2).tolist(), model.interval.factors.tolist(), strict=True))

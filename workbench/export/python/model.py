@@ -138,7 +138,9 @@ def export_python(model: Model, path: PathLike) -> None:
     lines, arrays = emit(program)
     steps = {f"STEP{index}": step for index, step in enumerate(program.pixel_steps)}
     constants: dict[str, Any] = (
-        {"ORIGIN": model.origin} | {name: step.args for name, step in steps.items()} | arrays
+        {"ORIGIN": model.origin, "CARD": model.card}
+        | {name: step.args for name, step in steps.items()}
+        | arrays
     )
     sign = next((step.args["sign"] for step in model.output_steps if "sign" in step.args), 0)
     constants["FACTORS"] = model.interval and model.interval.factors

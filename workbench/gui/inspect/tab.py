@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.evaluation.inspection.inspection import Inspection
-from workbench.evaluation.splits import Holdout
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.report.saving import save_run_report
+from workbench.gui.result_card import ResultCard
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, row, stacked
+from workbench.gui.widgets import Lazy, Placeholder, View, button, column, row, stacked
 from workbench.project.inspecting import inspect_run, inspection_obstacle
 from workbench.project.run import Run
 
@@ -24,12 +24,7 @@ class InspectTab(View):
         self.found: Inspection | None = None
         self._job = Latest(state.jobs)
         self._declared: dict[str, QWidget | None] = {}
-        self.heading, self.placeholder = Text(), Placeholder()
-        self.train_all = button(
-            "Train on all rows",
-            self._train_on_all,
-            "Train this run's settings again with no rows held out, for a model to export.",
-        )
+        self.card, self.placeholder = ResultCard(state), Placeholder()
         self.report = button(
             "Save report…", lambda: save_run_report(self, state), "Save this run as one HTML file."
         )
@@ -46,9 +41,7 @@ class InspectTab(View):
         self.tabs.addTab(self.members, "Members")
         self.tabs.addTab(self.inputs, "Inputs and rows")
         self._pages = stacked(self.placeholder, self.tabs)
-        self.setLayout(
-            column(row((self.heading, 1), self.train_all, self.report), (self._pages, 1), margin=6)
-        )
+        self.setLayout(column(row((self.card, 1), column(self.report, None)), (self._pages, 1), margin=6))
         state.runs_changed.connect(self._enable)
 
     @property
@@ -58,11 +51,11 @@ class InspectTab(View):
     def refresh(self) -> None:
         run = self.run
         self._enable()
-        if self.found is not None and run is not None and self.found.model is run.model:
+        self.card.setVisible(run is not None and bool(run.scores))
+        if self.found is not None and run is not None and self.found.model is run.scored_model:
             return
         self._job.cancel()
         self._take(None)
-        self.heading.setText("" if run is None else f"Run {run.label}")
         if run is None:
             opened = self.state.project.opened_model is not None
             self.placeholder.setText(
@@ -70,14 +63,13 @@ class InspectTab(View):
                 if opened
                 else "Train an ensemble (F5), and see here how good it is, and why."
             )
-        elif run.status != "running" and run.model is not None and (view := self._score_view(run)):
+        elif not run.in_training and run.scored_model is not None and (view := self._score_view(run)):
             self._pages.setCurrentWidget(view)
         elif run.own_score:
             self.placeholder.setText(run.summary)
         elif reason := inspection_obstacle(run):
             self.placeholder.setText(reason)
         else:
-            self.heading.setText(f"Run {run.label}: {run.summary}")
             self.placeholder.setText("Scoring the held-out rows…")
             self._job.start("", partial(inspect_run, run), self._take, self.placeholder.setText)
 
@@ -101,10 +93,3 @@ class InspectTab(View):
         run = self.run
         ready = run is not None and self.state.project.model is not None
         self.report.setEnabled(ready)
-        self.train_all.setEnabled(
-            run is not None and not inspection_obstacle(run) and self.state.training is None
-        )
-
-    def _train_on_all(self) -> None:
-        if run := self.run:
-            self.state.train(run.data, run.recipe, Holdout(holdout=0), stop_after=run.stopped_at)

@@ -20,6 +20,7 @@ from workbench.pictures.identification import TOP, Candidate, Identified, identi
 from workbench.pictures.image_set import SYNTHETIC_NOTE, ImageSet
 from workbench.pictures.reading import SUFFIXES
 from workbench.progress import Progress
+from workbench.project.run import Run
 from workbench.text import counted
 
 _INVITATION = "Drop a picture here, or several, or a folder, to see whose they are."
@@ -51,9 +52,14 @@ class IdentifyView(View):
         self.found: Identified | None = None
         self._asked: ImageSet | None = None
         self._model: Model | None = None
+        self._trying: Run | None = None  # the run whose held-out pictures are shown
         self._identifying, self._portraying = Latest(state.jobs), Latest(state.jobs)
 
-        self.held_out = button("Try held-out pictures", self._try_held_out, "The run did not train on these.")
+        self.held_out = button(
+            "Try held-out pictures",
+            self._try_held_out,
+            "The scored model did not train on these, so it answers them.",
+        )
         self.save = button("Save results…", self._save, "Every picture's five likeliest people, as a table.")
         openers = button("Open pictures…", self._open_files), button("Open a folder…", self._open_folder)
         self.problem, self.note = Text(look="problem"), Text(look="faint")
@@ -84,6 +90,7 @@ class IdentifyView(View):
         return False
 
     def open_paths(self, paths: Sequence[Path]) -> None:
+        self._trying = None
         self._identifying.start("Reading pictures", partial(load_many, paths), self._ask, self._fail)
 
     def refresh(self) -> None:
@@ -91,10 +98,17 @@ class IdentifyView(View):
         self.held_out.setVisible(
             run is not None and isinstance(run.data, ImageSet) and len(run.split.test) > 0
         )
-        if self._model is not self.state.project.model:
+        if self._trying not in (None, run):  # another run may have trained on them
+            self._trying = None
+            self._ask(None)
+        elif self._model is not self._answering:
             self._ask(self._asked)
         else:
             self._show_match(self.files.currentRow())
+
+    @property
+    def _answering(self) -> Model | None:
+        return self._trying.scored_model if self._trying else self.state.project.model
 
     @property
     def _known(self) -> ImageSet | None:
@@ -104,7 +118,7 @@ class IdentifyView(View):
         return images if isinstance(images, ImageSet) else None
 
     def _ask(self, images: ImageSet | None) -> None:
-        self._asked, self._model = images, self.state.project.model
+        self._asked, self._model = images, self._answering
         model = self._model
         self._show_found(None)
         if images is not None and model is not None and model.schema.kind == images.kind:
@@ -127,6 +141,8 @@ class IdentifyView(View):
         self._pages.setCurrentIndex(found is not None)
         notes = [SYNTHETIC_NOTE] * (self._known is not None and self._known.synthetic)
         if found is not None:
+            if self._trying and self._trying.refitted_model:
+                notes.append("The scored model answers these, since the refitted one has trained on them.")
             for picture, match in zip(found.images.pictures, found.matches, strict=True):
                 self.files.addItem(f"{picture.path}  →  {match.verdict}")
             self.files.addItems([f"{path}: skipped, {reason}" for path, reason in found.skipped])
@@ -177,6 +193,7 @@ class IdentifyView(View):
     def _try_held_out(self) -> None:
         run = self.state.project.selected
         if run is not None and isinstance(run.data, ImageSet):
+            self._trying = run
             pictures = (run.data.pictures[row] for row in run.split.test)
             self._ask(ImageSet(run.data.folder, tuple(p for p in pictures if p.cut is not None)))
 

@@ -43,7 +43,7 @@ class MatchCurveView(View):
     def refresh(self) -> None:
         run = self.state.project.selected
         self._scoring.cancel()
-        if run is None or run.status == "running":
+        if run is None or run.in_training:
             self._show_nothing("The curve comes when a run on pictures has ended.")
             return
         self._show_nothing("Scoring the held-out pictures…")

@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.state import State
 from workbench.gui.widgets import Lazy, Placeholder, View, column, stacked
+from workbench.project.result import provenance
 
 
 class PredictTab(View):
@@ -24,7 +25,13 @@ class PredictTab(View):
         if run is None:
             reason = "Train an ensemble (F5) or open a saved model, and predict with it here."
         else:
-            reason = "The run can predict when it ends." if run.status == "running" else run.summary
+            reason = (
+                "The run can predict when it ends."
+                if run.in_training
+                else provenance(run)
+                if run.refitting
+                else run.summary
+            )
         self.placeholder.setText(reason)
 
     def open_paths(self, paths: Sequence[Path]) -> None:

@@ -25,7 +25,7 @@ class FitView(RunView):
         self._preview: Preview | None = None
 
     def show_frame(self, frame: Frame) -> None:
-        self._frame, run, model = frame, frame.run, frame.run.model
+        self._frame, run, model = frame, frame.run, frame.run.scored_model
         if run is not self._run and model is not None:
             self._run, self._preview = run, None
             self.plot.show_nothing("Preparing the picture…")

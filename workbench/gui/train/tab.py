@@ -8,12 +8,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider, QTabWidget
 
 from workbench.gui.forms import Choice
+from workbench.gui.result_card import ResultCard
 from workbench.gui.run_view import Frame, RunView, declared_view
 from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.train.fit_view import FitView
 from workbench.gui.train.population_view import PopulationView
-from workbench.gui.widgets import Counter, Placeholder, Text, View, button, column, named, panel, row, stacked
+from workbench.gui.widgets import Counter, Placeholder, View, button, column, named, panel, row, stacked
 from workbench.project.run import Run
 
 # Training loses about the share of time that drawing takes, so a tick draws one curve, and seldom more.
@@ -50,13 +51,13 @@ class TrainTab(View):
         self.speed = Choice(10, "Speed", "Generations a second, in training and in replay.")
         self.speed.addItems(list(_SPEEDS))
         self.speed.currentTextChanged.connect(lambda text: state.set_pace(_SPEEDS[text]))
-        self.position, self.summary = Counter(), Text()
+        self.position, self.card = Counter(), ResultCard(state)
 
         self._pictures = column((self._fit_views[0], 1), (self._others, 1))
         plots = row((panel(self._curve_column), 1), (panel(self._pictures), 1))
         controls = row(self.play, (self.slider, 1), self.position, self._third, self.speed)
         self.placeholder = Placeholder()
-        self._pages = stacked(self.placeholder, panel(column(self.summary, (plots, 1))))
+        self._pages = stacked(self.placeholder, panel(column(self.card, (plots, 1))))
         self.setLayout(column((self._pages, 1), controls, margin=6))
 
         self._ticks = count()
@@ -66,6 +67,7 @@ class TrainTab(View):
         self._player = QTimer(self)
         self._player.timeout.connect(self._advance)
         self._drawn: dict[object, int] = {}  # how many generations each live plot last showed
+        self._shown: list[object] = []
 
     @property
     def run(self) -> Run | None:
@@ -73,9 +75,13 @@ class TrainTab(View):
 
     @property
     def live(self) -> bool:
-        return self.run is not None and self.run is self.state.live_run
+        return self.run is not None and self.run is self.state.live_run and not self.run.refit_began
 
     def refresh(self) -> None:
+        run = self.run
+        shown = [run, run and run.scored_model, self.live, self._third.currentText(), *self.state.overlaid]
+        if shown == self._shown:  # a refit has ended, which leaves the slider, the replay and the zoom alone
+            return
         self._stop_replay()
         self._drawn.clear()
         self._set_slider(self.run.kept if self.run else 0)
@@ -85,11 +91,12 @@ class TrainTab(View):
         else:
             self._ticker.stop()
             self._draw_all()
+        self._shown = [*shown[:3], self._third.currentText(), *shown[4:]]
 
     def _arrange(self) -> None:
         """Show the plots that the run has something for."""
         run, frame = self.run, self._frame()
-        replayable = run is not None and not self.live and bool(run.records) and run.model is not None
+        replayable = run is not None and not self.live and bool(run.records) and run.scored_model is not None
         self.slider.setEnabled(replayable)
         self.play.setEnabled(replayable)
         self._pages.setCurrentIndex(frame is not None)
@@ -103,7 +110,6 @@ class TrainTab(View):
             nothing = "Press Train (F5) to train an ensemble, and watch it here generation by generation."
             self.placeholder.setText("Starting…" if self.live else run.summary if run else nothing)
             return
-        self.summary.setText(f"Run {run.label}: " + ("training…" if self.live else run.summary))
         self._show_curves([*names[: _SHOWN_CURVES - 1], *[self._third.currentText()] * bool(spare)])
         self._show_views(frame)
 
@@ -148,11 +154,11 @@ class TrainTab(View):
 
     def _frame(self) -> Frame | None:
         run = self.run
-        if run is None or run.model is None or not run.records:
+        if run is None or run.scored_model is None or not run.records:
             return None
         found = run.replay.at(len(run.records) if self.live else self.slider.value())
         if found is None:
-            return Frame(run, run.model.ensemble, None, live=False)
+            return Frame(run, run.scored_model.ensemble, None, live=False)
         hurried = self.live or self._player.isActive() or self.slider.isSliderDown()
         return Frame(run, found[1].ensemble, found[1], hurried)
 

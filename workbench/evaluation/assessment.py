@@ -1,0 +1,136 @@
+"""A score with all that it takes to judge it: its range, the baseline, and how a rare class fared."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.evaluation.ranges import Range, rmse_range, share_range
+from workbench.evaluation.scores import SCORE_LABELS, describe_scores, error, format_score, score
+from workbench.model.prediction import Prediction
+from workbench.model.schema import Target
+from workbench.text import counted, listed
+
+_DOMINANT = 0.8  # beside a class with this share of the rows, all others are rare
+_RARE = 0.2  # of an even share
+_FEWEST_RARE = 20  # rows, for a small class among several to lead the result
+
+
+@dataclass(frozen=True)
+class Detection:
+    """An alarm is a prediction of a rare class."""
+
+    labels: list[str]
+    cases: int
+    found: int
+    alarms: int
+    range: Range | None  # of the share found
+
+    @property
+    def brief(self) -> str:
+        return f"found {self.found:,} of {self.cases:,}, {counted(self.alarms - self.found, 'false alarm')}"
+
+    @property
+    def sentence(self) -> str:
+        names = listed([repr(label[:40]) for label in self.labels], 3)
+        found = f"No scored row is {names}"
+        if self.cases:
+            share = f"{self.found / self.cases:.0%}"
+            share += ", 95% range {:.0%} to {:.0%}".format(*self.range) if self.range else ""
+            found = f"Found {self.found:,} of {self.cases:,} {names} ({share})"
+        false = self.alarms - self.found
+        alarms = f"{false:,} of {counted(self.alarms, 'alarm')} {'was' if false == 1 else 'were'} false"
+        return f"{found}; {alarms if self.alarms else 'no alarm was raised'}."
+
+
+@dataclass(frozen=True)
+class Assessment:
+    scores: dict[str, float]  # the error first
+    rows: int
+    scored_on: str  # follows "on"
+    range: Range | None = None  # of the error
+    baseline: float | None = None  # the error of always giving `guess`
+    guess: str = ""
+    rare: Detection | None = None
+
+    @property
+    def brief(self) -> str:
+        """For a list."""
+        return self.rare.brief if self.rare else describe_scores(dict([self._error]))
+
+    @property
+    def lines(self) -> list[str]:
+        """What matters most comes first."""
+        name, value = self._error
+        first = f"{SCORE_LABELS[name][0].upper()}{SCORE_LABELS[name][1:]} {format_score(name, value)}"
+        if self.range:
+            first += " (95% range {} to {})".format(*(format_score(name, end) for end in self.range))
+        if self.baseline is not None:
+            first += f"; always guessing {self.guess} gives {format_score(name, self.baseline)}"
+        others = describe_scores({key: figure for key, figure in self.scores.items() if key != name})
+        last = f"Scored on {self.scored_on}" + f": {others}" * bool(others)
+        return [*([self.rare.sentence] if self.rare else []), f"{first}.", f"{last}."]
+
+    @property
+    def warning(self) -> str:
+        """Where the score does not show that anything was learnt."""
+        if self.rare:  # the error rate of a useful detector may well be above the baseline
+            cases, found, alarms = self.rare.cases, self.rare.found, self.rare.alarms
+            if not cases:
+                return "So the score says nothing of how many would be found."
+            return "Its alarms are no better than chance." * (found * self.rows <= alarms * cases)
+        if self.baseline and self._error[1] >= self.baseline:
+            return f"That is no better than always guessing {self.guess}."
+        if self.scores.get("r2", 1) <= 0:
+            return "That is no better than always guessing the mean of the scored rows."
+        if self.baseline and self.range and self.range[1] >= self.baseline:
+            return "The range includes the baseline, so the model may be no better than guessing."
+        return ""
+
+    @property
+    def _error(self) -> tuple[str, float]:
+        return next(iter(self.scores.items()))
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        return cls(**{**values, "rare": values["rare"] and Detection(**values["rare"])})
+
+
+def assess(
+    prediction: Prediction,
+    y: Array,
+    target: Target,
+    taught: Array,
+    units: Array,
+    scored_on: str,
+    rare: Sequence[int] | None = None,
+) -> Assessment:
+    """The guess, and by default the rare classes, come from the targets `taught`."""
+    scores = score(prediction, y)
+    if not target.classes:
+        baseline = error(Prediction(np.full(len(y), taught.mean())), y)
+        return Assessment(
+            scores, len(y), scored_on, rmse_range(prediction.value - y, units), baseline, "the mean"
+        )
+    usual, wrong = int(np.bincount(taught).argmax()), prediction.value != y
+    rare, detection = rare_classes(taught) if rare is None else rare, None
+    if len(rare):
+        cases, alarms = np.isin(y, rare), int(np.isin(prediction.value, rare).sum())
+        found = ~wrong[cases]
+        limits = share_range(found, units[cases], found) if len(found) else None
+        detection = Detection([target.labels[k] for k in rare], len(found), int(found.sum()), alarms, limits)
+    limits, baseline = share_range(wrong, units, y == np.bincount(y).argmax()), float(np.mean(y != usual))
+    return Assessment(scores, len(y), scored_on, limits, baseline, repr(target.labels[usual][:40]), detection)
+
+
+def rare_classes(y: Array) -> list[int]:
+    """Those that a model could miss altogether and still have a low error rate."""
+    classes, sizes = np.unique(y, return_counts=True)
+    if sizes.max() >= _DOMINANT * len(y):
+        return list(map(int, classes[sizes < sizes.max()]))
+    return list(map(int, classes[(sizes < _RARE * sizes.mean()) & (sizes >= _FEWEST_RARE)]))
