@@ -50,7 +50,7 @@ class PredictedTable:
     @property
     def notes(self) -> list[str]:
         flagged = [note for flag in self.flags for note in flag.notes]
-        return [*flagged, *self.remarks, *self.table.notes]
+        return [*self.model.notes, *flagged, *self.remarks, *self.table.notes]
 
     @property
     def about_interval(self) -> str:
@@ -117,7 +117,8 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
     progress("Predicting")
     prediction = full_prediction(model, raw, progress)
     assert prediction.disagreement is not None
-    if target.classes and model.ensemble.rule == "vote" and (split := prediction.disagreement >= 0.5).any():
+    most_votes = target.classes and model.ensemble.rule == "vote" and not model.threshold
+    if most_votes and (split := prediction.disagreement >= 0.5).any():
         note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
         flags.append(Flag(split, "no majority", [note]))
     flags += _model_flags(model, prediction)

@@ -76,7 +76,7 @@ class Ensemble:
         if self.rule == "mean":
             return mean
         ballots = outputs.argmax(axis=1)[:, None, :] == np.arange(mean.shape[0])[:, None]
-        # A trace of the mean breaks tied votes, so that the label is always the likeliest class.
+        # A trace of the mean breaks tied votes, so that one class is the likeliest.
         shares: Array = 0.9999 * np.tensordot(self.shares, ballots, 1) + 0.0001 * mean
         return shares
 

@@ -14,6 +14,7 @@ from workbench.model.output import Output
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Schema
 from workbench.model.steps import Step, apply_steps
+from workbench.model.threshold import Threshold
 from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, Interval, Novelty, outside
 from workbench.progress import Progress, silent
 
@@ -37,14 +38,20 @@ class Model:
     interval: Interval | None = None
     novelty: Novelty | None = None
     card: Mapping[str, Any] = field(default_factory=dict)  # its score and how that was obtained, as JSON
+    threshold: Threshold | None = None  # without one, the label is the likeliest class
 
     @property
     def output(self) -> Output:
-        return Output(self.schema.target.task, self.output_steps)
+        return Output(self.schema.target.task, self.output_steps, self.threshold)
 
     @property
     def classes_(self) -> Array:
         return np.array(self.schema.target.classes)
+
+    @property
+    def notes(self) -> list[str]:
+        """What whoever reads its predictions should know."""
+        return [self.threshold.note(self.schema.target)] if self.threshold else []
 
     def predict(self, rows: Any) -> Array:
         """Labels or values, for a mapping or data frame of columns, or an array of the inputs in order."""

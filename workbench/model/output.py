@@ -10,6 +10,7 @@ from workbench.model.output_ops import INVERSES
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Task
 from workbench.model.steps import Step, apply_output_steps
+from workbench.model.threshold import Threshold
 
 NO_ROWS = np.empty((0, 0))
 
@@ -24,6 +25,7 @@ class Output:
 
     task: Task
     steps: tuple[Step, ...] = ()
+    threshold: Threshold | None = None
 
     def members(self, outputs: Array, raw: Array) -> Array:
         """The networks' outputs [members, outputs, n] as probabilities, or values in the target's units."""
@@ -35,10 +37,14 @@ class Output:
         return apply_output_steps([step for step in self.steps if step.op not in INVERSES], values, raw)
 
     def decide(self, combined: Array) -> Prediction:
-        """From the outputs [outputs, n] of one member, or of several combined. Ties go to the first class."""
+        """From the outputs [outputs, n] of one member, or of several combined.
+
+        Without a threshold the label is the likeliest class, and ties go to the first.
+        """
         if self.task == "regression":
             return Prediction(combined[0])
-        return Prediction(combined.argmax(axis=0), combined.T)
+        classes = self.threshold.classes(combined) if self.threshold else combined.argmax(axis=0)
+        return Prediction(classes, combined.T)
 
     def predict(
         self, ensemble: Ensemble, members: Array, raw: Array = NO_ROWS, disagreement: bool = False
@@ -50,9 +56,10 @@ class Output:
             return prediction
         if self.task == "regression":
             return replace(prediction, disagreement=np.sqrt(ensemble.ambiguity(members)))
-        dissent = ensemble.shares.astype(np.float64) @ (self.ballots(members) != prediction.value)
+        dissent = ensemble.shares.astype(np.float64) @ (self.ballots(ensemble, members) != prediction.value)
         return replace(prediction, disagreement=dissent.round(6))
 
-    def ballots(self, members: Array) -> Array:
-        """What each member alone would answer, [members, n]."""
-        return np.stack([self.decide(member).value for member in members])
+    def ballots(self, ensemble: Ensemble, members: Array) -> Array:
+        """What each member alone would answer, [members, n]. In a vote a threshold acts only on the count."""
+        alone = replace(self, threshold=None) if ensemble.rule == "vote" else self
+        return np.stack([alone.decide(member).value for member in members])

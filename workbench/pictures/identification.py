@@ -80,7 +80,8 @@ def match_rows(
 ) -> list[Match]:
     features, similarity = describe(model, images, rows, progress)
     outputs = model.ensemble.outputs(features)
-    prediction, ballots = model.output.predict(model.ensemble, outputs), model.output.ballots(outputs).T
+    prediction = model.output.predict(model.ensemble, outputs)
+    ballots = model.output.ballots(model.ensemble, outputs).T
     assert prediction.probabilities is not None
     found = zip(prediction.ranking[:, :TOP], prediction.probabilities, ballots, similarity, strict=True)
     return [_match(model, *row) for row in found]

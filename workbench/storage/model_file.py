@@ -16,6 +16,7 @@ from workbench.model.output_ops import unscale
 from workbench.model.readers import READERS
 from workbench.model.schema import Input, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
+from workbench.model.threshold import Threshold
 from workbench.model.uncertainty import Interval, Novelty
 from workbench.storage import container
 
@@ -46,6 +47,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "output_steps": _steps_content(model.output_steps),
         "interval": model.interval and dict(vars(model.interval)),
         "novelty": model.novelty and dict(vars(model.novelty)),
+        "threshold": model.threshold and dict(vars(model.threshold)),
         "origin": dict(model.origin),
         "card": dict(model.card),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
@@ -76,14 +78,32 @@ def model_from(content: dict[str, Any]) -> Model:
     )
     steps, ensemble = _steps_from(content["steps"]), _ensemble_from(content["ensemble"])
     origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
+    threshold = _threshold_from(content.get("threshold"), schema.target)
     interval = Interval(**content["interval"]) if content.get("interval") else None
     novelty = Novelty(**content["novelty"]) if content.get("novelty") else None
     card = dict(content.get("card", {}))
     model = Model(
-        schema, steps, ensemble, _output_steps_from(content), origin, digest, interval, novelty, card
+        schema,
+        steps,
+        ensemble,
+        _output_steps_from(content),
+        origin,
+        digest,
+        interval,
+        novelty,
+        card,
+        threshold,
     )
     _check_model(model)
     return model
+
+
+def _threshold_from(content: dict[str, Any] | None, target: Target) -> Threshold | None:
+    if content is None:
+        return None
+    if len(target.classes) != 2:
+        raise ValueError("it has a threshold, but not two classes")
+    return Threshold(int(content["positive"]), float(content["probability"]))
 
 
 def _digest_from(content: dict[str, Any] | None) -> Digest | None:

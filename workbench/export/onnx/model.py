@@ -51,6 +51,8 @@ def export_onnx(model: Model, path: PathLike) -> str:
     if model.interval:
         factors = dict(zip(LEVELS.round(2).tolist(), model.interval.factors.tolist(), strict=True))
         metadata |= {"level": model.interval.level, "factors": factors}
+    if threshold := model.threshold:
+        metadata["threshold"] = [schema.target.classes[threshold.positive], threshold.probability]
     write_bytes(
         path, g.finish({key: json.dumps(value) for key, value in metadata.items()}).SerializeToString()
     )

@@ -41,7 +41,7 @@ Array = np.ndarray
 
 TARGET = {target}
 CLASSES = {classes}
-{inputs}
+{threshold}{inputs}
 
 
 def predict({argument}):
@@ -163,6 +163,7 @@ def export_python(model: Model, path: PathLike) -> None:
         no_interval=_literal(model.no_interval),
         target=_literal(schema.target.name),
         classes=_literal(schema.target.classes),
+        threshold=_threshold(model),
         inputs=inputs,
         block=max(1, _BLOCK_NUMBERS // (sum(value.width for value in program.values) + 4 * width)),
         pixel_steps="".join(f"        x = {step.op}(x, **{name})\n" for name, step in steps.items()),
@@ -170,6 +171,13 @@ def export_python(model: Model, path: PathLike) -> None:
     )
     tail = "".join(f"{name} = {_literal(value)}\n" for name, value in constants.items())
     write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), tail]))
+
+
+def _threshold(model: Model) -> str:
+    if model.threshold is None:
+        return ""
+    label = f"CLASSES[{model.threshold.positive}]"
+    return f"# The label is {label} wherever its score is at least {model.threshold.probability}.\n"
 
 
 def _literal(value: Any) -> str:

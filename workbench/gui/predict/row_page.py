@@ -115,9 +115,10 @@ class RowPage(QWidget):
         target, voting = model.schema.target, model.ensemble.rule == "vote"
         self.answer.setText(f"{target.name}: {target.classes[order[0]]}")
         self.spread.say(f"{disagreement:.0%} of the ensemble would give another label.")
+        rule = f"The label is the class with the most {'votes' if voting else 'probability'}"
         self.plot.describe(
             title="Classes",
-            caption=f"The label is the class with the most {'votes' if voting else 'probability'}.",
+            caption=f"{model.threshold.describe(target) if model.threshold else rule}.",
             x_label="share of the votes" if voting else "probability",
             y_label=target.name,
         )
@@ -126,6 +127,8 @@ class RowPage(QWidget):
             for place, share in enumerate(scores[order[::-1]]):
                 self.plot.line("", (0, share), (place, place), size=3, in_legend=False)
             self.plot.points("ensemble", scores[order[::-1]], range(len(order)), size=12)
+            if model.threshold:
+                self.plot.rule("threshold", model.threshold.probability, 1, style="dashed")
         self.plot.canvas.view.setRange(xRange=(0, 1), yRange=(-0.5, len(order) - 0.5))
 
     def _show_value(self, model: Model, found: Prediction, values: Array) -> None:
