@@ -118,3 +118,16 @@ def test_the_predictions_do_not_replace_their_file(give, state, settle, tmp_path
     settle(state)
     assert "one of the inputs" in asked[0]
     assert (tmp_path / "new.csv").read_text() == TRAINING
+
+
+def test_a_value_comes_with_its_interval_at_the_chosen_level(give, tab, state, settle):
+    state.train(open_data(Request(["mexican-hat"])), default_recipe(), Holdout())
+    settle(state)
+    page, widths = give("x\n0.5\n"), []
+    for level in (50, 99):
+        tab.pages["table"].content.level.setValue(level)
+        settle(state)
+        found = page.prediction.prediction
+        widths.append(found.high[0] - found.low[0])
+        assert f"the {level}% prediction interval" in page.notes.toPlainText()
+    assert 3 * widths[0] < widths[1]

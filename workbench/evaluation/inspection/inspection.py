@@ -30,6 +30,7 @@ class Inspection:
     members: Members
     rocs: Sequence[Roc] = ()
     calibration: tuple[Array, Array] = (np.empty(0), np.empty(0))
+    coverage: Array | None = None  # the share of rows inside the interval, at each of its levels
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -69,7 +70,12 @@ def inspect_model(model: Model, data: Source, rows: Array, progress: Progress = 
     found = partial(Inspection, model, data, rows, y, predicted, prediction.disagreement)
     members = score_members(model, held.x, y, progress)
     if probabilities is None:
-        return found(np.argsort(-np.abs(y - predicted), kind="stable"), members)
+        misses, coverage = np.abs(y - predicted), None
+        if model.interval and prediction.spread is not None:
+            coverage = np.sort(misses / prediction.spread).searchsorted(
+                model.interval.factors, "right"
+            ) / len(y)
+        return found(np.argsort(-misses, kind="stable"), members, coverage=coverage)
     wrong = np.flatnonzero(y != predicted)
     worst = wrong[np.argsort(-probabilities[wrong, predicted[wrong]], kind="stable")]
     rocs = roc_curves(probabilities, y, model.schema.target.labels)

@@ -9,6 +9,7 @@ from workbench.evaluation.inspection.importance import Importance
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
+from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS
 from workbench.pictures.image_set import GRID
 
 Chart = Callable[[Plot, Inspection], None]
@@ -19,7 +20,7 @@ _ALONE = "This model has a single member."
 
 
 def error_charts(found: Inspection) -> tuple[Chart, ...]:
-    return (confusion, roc, calibration) if found.labels else (agreement, residuals, residual_counts)
+    return (confusion, roc, calibration) if found.labels else (agreement, residuals, coverage)
 
 
 def draw(plot: Plot, chart: Chart, found: Inspection) -> None:
@@ -99,17 +100,23 @@ def residuals(plot: Plot, found: Inspection) -> None:
         plot.points(_rows(len(shown), found), x, found.y[shown] - x, size=5, alpha=0.6)
 
 
-def residual_counts(plot: Plot, found: Inspection) -> None:
+def coverage(plot: Plot, found: Inspection) -> None:
     plot.describe(
-        title="Spread of residuals",
-        caption="A peak away from zero is a bias.",
-        x_label="actual − predicted",
-        y_label="rows",
+        title="Interval coverage",
+        caption="On the diagonal, intervals keep their promise.",
+        x_label="level, %",
+        y_label="held-out rows inside, %",
     )
-    counts, edges = np.histogram(found.y - found.predicted, int(np.clip(len(found.y) ** 0.5, 5, 40)))
+    if found.coverage is None:
+        plot.show_nothing(found.model.no_interval)
+        return
+    held = np.interp(DEFAULT_LEVEL, LEVELS, found.coverage)
+    plot.describe(
+        caption=f"The {DEFAULT_LEVEL:.0%} interval holds {held:.0%} of {len(found.y):,} held-out rows."
+    )
     with plot.drawing():
-        plot.bars("rows", (edges[:-1] + edges[1:]) / 2, counts, size=0.9 * (edges[1] - edges[0]))
-        plot.rule("zero", 0, "ink", style="dashed")
+        plot.diagonal("as promised", 100 * LEVELS[0], 100)
+        plot.line("observed", 100 * LEVELS, 100 * found.coverage)
 
 
 def member_errors(plot: Plot, found: Inspection) -> None:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtWidgets import QSpinBox
+
 from workbench.gui.predict.file_page import FilePage
 from workbench.gui.predict.row_page import RowPage
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, column, tabbed
+from workbench.gui.widgets import Text, View, column, named, row, tabbed
+from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.text import counted
 
 
@@ -16,7 +19,13 @@ class TablePages(View):
         self.state = state
         self.heading, self.file, self.row = Text(), FilePage(state), RowPage(state)
         self.ways = tabbed({"A file": self.file, "One row": self.row})
-        self.setLayout(column(self.heading, (self.ways, 1), margin=6))
+        self.level = QSpinBox(minimum=50, maximum=99, value=round(100 * DEFAULT_LEVEL))
+        self.level.setKeyboardTracking(False)
+        self.level.setPrefix("Interval: ")
+        self.level.setSuffix("%")
+        named(self.level, "Interval level", "The share of true values that should lie between low and high.")
+        self.level.valueChanged.connect(lambda: self.invalidate())
+        self.setLayout(column(row((self.heading, 1), self.level), (self.ways, 1), margin=6))
 
     def invalidate(self) -> None:
         if self.state.project.model is None:
@@ -26,6 +35,9 @@ class TablePages(View):
     def refresh(self) -> None:
         model, run = self.state.project.model, self.state.project.selected
         model = model if model and model.schema.kind == "table" else None
+        self.level.setVisible(bool(model and model.interval))
+        if model and model.interval and self.level.value() != round(100 * model.interval.level):
+            model = model.at_level(self.level.value() / 100)
         self.file.show_model(model)
         self.row.show_model(model)
         if model:
