@@ -44,6 +44,8 @@ def read(
     *paths: PathLike,
     target: str | int = "",
     hard: str | int = "",
+    group: str | int = "",
+    time: str | int = "",
     roles: Mapping[str, Role] | None = None,
     kinds: Mapping[str, Kind] | None = None,
     test: PathLike | None = None,
@@ -52,6 +54,7 @@ def read(
 ) -> Source:
     """Table files, stacked, or an example. Columns go by name or by number from 1; the rest is guessed.
 
+    `group` and `time` also take "none".
     `options` say how to read: sheet, encoding, separator, decimal, header, skip, missing and so on.
     """
     request = Request(
@@ -59,6 +62,8 @@ def read(
         ReadOptions().changed(options),
         target=str(target),
         hard=str(hard),
+        group=str(group),
+        time=str(time),
         roles={str(column): role for column, role in (roles or {}).items()},
         kinds={str(column): kind for column, kind in (kinds or {}).items()},
         test=str(test) if test else None,

@@ -1,9 +1,9 @@
 """What shared code asks of data. Tables and pictures each answer in their own way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -33,6 +33,25 @@ class Outlier:
 
 
 @dataclass(frozen=True, eq=False)
+class Relations:
+    """Which rows belong together, and their order in time. Every split obeys them."""
+
+    kind: Literal["random", "group", "time"] = "random"  # exact copies alone leave it random
+    groups: Array | None = None  # per row, a number that it shares with the rows that it belongs with
+    times: Array | None = None  # per row; NaN where unknown
+    nouns: tuple[str, str] = ("group", "groups")  # for one group, and for several
+    when: Callable[[int], str] = str  # a row's time, as the data has it
+
+    def of(self, rows: Array) -> tuple[Array | None, Array | None]:
+        """The groups and the times of `rows`."""
+        return _taken(self.groups, rows), _taken(self.times, rows)
+
+
+def _taken(values: Array | None, rows: Array) -> Array | None:
+    return None if values is None else values[rows]
+
+
+@dataclass(frozen=True, eq=False)
 class Samples(ABC):
     """Some rows, as a model of `schema` reads them."""
 
@@ -40,6 +59,8 @@ class Samples(ABC):
     x: Array  # the raw matrix [n, d]
     y: Array  # [n]: int64 indices into the target's classes, or float64 values
     hard: Array | None = None  # bool [n]
+    groups: Array | None = None  # [n], as in `Relations`
+    times: Array | None = None
 
     @property
     def numeric(self) -> list[int]:
@@ -47,9 +68,8 @@ class Samples(ABC):
         return [index for index, item in enumerate(self.schema.inputs) if item.kind == "numeric"]
 
     def take(self, rows: Array) -> "Samples":
-        return replace(
-            self, x=self.x[rows], y=self.y[rows], hard=None if self.hard is None else self.hard[rows]
-        )
+        hard, groups, times = (_taken(each, rows) for each in (self.hard, self.groups, self.times))
+        return replace(self, x=self.x[rows], y=self.y[rows], hard=hard, groups=groups, times=times)
 
     @abstractmethod
     def encode(self, rng: np.random.Generator, progress: Progress) -> Encoded:
@@ -102,6 +122,9 @@ class Source(Protocol):
     @property
     def test(self) -> Array | None:
         """Bool per row, where the user has fixed the held-out rows."""
+
+    @property
+    def relations(self) -> Relations: ...
 
     def schema(self, rows: Array) -> Schema:
         """The schema of a model trained on `rows`: their categories and ranges, and all of the classes."""

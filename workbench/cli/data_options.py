@@ -30,6 +30,11 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
     )
     columns.add_argument("--hard", default="", metavar="COLUMN", help="the column that marks hard samples")
     for flag, text in (
+        ("--group", "rows with the same value here, such as a patient's, are held out together"),
+        ("--time", "the rows that are latest by this column are held out"),
+    ):
+        columns.add_argument(flag, default="", metavar="COLUMN|none", help=f"{text} (default: guessed)")
+    for flag, text in (
         ("--ignore", "leave this column out"),
         ("--input", "use this column, though it looks like an ID, a date or free text"),
         *((f"--{name}", f"take this column as {kind.meaning}") for name, kind in COLUMN_KINDS.items()),
@@ -120,6 +125,8 @@ def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) ->
         options=read_options(args),
         target=args.target,
         hard=args.hard,
+        group=args.group,
+        time=args.time,
         test=args.test,
         roles=roles,
         kinds={name: kind for kind in COLUMN_KINDS for name in getattr(args, kind)},

@@ -125,6 +125,7 @@ def _as_json(result: Run) -> dict[str, Any]:
         **result.recipe.as_json(),
         "training_rows": len(result.split.train),
         "holdout_rows": len(result.split.test),
+        "split": result.split.kind(result.data),
         "generations": len(result.records),
         "kept_generation": result.kept,
         "error": result.error,

@@ -19,7 +19,8 @@ from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import join_file
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
-from workbench.tables.request import Origin, Request
+from workbench.tables.relations import follow_one_another, suspects
+from workbench.tables.request import NONE, Origin, Request
 from workbench.tables.roles import Role, kind_in
 
 __all__ = ["Request", "open_data", "reopen", "request_for"]
@@ -33,7 +34,8 @@ def open_data(request: Request, progress: Progress = silent, found: Findings | N
     data = _load(request, progress, found)
     if isinstance(data, Dataset):
         return _arranged(data, request, found, progress)
-    if request.target or request.hard or request.roles or request.kinds or request.hard_file:
+    related = {request.group, request.time} - {"", NONE}
+    if request.target or request.hard or request.roles or request.kinds or request.hard_file or related:
         raise DataError(f"{data.name} holds pictures, so it has no columns to choose.")
     return data
 
@@ -48,7 +50,8 @@ def reopen(data: Dataset, request: Request, progress: Progress = silent) -> Data
     def kept(choices: Mapping[str, V]) -> dict[str, V]:
         return {name: choice for name, choice in choices.items() if name in names}
 
-    request = replace(request, roles=kept(request.roles), kinds=kept(request.kinds))
+    group, time = (name * (name in {*names, NONE}) for name in (request.group, request.time))
+    request = replace(request, roles=kept(request.roles), kinds=kept(request.kinds), group=group, time=time)
     fresh = _arranged(fresh, request, found, progress)
     marked = data.hard_flags is not None and request.hard_file is None and "hard" not in fresh.roles
     return fresh.with_hard_flags(data.hard_flags) if marked and len(fresh) == len(data) else fresh
@@ -59,11 +62,17 @@ def request_for(data: Dataset) -> Request | None:
     if data.origin is None:
         return None
     own = list(zip(data.table.columns, data.roles, data.kinds, data.origin.guessed, strict=False))
+    found, names = suspects(data.table), data.table.names
+    no_group = NONE * bool((found.groups or found.maybe_groups) and data.maybe_group is None)
     return replace(
         data.origin.request,
+        group=next((names[index] for index in data.having("group")), no_group),
+        time=next((names[index] for index in data.having("time")), NONE * bool(found.times)),
         target="",
         hard="",
-        roles={column.name: role for column, role, _, guessed in own if role != guessed},
+        roles={
+            column.name: role for column, role, _, guessed in own if role not in (guessed, "group", "time")
+        },
         kinds={
             column.name: kind
             for index, (column, role, kind, _) in enumerate(own)
@@ -141,11 +150,24 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     targets = [request.target] if isinstance(request.target, str) else request.target
     singles: list[tuple[str, Role]] = [(request.hard, "hard")]
     singles += [(target, "target") for target in targets]
+    related: list[tuple[str, Role]] = [(request.group, "group"), (request.time, "time")]
+    for key, role in related:
+        if key.casefold() == NONE:
+            data = data.without(role)
+        else:
+            singles.append((key, role))
     for key, role in [*request.roles.items(), *(item for item in singles if item[0])]:
         index = data.table.find(key)
         if roles.setdefault(index, role) != role:
             raise DataError(f"Column {data.table.names[index]!r} cannot be both {roles[index]} and {role}.")
-    data = data.with_roles(roles).with_kinds(request.kinds)
+    # A group is left out of the inputs already, and a time is among them. Asking for that changes nothing.
+    met = [(j, "ignored") for j in data.having("group")] * (not request.group)
+    met += [(j, "input") for j in data.having("time")] * (not request.time)
+    data = data.with_roles({j: role for j, role in roles.items() if (j, role) not in met})
+    data = data.with_kinds(request.kinds)
+    both = [data.table.columns[j] for j in data.having("group") + data.having("time")]
+    if len(both) == 2 and not request.time and not follow_one_another(*both):
+        data = data.without("time")  # as it would not have been guessed beside this group
     if request.hard_file:
         if data.candidates:
             raise DataError(data.obstacle)

@@ -31,7 +31,12 @@ from workbench.tables.reading.options import ReadOptions
 W = TypeVar("W", bound=QWidget)
 _Look = Literal["plain", "bold", "faint", "problem"]
 _ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}
-_CONTROLS = {"target": "Target", "inputs": "Columns"} | dict.fromkeys(("hard", "input", "ignore"), "Role")
+_CONTROLS = {
+    "target": "Target",
+    "inputs": "Columns",
+    "group": "Score on",
+    "time": "Score on",
+} | dict.fromkeys(("hard", "input", "ignore"), "Role")
 
 
 def with_labels(text: str) -> str:

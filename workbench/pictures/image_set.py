@@ -19,7 +19,7 @@ from workbench.pictures.grouping import natural_key, people_by
 from workbench.pictures.reading import WHOLE, Box, read_picture, resized
 from workbench.pictures.settings import PictureSettings
 from workbench.progress import Progress, silent
-from workbench.source import Budget, Outlier, Samples, Source
+from workbench.source import Budget, Outlier, Relations, Samples, Source
 from workbench.text import counted
 
 GRID = 4  # a picture's inputs are GRID × GRID regions, row by row
@@ -121,6 +121,10 @@ class ImageSet:
             return None
         later = [row for rows in self.people.values() for row in rows[self.first :]]
         return np.isin(np.arange(len(self)), later)
+
+    @property
+    def relations(self) -> Relations:
+        return Relations()
 
     def schema(self, rows: Array) -> Schema:
         return Schema((), (self.target,), picture=self.features.shape)

@@ -24,7 +24,6 @@ from workbench.project.control import Control
 from workbench.project.replay import Replay
 from workbench.source import Samples, Source
 from workbench.tables.features.outliers import describe_outliers, renumbered
-from workbench.text import counted
 
 Status: TypeAlias = Literal["running", "finished", "stopped", "failed"]
 _REFITTING = "Refitting on all rows"
@@ -185,7 +184,7 @@ def _out_of_fold(fit: Fit, own_score: OwnScore | None, progress: Progress) -> Ou
 def _score(run: Run, model: Model, taught: Array, held: Samples, scored: Array, control: Control) -> None:
     # A stopped run is scored too, unless the program is closing.
     prediction = model.prediction(held.x, control.after_stop("Scoring the held-out rows"))
-    units, scored_on = np.arange(len(run.split.test)), counted(len(run.split.test), "held-out row")
+    units, scored_on = run.split.units(run.data), run.split.scored_on(run.data)
     run.assessment = assess(
         prediction.take(scored), held.y[scored], model.schema.target, taught, units, scored_on
     )

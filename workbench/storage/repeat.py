@@ -89,7 +89,10 @@ def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] |
         return None  # a pipe gives its rows only once
     roles = {name: role for name, role in request.roles.items() if role != "target"}
     request = replace(request, target=data.target.name, roles=roles)
-    choices = {name: getattr(request, name) for name in ("target", "roles", "kinds", "test", "hard_file")}
+    choices = {
+        name: getattr(request, name)
+        for name in ("target", "group", "time", "roles", "kinds", "test", "hard_file")
+    }
     keywords = {name: value for name, value in choices.items() if value} | request.options.departures()[1]
     return open_data(request, progress), arguments, _call("data", "read", list(request.paths), keywords)
 
@@ -135,6 +138,7 @@ def arguments_for(data: Dataset) -> list[str] | None:
     options = [("target", data.table.names[index]) for index in data.having("target")]
     flags = {"input": "input", "ignored": "ignore", "hard": "hard"}
     options += [(flags[role], name) for name, role in request.roles.items() if role != "target"]
+    options += [(role, name) for role, name in (("group", request.group), ("time", request.time)) if name]
     options += [(kind, name) for name, kind in request.kinds.items()]
     options += [("stack", str(path)) for path in request.paths[1:]]
     files = {"test": request.test, "hard-file": request.hard_file}

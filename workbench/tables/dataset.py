@@ -14,12 +14,14 @@ from workbench.model.multi_target import merged
 from workbench.model.schema import Kind, Schema, Target
 from workbench.params import Settings
 from workbench.progress import Progress, silent
-from workbench.source import Budget, Outlier, Samples, Source
+from workbench.source import Budget, Outlier, Relations, Samples, Source
 from workbench.tables.column_kinds import COLUMN_KINDS
+from workbench.tables.copies import find_copies, joined
 from workbench.tables.features.outliers import find_outliers, renumbered
 from workbench.tables.limits import MAX_CATEGORIES
+from workbench.tables.relations import group_nouns, times_of, with_relations
 from workbench.tables.request import Origin, Request
-from workbench.tables.roles import HARD_WORDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in
+from workbench.tables.roles import HARD_WORDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in, plain_role
 from workbench.tables.samples import TableSamples
 from workbench.tables.table import Column, Table
 from workbench.tables.targets import UNCLEAR, choose_target, numbered_targets
@@ -29,6 +31,7 @@ from workbench.text import counted, listed
 __all__ = ["ROLES", "Dataset", "Role"]
 
 _TOLD = {"ignored": "is left out", "target": "is the target", "hard": "is no input", "input": "is an input"}
+_TOLD |= {"group": "is the group", "time": "is the time"}
 _OUTLIERS: WeakKeyDictionary["Dataset", list[Outlier]] = WeakKeyDictionary()
 
 
@@ -49,13 +52,15 @@ class Dataset:
     doubt: str = ""  # why it is
     origin: Origin | None = None
     hard_files: Mapping[str, Array] = field(default_factory=dict)  # by real path: the rows that each gave
+    maybe_group: int | None = None  # a column that may be the group, until the user says whether it is
     _as_opened: tuple[Table, Array | None] | None = None  # the table and the hard flags that `origin` gave
 
     @classmethod
     def of(cls, table: Table, test: Array | None = None, progress: Progress = silent) -> "Dataset":
-        guess = guess_roles(table, progress)
+        guess, maybe = with_relations(table, guess_roles(table, progress))
         kinds = tuple(kind_in(table, index, role) for index, role in enumerate(guess.roles))
-        return cls(table, guess.roles, kinds, None, test, guess.reasons, guess.candidates, guess.doubt)
+        data = cls(table, guess.roles, kinds, None, test, guess.reasons, guess.candidates, guess.doubt)
+        return replace(data, maybe_group=maybe if test is None else None)
 
     @property
     def name(self) -> str:
@@ -75,6 +80,18 @@ class Dataset:
 
     def having(self, role: Role) -> list[int]:
         return [index for index, own in enumerate(self.roles) if own == role]
+
+    @property
+    def inputs(self) -> list[int]:
+        """The columns that a model reads. The time is one of them, unless it is mere text."""
+        columns, kinds = self.table.columns, self.kinds
+        timed = [j for j in self.having("time") if kinds[j] != "categorical" or not len(columns[j].words)]
+        return sorted(self.having("input") + timed)
+
+    def without(self, role: Role) -> "Dataset":
+        """With no group, or no time. A column that had the role is what it would otherwise have been."""
+        data = self.with_roles({index: plain_role(self.table, index) for index in self.having(role)})
+        return replace(data, maybe_group=None) if role == "group" else data
 
     @property
     def parts(self) -> tuple["Dataset", ...]:
@@ -101,6 +118,11 @@ class Dataset:
                 raise DataError(f"Only one column can have the role {single}.")
             if single in wanted:
                 roles = ["input" if role == single else role for role in roles]
+        for single in ("group", "time"):
+            if wanted.count(single) > 1:
+                raise DataError(f"Only one column can have the role {single}.")
+            for index in self.having(single) * wanted.count(single):
+                roles[index] = plain_role(self.table, index)
         for index in self.having("target"):
             if "target" in wanted and (len(self.parts) > 1 or index in numbered_targets(self.table)):
                 roles[index] = "ignored"  # Y1 must not serve to predict Y2
@@ -122,6 +144,7 @@ class Dataset:
             },
             candidates=candidates,
             doubt=doubt,
+            maybe_group=None if "group" in wanted or self.maybe_group in asked else self.maybe_group,
         )
         _ = changed.hard  # a column that holds no hard flags is refused here, not when training starts
         return changed
@@ -171,17 +194,25 @@ class Dataset:
             )
         if "target" not in self.roles:
             raise DataError("No column is the target. Choose one.", Option("target"))
+        if self.maybe_group is not None:
+            name = self.table.names[self.maybe_group]
+            raise DataError(
+                f"Rows with the same {name!r} may belong together. Choose whether the model is for new "
+                f"{group_nouns(self.table.columns[self.maybe_group])[1]}, or for more rows of these.",
+                Option("group", name),
+                Option("group", "none"),
+            )
         if len(self.parts) > 1:
             first, *_ = (part.target for part in self.parts)  # any of them may raise
             return first
-        if "input" not in self.roles:
+        if not self.inputs:
             unused = listed([repr(self.table.names[j]) for j in self.having("ignored")])
             text = "No column is an input. A table needs at least one beside the target."
             raise DataError(
                 Message(f"{text} Left out so far: {unused}.", Option("input")) if unused else text
             )
         index = self.roles.index("target")
-        for used in (index, *self.having("input")):
+        for used in (index, *self.inputs):
             COLUMN_KINDS[self.kinds[used]].check(self.table.columns[used])
         column = self.table.columns[index]
         if column.missing == len(column):
@@ -223,9 +254,24 @@ class Dataset:
         flags = np.array([word in HARD_WORDS for word in words] + [False])  # a missing value is soft
         return np.asarray(flags[codes])
 
+    @cached_property
+    def copies(self) -> Array | None:
+        """Per row, the first that it copies in every column used, or else itself."""
+        return find_copies([self.values(index) for index in self.inputs], self.outcomes)
+
+    @cached_property
+    def relations(self) -> Relations:
+        relations = Relations(groups=None if "time" in self.roles else self.copies)
+        for column in (self.table.columns[index] for index in self.having("time")):
+            relations = Relations("time", times=times_of(column), when=column.text)
+        for column in (self.table.columns[index] for index in self.having("group")):
+            groups = joined(column.codes, self.copies)
+            relations = replace(relations, kind="group", groups=groups, nouns=group_nouns(column))
+        return relations
+
     def schema(self, rows: Array) -> Schema:
         target, table = self.target, self.table
-        inputs = [COLUMN_KINDS[self.kinds[j]].describe(table.columns[j], rows) for j in self.having("input")]
+        inputs = [COLUMN_KINDS[self.kinds[j]].describe(table.columns[j], rows) for j in self.inputs]
         return Schema(
             tuple(inputs), (target,), table.names, table.named, markers=table.markers, rules=table.rules
         )
@@ -237,7 +283,8 @@ class Dataset:
             column = self.table.columns[self.table.find(item.name)]
             x[:, j] = COLUMN_KINDS[item.kind].values(column, item, rows)
         hard = None if self.hard is None else self.hard[rows]
-        return TableSamples(schema, x, y.astype(np.int64) if schema.target.classes else y, hard)
+        y = y.astype(np.int64) if schema.target.classes else y
+        return TableSamples(schema, x, y, hard, *self.relations.of(rows))
 
     @property
     def features(self) -> Settings:
@@ -258,7 +305,7 @@ class Dataset:
     @property
     def summary(self) -> str:
         hard = "" if self.hard is None else f" ({self.hard.sum():,} hard)"
-        size = f"{counted(len(self), 'row')}{hard}, {counted(len(self.having('input')), 'input')}."
+        size = f"{counted(len(self), 'row')}{hard}, {counted(len(self.inputs), 'input')}."
         if self.obstacle:
             return size
         targets = [part.target.description for part in self.parts]
@@ -310,6 +357,7 @@ class Dataset:
             "reasons": [list(item) for item in self.reasons.items()],
             "candidates": list(self.candidates),
             "doubt": self.doubt,
+            "maybe_group": self.maybe_group,
             "origin": self.origin and self.origin.as_json(),
             "edited": self.edited,
         }, arrays
@@ -326,5 +374,6 @@ class Dataset:
             tuple(values["candidates"]),
             str(values.get("doubt", "")),
             Origin.from_json(values["origin"]) if values["origin"] else None,
+            maybe_group=values.get("maybe_group"),
         )
         return data if values["edited"] or data.origin is None else data.opened_by(data.origin)

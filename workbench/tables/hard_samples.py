@@ -31,7 +31,7 @@ def mark(data: Dataset, rows: Array, hard: bool = True) -> Dataset:
 
 def used_columns(data: Dataset) -> list[int]:
     """The columns that a sample needs: the inputs, then the target."""
-    return data.having("input") + data.having("target")
+    return data.inputs + data.having("target")
 
 
 def add_sample(data: Dataset, texts: Mapping[int, str]) -> Dataset:

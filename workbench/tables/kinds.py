@@ -30,7 +30,7 @@ _TALLY = re.compile(r"\b(of|per|in|by|n|num|count|total|mean|avg)\b")  # as in "
 
 
 def guess_kind(column: Column, role: str) -> Kind:
-    if column.declared_kind == "categorical" or role == "hard":
+    if column.declared_kind == "categorical" or role in ("hard", "group"):
         return "categorical"
     if len(column.words):
         return "numeric" if mostly_numbers(column) else "categorical"

@@ -9,6 +9,8 @@ from workbench.model.schema import Kind
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.roles import Role
 
+NONE = "none"
+
 
 @dataclass(frozen=True)
 class Request:
@@ -23,6 +25,8 @@ class Request:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     hard_file: str | Path | None = None  # a file of hard samples, beside the soft ones in `paths`
     pasted: str = ""  # the table itself, instead of `paths`
+    group: str = ""  # the column whose rows stay together; NONE for no column; empty to guess
+    time: str = ""  # likewise, the column that orders the rows
 
     def as_json(self) -> dict[str, Any]:
         files = {"test": self.test, "hard_file": self.hard_file}

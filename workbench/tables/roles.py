@@ -33,8 +33,8 @@ from workbench.tables.targets import (
 )
 from workbench.text import listed
 
-Role: TypeAlias = Literal["input", "target", "hard", "ignored"]
-ROLES: tuple[Role, ...] = ("input", "target", "hard", "ignored")
+Role: TypeAlias = Literal["input", "target", "hard", "group", "time", "ignored"]
+ROLES: tuple[Role, ...] = ("input", "target", "hard", "group", "time", "ignored")
 
 HARD_WORDS = {"1", "true", "hard", "yes"}
 SOFT_WORDS = {"0", "false", "soft", "no"}
@@ -87,6 +87,11 @@ def guess_roles(table: Table, progress: Progress = silent) -> Guess:
                 roles[index], reasons[index] = "input", ""
     reasons = {index: reason for index, reason in reasons.items() if reason}
     return Guess(tuple(roles), reasons, *(((), "") if choice.sure else (choice.columns, choice.reason)))
+
+
+def plain_role(table: Table, index: int) -> Role:
+    """That of a column which is not the target, the group or the time."""
+    return _own_role(table, table.columns[index], leading=index == 0)[0]
 
 
 def kind_in(table: Table, index: int, role: Role) -> Kind:

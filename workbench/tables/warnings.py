@@ -14,6 +14,7 @@ from workbench.tables.column import spell
 from workbench.tables.dependence import sampled
 from workbench.tables.features.outliers import describe_outliers
 from workbench.tables.leaks import leak
+from workbench.tables.relations import suspects
 from workbench.text import counted, listed
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _STAND_INS = (-99, -200, -999, -9999, -99999, 999, 9999, 99999, -99.9, -999.9, 9
 def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
     classes = data.target.classes
     rows = np.flatnonzero(~np.isnan(data.outcomes))
-    told = _about_columns(data, rows, progress) + _duplicates(data, rows, progress)
+    told = _about_columns(data, rows, progress) + _about_splits(data, rows)
     if len(lacking := np.flatnonzero(np.isnan(data.outcomes)) + 1):
         told.append(
             f"{counted(len(lacking), 'row has', 'rows have')} no target, and will take no part: "
@@ -67,7 +68,7 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
 def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     # Shuffled, so that rows with equal values are not left in an order that follows the target.
     sample = sampled(rows, _SAMPLED_ROWS)
-    inputs, y, constant = data.having("input"), data.outcomes[sample], []
+    inputs, y, constant = data.inputs, data.outcomes[sample], []
     leaks: dict[str, list[str]] = {}
     stand_ins: dict[float, list[str]] = {}
     for index in inputs + data.having("target"):
@@ -115,59 +116,43 @@ def _stand_in(values: Array) -> float:
     return 0
 
 
-def _mixed(digest: Array, values: Array) -> Array:
-    digest = digest ^ (values + 0.0).view(np.uint64)  # adding zero turns −0 into 0
-    return np.asarray((digest ^ digest >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15))
-
-
-def _digest(data: Dataset, used: list[int], progress: Progress) -> Array:
-    digest = np.zeros(len(data), np.uint64)
-    for index in used:
-        progress("Looking for duplicated rows")
-        digest = _mixed(digest, data.values(index))
-    return digest
-
-
-def _near_pairs(data: Dataset, used: list[int], rows: Array, progress: Progress) -> int:
-    """How many pairs of rows are one step apart in the finest of these columns, and equal in the rest."""
-    finest = max(used, key=lambda index: len(np.unique(data.values(index)[:_SAMPLED_ROWS])))
-    values = data.values(finest)[rows]
-    if not len(steps := np.diff(np.unique(values[~np.isnan(values)]))):
-        return 0
-    digest = _digest(data, [index for index in used if index != finest], progress)[rows]
-    places = np.rint(values / max(steps.min(), 1e-9 * steps.sum()))
-    own, above = np.sort(_mixed(digest, places)), _mixed(digest, places + 1)[~np.isnan(places)]
-    return int(np.sum(np.searchsorted(own, above, "right") - np.searchsorted(own, above)))
-
-
-def _by_chance(data: Dataset, rows: Array, sizes: Array, progress: Progress) -> bool:
-    """Chance gives half as many equal pairs as near ones. The inputs alone tell, if they fix the target."""
-    if len(sizes) >= 10 and np.gcd.reduce(sizes) > 1:  # the whole table is there twice
-        return False
-    pairs, inputs = np.sum(sizes * (sizes - 1) / 2), data.having("input")
-    for used, least in ((inputs + data.having("target"), 0), (inputs, 0.15)):
-        near = _near_pairs(data, used, rows, progress) if used else 0
-        if near >= 5 and least * near <= pairs <= 0.75 * near + 2 * np.sqrt(near):
-            return True
-    return False
-
-
-def _duplicates(data: Dataset, rows: Array, progress: Progress) -> list[str]:
-    digest = _digest(data, data.having("input") + data.having("target"), progress)
-    _, first, groups = np.unique(digest[rows], return_index=True, return_inverse=True)
-    copies = np.flatnonzero(first[groups] != np.arange(len(rows)))
-    if not len(copies) or _by_chance(data, rows, np.bincount(groups), progress):
-        return []
-    told = [
-        f"{counted(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
-        f"(row {rows[copies[0]] + 1} is row {rows[first[groups[copies[0]]]] + 1} again). "
-        "A held-out copy of a training row makes the score look better than it is."
-    ]
-    if data.test is not None:
-        test = data.test[rows]
-        if shared := int(np.isin(groups[test], groups[~test]).sum()):
+def _about_splits(data: Dataset, rows: Array) -> list[str]:
+    told: list[str] = []
+    found, names = suspects(data.table), data.table.names
+    if (first := data.copies) is not None and len(copies := rows[first[rows] != rows]):
+        told.append(
+            f"{counted(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
+            f"(row {copies[0] + 1} is row {first[copies[0]] + 1} again). "
+            "Copies are trained on or held out together."
+        )
+        if shared := _shared(first, data.test):
             told.append(f"{counted(shared, 'test row is', 'test rows are')} also among the training rows.")
+    for index in data.having("group"):
+        if shared := _shared(data.values(index), data.test):
+            told.append(
+                f"{counted(shared, 'test row has', 'test rows have')} the same {names[index]!r} as a "
+                "training row, so the score does not show how it does on new ones."
+            )
+    if data.test is None and data.relations.kind == "random":
+        for role, indices, likely in (
+            ("group", found.groups, "with one ID"),
+            ("time", found.times, "in time"),
+        ):
+            told += [
+                Message(
+                    f"Rows are held out at random, though {names[index]!r} could be the {role}. "
+                    f"If neighbours {likely} are alike, the score will be too good.",
+                    Option(role, names[index]),
+                )
+                for index in indices[:1]
+                if data.roles[index] != "target" and data.hard is None
+            ]
     return told
+
+
+def _shared(groups: Array, test: Array | None) -> int:
+    """How many test rows have their group among the training rows."""
+    return 0 if test is None else int(np.isin(groups[test], groups[~test]).sum())
 
 
 def outlier_warnings(data: Dataset, progress: Progress = silent) -> list[str]:

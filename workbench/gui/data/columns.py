@@ -17,6 +17,8 @@ _HELP: dict[str, str] = {
     "input": "Predict from the selected columns.",
     "target": "Predict the selected column.",
     "hard": "The selected column marks hard samples: 1/0, true/false or hard/soft.",
+    "group": "Rows with the same value in the selected column, such as a patient's, are held out together.",
+    "time": "The rows that are latest by the selected column are held out.",
     "ignored": "Leave the selected columns out.",
     **{str(name): f"Take the selected columns as {kind.meaning}." for name, kind in COLUMN_KINDS.items()},
 }
@@ -71,7 +73,7 @@ class ColumnsView(View):
     def _enable(self) -> None:
         count = len(self.list.selectedItems())
         for value, each in self.buttons.items():
-            each.setEnabled(count == 1 if value in ("target", "hard") else count > 0)
+            each.setEnabled(count == 1 if value in ("target", "hard", "group", "time") else count > 0)
 
     def _set(self, change: Callable[..., Dataset], value: str) -> None:
         chosen = map(self.list.indexOfTopLevelItem, self.list.selectedItems())

@@ -118,7 +118,7 @@ class MarkingPanel(View):
 
     def _offer_axes(self, data: Dataset) -> None:
         """The first input against the target, until the user chooses otherwise."""
-        inputs = data.having("input")
+        inputs = data.inputs
         first = next((index for index in inputs if data.kinds[index] == "numeric"), min(inputs, default=0))
         usual = first, max(data.having("target"), default=len(data.roles) - 1)
         if self._offered != (offered := (data.name, data.table.names, usual)):

@@ -41,7 +41,7 @@ def _rows(rows: Array) -> str:
 
 def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:
     warnings = []
-    for index in data.having("input") + data.having("target"):
+    for index in data.inputs + data.having("target"):
         column = data.table.columns[index]
         if data.kinds[index] != "numeric" or np.isnan(values := column.numbers)[soft].all():
             continue
@@ -59,7 +59,7 @@ def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:
 
 def _unfamiliar(data: Dataset, hard: Array, soft: Array) -> list[str]:
     warnings = []
-    for index in data.having("input"):
+    for index in data.inputs:
         column = data.table.columns[index]
         if data.kinds[index] == "categorical":
             labels, codes = column.categories
@@ -82,7 +82,7 @@ def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
     y = data.outcomes[hard]
     clash = np.abs(y[:, None] - y) > _DISAGREEING * (np.nanmax(data.outcomes) - np.nanmin(data.outcomes))
     first, second = np.nonzero(np.triu(clash))
-    for index in data.having("input"):
+    for index in data.inputs:
         column = data.table.columns[index]
         numeric = data.kinds[index] == "numeric"
         values = column.numbers if numeric else column.categories[1]

@@ -24,7 +24,7 @@ def places(data: Dataset, index: int) -> tuple[Array, tuple[str, ...]]:
 
 def is_curve(data: Dataset, columns: tuple[int, int]) -> bool:
     """Whether `columns` are the only input and the target, and both are numbers."""
-    whole = ([columns[0]], [columns[1]]) == (data.having("input"), data.having("target"))
+    whole = ([columns[0]], [columns[1]]) == (data.inputs, data.having("target"))
     return whole and all(data.kinds[index] == "numeric" for index in columns)
 
 

@@ -1,0 +1,201 @@
+"""Guesses at the column that says which rows belong together, and the one that orders them in time."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.tables.column import Column
+from workbench.tables.dates import dates_in, holds_dates
+from workbench.tables.dependence import explained_by_groups, ranks, unordered
+from workbench.tables.kinds import mostly_numbers, name_words, names_classes, numbered, whole
+from workbench.tables.roles import Guess
+from workbench.tables.table import Table
+
+_UNIT = (
+    "patient|subject|subj|participant|respondent|volunteer|person|individual|user|customer|client|student|pupil"
+    "|employee|player|athlete|driver|speaker|writer|rater|donor|child|animal|specimen|household|proband|患者|病人"
+)
+_CLUSTER = "batch|lot|litter|herd|flock|hospital|clinic|school|session|recording|experiment|wafer|cluster"
+_THING = (
+    "machine|engine|unit|device|sensor|battery|cell|vehicle|sample|case|run|trial|plot|family|order|serial"
+)
+_NUMBER = "id|ids|no|nr|num|number|code|key|name|编号"
+_ID = re.compile(r"(.* )?(id|uuid|guid)|id .*|[ps]id|usubjid|mrn|.*(编号|学号)")
+_NUMBERED_UNIT = re.compile(rf"(.* )?({_UNIT}|{_CLUSTER}|{_THING}) ?({_NUMBER})|(id|no) ?({_UNIT})")
+_ORDINARY = re.compile(
+    r"(.* )?(city|town|country|county|state|province|region|district|area|zone|zip|zipcode|postcode|postal"
+    r"|location|nation|continent|department|dept|brand|make|model|manufacturer|colou?r|status|grade|level|group"
+    r"|treatment|condition|occupation|job|industry|sector|language|currency|channel|method|material|position)"
+    rf" ?({_NUMBER})?"
+)
+_OCCASION = re.compile(
+    r"(.* )?(time|date|(year|month|week|day|hour|minute|cycle)s?|age|visit|wave|period|occasion|trial|session"
+    r"|rep|repeat|replicate|dose|conc|t)( .*)?|timepoint|timestamp"
+)
+_CALENDAR = re.compile(r".*(time|year|yr|month|mnth|week|day|hour|hr|minute|quarter|season|date).*")
+_NO_ORDER = re.compile(
+    r".*(birth(?!s)|born|\bdob\b|\bbday|geburt|naissance|nacimiento|出生|生日|expir|\bdue\b).*"
+)
+_SIDE_DATE = re.compile(r".*\b(end|last|updated?|modified|closed?|death|discharge|hired?|joined|built)\b.*")
+_MOST_COLUMNS = 100  # that are compared with one another
+_SAMPLED_ROWS = 20_000
+_FEWEST = 5  # groups, or times
+
+
+class Suspects(NamedTuple):
+    """Columns by index, the likeliest first."""
+
+    groups: tuple[int, ...]
+    maybe_groups: tuple[int, ...]  # which could as well be ordinary inputs
+    times: tuple[int, ...]
+
+
+_SUSPECTS: WeakKeyDictionary[Table, Suspects] = WeakKeyDictionary()
+
+
+def suspects(table: Table) -> Suspects:
+    """From the table alone, whatever roles its columns have."""
+    if table not in _SUSPECTS:
+        columns = dict(enumerate(table.columns))
+        times = [j for j, column in columns.items() if _orders_rows(column)]
+        times.sort(key=lambda j: _time_rank(columns[j]))
+        codes = {j: each for j, each in columns.items() if j not in times and _repeats(each)}
+        sure = [j for j, column in codes.items() if _is_repeated_id(column, j)]
+        sure.sort(key=lambda j: (not re.search(_UNIT, name_words(columns[j])), columns[j].distinct))
+        maybe = [j for j in codes if j not in sure and j < _MOST_COLUMNS and _may_group(table, columns[j])]
+        maybe.sort(key=lambda j: -columns[j].distinct)
+        _SUSPECTS[table] = Suspects(tuple(sure), tuple(maybe), tuple(times))
+    return _SUSPECTS[table]
+
+
+def with_relations(table: Table, guess: Guess) -> tuple[Guess, int | None]:
+    """With the group and the time among the roles, and a column to ask about if the group is unclear."""
+    roles, reasons, columns = list(guess.roles), dict(guess.reasons), table.columns
+    free = [j for j, role in enumerate(roles) if role in ("input", "ignored")]
+    if roles.count("input") == 1:  # without which there would be nothing to learn from
+        free = [j for j in free if roles[j] == "ignored" or j in suspects(table).times]
+    group, maybe, time = (next((j for j in found if j in free), None) for found in suspects(table))
+    if group is not None:
+        roles[group] = "group"
+        reasons[group] = "It is an ID that repeats, so its rows stay together, and it is no input."
+    if time is not None and group is not None and not follow_one_another(columns[group], columns[time]):
+        time = None
+    if time is not None and "hard" not in roles and not columns[time].declared_role:
+        roles[time], reasons[time] = "time", "The latest rows are held out."
+    return replace(guess, roles=tuple(roles), reasons=reasons), maybe if group is None else None
+
+
+def group_nouns(column: Column) -> tuple[str, str]:
+    """What one of its groups is called, and several: patient and patients for PatientID."""
+    word = re.sub(rf"^id | ({_NUMBER})$|(?<=\w{{4}})id$", "", name_words(column))
+    if column.nameless or not re.fullmatch(r"([a-z]+ )?[a-z]{2,}[^s\W\d]", word) or _ID.fullmatch(word):
+        return f"value of {column.name!r}", f"values of {column.name!r}"
+    irregular = {"person": "people", "child": "children", "mouse": "mice", "subj": "subjects"}
+    return word, irregular.get(word) or re.sub(
+        r"(?<=[^aeiou])y$", "ie", re.sub("(ch|sh|x)$", r"\1e", word)
+    ) + "s"
+
+
+def times_of(column: Column) -> Array:
+    """Dates as days, numbers as they are, and other text, such as 2024-Q1, by its natural order."""
+    if holds_dates(column):
+        return dates_in(column).days
+    return column.numbers if mostly_numbers(column) else column.codes
+
+
+def follow_one_another(groups: Column, time: Column) -> bool:
+    """Whether groups are so brief that holding out the latest ones also holds out the latest rows."""
+    known = (groups.categories[1] >= 0) & ~np.isnan(times := times_of(time))
+    return bool(known.any()) and explained_by_groups(groups.categories[1][known], ranks(times[known])) > 0.95
+
+
+def _orders_rows(column: Column) -> bool:
+    name = name_words(column)
+    if _NO_ORDER.fullmatch(name) or 2 * column.missing >= len(column):
+        return False
+    if holds_dates(column):
+        return column.distinct >= _FEWEST and dates_in(column).form != "time"
+    if len(column.words) or not re.fullmatch("year|yr|jahr|年份?", name):
+        return False
+    low, high, steps = np.nanmin(column.numbers), np.nanmax(column.numbers), np.diff(column.numbers)
+    # A year by which the rows are not sorted is more often an attribute, as of a car.
+    years = 1000 < low < high < 2200 and (np.all(steps >= 0) or np.all(steps <= 0))
+    return bool(years) and column.distinct >= 2 * _FEWEST
+
+
+def _time_rank(column: Column) -> tuple[bool, ...]:
+    steps = np.diff(times_of(column))
+    unsorted = min(np.mean(steps < 0), np.mean(steps > 0)) > 0.05
+    side = bool(_SIDE_DATE.fullmatch(name_words(column)))
+    return not holds_dates(column), bool(unsorted), side, column.missing > 0
+
+
+def _repeats(column: Column) -> bool:
+    """Whether it holds codes or names, of which some occur again, and is not called a category."""
+    if (mostly_numbers(column) and not whole(column)) or names_classes(column):
+        return False
+    if _ORDINARY.fullmatch(name_words(column)):
+        return False
+    return _FEWEST <= column.distinct < len(column) - column.missing and not holds_dates(column)
+
+
+def _is_repeated_id(column: Column, index: int) -> bool:
+    name, rows = name_words(column), len(column) - column.missing
+    if column.nameless or not name:  # only long numbers in front show it
+        long = not len(column.words) and np.nanmin(column.numbers) >= 10_000
+        return bool(index == 0 and long and 20 < column.distinct <= rows / 2 and _even(column))
+    if _NUMBERED_UNIT.fullmatch(name) and not _OCCASION.fullmatch(name):
+        return bool(re.search(rf"{_UNIT}|id$", name)) or column.distinct > 20
+    if re.fullmatch(_UNIT, name):  # a subject may be Maths
+        return column.distinct > 20 or _coded(column)
+    return bool(_ID.fullmatch(name)) and (name == "id" or column.distinct > min(20, rows / 2))
+
+
+def _coded(column: Column) -> bool:
+    return all(re.search(r"\d|^\w\w?$", column.labels[code]) for code in column.words[:50])
+
+
+def _even(column: Column) -> bool:
+    """Whether its values are about equally common, as those of an amount seldom are."""
+    sizes = np.bincount(column.categories[1] + 1)[1:]
+    return bool(sizes.std() < 0.6 * sizes.mean())
+
+
+def _may_group(table: Table, column: Column) -> bool:
+    """By its name; or it is measured again on each occasion; or its rows are near copies of one another."""
+    name = name_words(column)
+    if 2 * column.distinct > len(column) - column.missing or _CALENDAR.fullmatch(name) or column.nameless:
+        return False
+    named = re.fullmatch(rf"{_UNIT}|{_CLUSTER}", name) or _NUMBERED_UNIT.fullmatch(name)
+    if named and column.distinct >= 8:
+        return True
+    if _OCCASION.fullmatch(name) or not (len(column.words) or column.padded or _serial(column)):
+        return False
+    codes = column.categories[1]
+    rows = np.flatnonzero((codes >= 0) & (codes <= column.distinct * _SAMPLED_ROWS / len(column)))
+    others = [each for each in table.columns[:_MOST_COLUMNS] if each is not column]
+    occasions = (each for each in others if _OCCASION.fullmatch(name_words(each)))
+    crossed = (_crossed(codes[rows], each.cells[rows]) for each in occasions)
+    if (named or _coded(column)) and _even(column) and any(crossed):
+        return True
+    measured = [each for each in others if not len(each.words) and each.distinct > column.distinct]
+    if column.distinct < 2 * _FEWEST or len(measured) < 3:
+        return False
+    alike = np.median([explained_by_groups(codes[rows], ranks(each.numbers[rows])) for each in measured])
+    return bool(alike > 0.8) and (len(column.words) > 0 or unordered(column, measured))
+
+
+def _serial(column: Column) -> bool:
+    """Whether its numbers could have been handed out one by one."""
+    return numbered(column) or bool(re.fullmatch(_THING, name_words(column))) or column.distinct > 50
+
+
+def _crossed(groups: Array, occasions: Array) -> bool:
+    """Whether each group is seen once on each of its occasions, and they share those."""
+    levels, places = np.unique(occasions, return_inverse=True)
+    once = len(np.unique(groups.astype(np.int64) * len(levels) + places)) >= 0.98 * len(groups)
+    return once and 3 * len(levels) <= len(groups)
