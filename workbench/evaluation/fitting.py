@@ -148,7 +148,8 @@ class Fit:
         )
         rows, outputs = np.empty(0, np.int64), []
         for training, validation in zip(folds.training, folds.validation, strict=True):
-            if folds.copies > 1 and len(validation) and len(rows) < _ENOUGH_ROWS:
+            wanted = self.problem.classes or len(rows) < _ENOUGH_ROWS  # a rare class needs every fold
+            if folds.copies > 1 and len(validation) and wanted:
                 progress("Predicting rows that were left out")
                 model = fit(self.samples.take(training), self.recipe, progress, self.problem.threads)
                 found = model.prediction(self.samples.x[validation], progress)

@@ -1,5 +1,8 @@
 """The project as the window's parts share it: they change it here, and hear of changes through signals."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
@@ -114,6 +117,12 @@ class State(QObject):
 
     def select_run(self, run: Run | None) -> None:
         self.project.selected = run
+        self.model_changed.emit()
+
+    def change_run(self, run: Run, fields: Mapping[str, Any]) -> None:
+        vars(run).update(fields)
+        self.project.modified = True
+        self.runs_changed.emit()
         self.model_changed.emit()
 
     def overlay(self, run: Run, shown: bool) -> None:

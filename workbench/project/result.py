@@ -4,13 +4,23 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from workbench.evaluation.assessment import Assessment
+from workbench.arrays import Array
+from workbench.evaluation.assessment import Assessment, assess
 from workbench.methods.registry import data_warnings
+from workbench.model.prediction import Prediction
 from workbench.progress import Progress, silent
 from workbench.text import counted
 
 if TYPE_CHECKING:
     from workbench.project.run import Run
+
+
+def assessed(run: Run, prediction: Prediction, y: Array, taught: Array) -> Assessment:
+    """Of predictions for the held-out rows. With a threshold, it leads with the class that is looked for."""
+    assert run.scored_model is not None
+    units, scored_on = run.split.units(run.data), run.split.scored_on(run.data)
+    rare = [threshold.positive] if (threshold := run.scored_model.threshold) else None
+    return assess(prediction, y, run.scored_model.schema.target, taught, units, scored_on, rare)
 
 
 def outcome(run: Run) -> str:
@@ -24,7 +34,7 @@ def outcome(run: Run) -> str:
         state = "refitting"
     elif run.status == "finished" and run.refit_due and run.refitted_model is None:
         state = "not refitted"
-    return ", ".join(filter(None, (figure, state)))
+    return ", ".join(filter(None, (figure, "threshold set by hand" * bool(_by_hand(run)), state)))
 
 
 def summary(run: Run) -> str:
@@ -48,18 +58,34 @@ def score_lines(run: Run) -> list[str]:
     if run.own_score:
         return [run.own_score.sentence]
     if assessment := assessment_of(run):
-        return assessment.lines
+        return assessment.lines + _threshold_lines(run)
     if run.stopped_at and (remark := method.stopped.get(run.records[run.kept - 1]["phase"])):
         return [remark]
     if len(run.split.test) or method.score:
         return ["It has not been scored."]
-    return [f"All {len(run.split.train):,} rows were used for training, so there is no score."]
+    return [
+        f"All {len(run.split.train):,} rows were used for training, so there is no score.",
+        *_threshold_lines(run),
+    ]
+
+
+def _threshold_lines(run: Run) -> list[str]:
+    model, cost = run.scored_model, run.decision and run.decision.miss_cost
+    if model is None or model.threshold is None:
+        return []
+    why = cost and f", which costs least on out-of-fold predictions if a miss costs {cost:,.10g} false alarm"
+    return [f"{model.threshold.describe(model.schema.target)}{why or ''}{'s' * (cost not in (None, 1))}."]
+
+
+def _by_hand(run: Run) -> str:
+    warning = "The threshold was set by hand with the held-out score in view, so that score may be too good."
+    return warning if run.decision and run.decision.by_hand else ""
 
 
 def score_warnings(run: Run) -> list[str]:
     """Those about the score itself. `run_warnings` has those about the data."""
     assessment = assessment_of(run)
-    return [text for text in (assessment and assessment.warning, run.left_out) if text]
+    return [text for text in (_by_hand(run), assessment and assessment.warning, run.left_out) if text]
 
 
 def run_warnings(run: Run, progress: Progress = silent) -> list[str]:
@@ -87,7 +113,7 @@ def model_card(run: Run, refitted_on: int = 0) -> dict[str, Any]:
     assessment, trained = assessment_of(run), len(run.split.train)
     words = score_lines(run)
     if assessment:
-        words += [assessment.warning, _learnt(trained, refitted_on)]
+        words += [_by_hand(run), assessment.warning, _learnt(trained, refitted_on)]
     return (assessment.as_json() if assessment else {}) | {
         "error": run.error,
         "refitted": bool(refitted_on),

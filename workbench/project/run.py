@@ -11,7 +11,8 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold
 from workbench.errors import WorkbenchError, explain
-from workbench.evaluation.assessment import Assessment, assess
+from workbench.evaluation.assessment import Assessment
+from workbench.evaluation.decisions import Decision, Sweep
 from workbench.evaluation.fitting import Fit, Recipe
 from workbench.evaluation.monitor import Monitor, Record
 from workbench.evaluation.scores import error
@@ -19,7 +20,7 @@ from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, un
 from workbench.methods.contract import Generation, OwnScore
 from workbench.model.model import Model
 from workbench.progress import Cancelled, Progress
-from workbench.project import result
+from workbench.project import deciding, result
 from workbench.project.control import Control
 from workbench.project.replay import Replay
 from workbench.source import Samples, Source
@@ -51,6 +52,8 @@ class Run:
     scores: dict[str, float] = field(default_factory=dict)  # of `scored_model`, on all held-out rows
     assessment: Assessment | None = None  # `scores`, with their range and baseline
     own_score: OwnScore | None = None  # in place of `scores`, for a method that has one
+    decision: Decision | None = None  # how the models' threshold was asked for
+    out_of_fold: Sweep | None = None  # of two classes, to choose a threshold on; see `deciding.sweep_of`
     seconds: float = 0.0
     replay: Replay = field(default_factory=Replay)  # not saved
     trained: bool = False  # the generations are over, and only scoring remains
@@ -119,6 +122,8 @@ def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run:
             _train(run, control, watch)
         if run.scored_model is not None:
             run.scored_model = replace(run.scored_model, card=result.model_card(run))
+            if run.decision:
+                vars(run).update(deciding.decided(run, run.decision, control.after_stop("Deciding")))
         if run.refit_due and not control.stopped:
             run.refit_began = True
             watch(run)
@@ -162,7 +167,7 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
     run.trained = True
     if run.scored_model is None:
         return
-    predicted = None
+    predicted, run.out_of_fold = None, deciding.handed_out(fit)
     with suppress(Cancelled):  # a stopped run makes no more fits: they would be trained further than it was
         if scored.any():
             _score(run, run.scored_model, fit.samples.y, held, scored, control)
@@ -184,10 +189,7 @@ def _out_of_fold(fit: Fit, own_score: OwnScore | None, progress: Progress) -> Ou
 def _score(run: Run, model: Model, taught: Array, held: Samples, scored: Array, control: Control) -> None:
     # A stopped run is scored too, unless the program is closing.
     prediction = model.prediction(held.x, control.after_stop("Scoring the held-out rows"))
-    units, scored_on = run.split.units(run.data), run.split.scored_on(run.data)
-    run.assessment = assess(
-        prediction.take(scored), held.y[scored], model.schema.target, taught, units, scored_on
-    )
+    run.assessment = result.assessed(run, prediction.take(scored), held.y[scored], taught)
     run.scores = run.assessment.scores
     if not scored.all():
         run.left_out += f" On all held-out rows, the RMSE would be {error(prediction, held.y):.4g}."
@@ -209,7 +211,8 @@ def _refit(run: Run, control: Control) -> None:
             control(_REFITTING, number / generation.total)
         card = result.model_card(run, refitted_on=len(fit.samples.y))
         model = fit.finished(_out_of_fold(fit, None, checkpoint), checkpoint)
-        run.refitted_model = replace(model, digest=fit.samples.digest(), card=card)
+        threshold = run.scored_model.threshold if run.scored_model else None
+        run.refitted_model = replace(model, digest=fit.samples.digest(), card=card, threshold=threshold)
     except Cancelled:
         run.message = "The refit was stopped."
     except (WorkbenchError, MemoryError) as failure:

@@ -11,6 +11,7 @@ from workbench.atomic import PathLike
 from workbench.errors import FileError, SettingError
 from workbench.evaluation.assessment import Assessment
 from workbench.evaluation.comparison.record import Comparison
+from workbench.evaluation.decisions import Decision, Sweep
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout, Split
 from workbench.methods.plug_ins import StoredSettings, stand_in
@@ -18,6 +19,7 @@ from workbench.methods.registry import BASELINES, METHODS, method_for
 from workbench.params import Settings
 from workbench.pictures.folder import images_from_json
 from workbench.progress import Progress, silent
+from workbench.project.deciding import NOT_KEPT
 from workbench.project.project import Project
 from workbench.project.run import Run, Status
 from workbench.source import Source
@@ -121,7 +123,7 @@ def _checked(data: Dataset) -> Dataset:
 def _run_content(run: Run) -> dict[str, Any]:
     # Training may go on meanwhile: read in this order, the records include the model's generation.
     status, model, detail, kept = run.status, run.scored_model, run.detail, run.kept
-    own = run.own_score
+    own, sweep = run.own_score, run.out_of_fold
     if status == "running":
         status = "finished" if run.refit_began else "stopped"
     return {
@@ -145,6 +147,9 @@ def _run_content(run: Run) -> dict[str, Any]:
         # The score's words are for wherever its method is not installed.
         "own_score": own
         and {"error": own.error, "brief": own.brief, "sentence": own.sentence} | own.as_json(),
+        "decision": run.decision and dict(vars(run.decision)),
+        "out_of_fold": sweep
+        and {"probabilities": sweep.probabilities, "y": sweep.y, "positive": sweep.positive},
         "seconds": run.seconds,
     }
 
@@ -155,6 +160,7 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
     method = recipe.method
     # Version 1 has other names for these two.
     detail, own = content.get("detail", content.get("prior")), content.get("own_score", content.get("honest"))
+    sweep = content.get("out_of_fold")
     run = Run(
         data,
         recipe,
@@ -174,6 +180,8 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
         detail=method.saved_detail.unpack(detail) if method.saved_detail and detail is not None else None,
         scores={name: float(value) for name, value in content["scores"].items()},
         own_score=method.score.from_json(own) if method.score and own is not None else None,
+        decision=Decision(**content["decision"]) if content.get("decision") else None,
+        out_of_fold=(sweep and Sweep(**sweep)) if "out_of_fold" in content else NOT_KEPT,
         seconds=float(content["seconds"]),
         trained=True,
     )

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.evaluation.inspection.inspection import Inspection
+from workbench.gui.inspect.decisions import DecisionsPage
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
 from workbench.gui.kinds import PANELS, build
@@ -22,6 +23,7 @@ class InspectTab(View):
         super().__init__(state.model_changed)
         self.state = state
         self.found: Inspection | None = None
+        self._inspected: Run | None = None
         self._job = Latest(state.jobs)
         self._declared: dict[str, QWidget | None] = {}
         self.card, self.placeholder = ResultCard(state), Placeholder()
@@ -29,6 +31,7 @@ class InspectTab(View):
             "Save report…", lambda: save_run_report(self, state), "Save this run as one HTML file."
         )
         self.errors, self.members, self.inputs = ErrorsPage(state), MembersPage(), InputsPage(state)
+        self.decisions = DecisionsPage(state)
         self.pages = {
             (kind, title): Lazy(partial(build, name, state))
             for kind, panels in PANELS.items()
@@ -36,6 +39,7 @@ class InspectTab(View):
         }
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.errors, "Errors")
+        self.tabs.addTab(self.decisions, "Decisions")
         for (_, title), own in self.pages.items():
             self.tabs.addTab(own, title)
         self.tabs.addTab(self.members, "Members")
@@ -55,7 +59,8 @@ class InspectTab(View):
         if self.found is not None and run is not None and self.found.model is run.scored_model:
             return
         self._job.cancel()
-        self._take(None)
+        if run is not self._inspected:  # a new threshold must not take the page from under the hand
+            self._take(None)
         if run is None:
             opened = self.state.project.opened_model is not None
             self.placeholder.setText(
@@ -81,10 +86,11 @@ class InspectTab(View):
         return self._declared[name]
 
     def _take(self, found: Inspection | None) -> None:
-        self.found = found
-        for page in (self.errors, self.members, self.inputs):
+        self.found, self._inspected = found, self.run if found else None
+        for page in (self.errors, self.decisions, self.members, self.inputs):
             page.inspect(found)
         if found is not None:
+            self.tabs.setTabVisible(self.tabs.indexOf(self.decisions), len(found.labels) == 2)
             for (kind, _), own in self.pages.items():
                 self.tabs.setTabVisible(self.tabs.indexOf(own), kind == found.data.kind)
         self._pages.setCurrentWidget(self.placeholder if found is None else self.tabs)

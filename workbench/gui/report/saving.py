@@ -12,6 +12,7 @@ from workbench.atomic import check_writable, write_text
 from workbench.errors import DataError
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.sheets import Cell, Sheet, number, rank_sheet
+from workbench.evaluation.decisions import Sweep
 from workbench.evaluation.inspection.importance import Importance, permutation_importance
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.match_curves import MatchCurve
@@ -19,18 +20,19 @@ from workbench.export.report_page import Drawing, Part, Section, report_html
 from workbench.export.report_parts import comparison_sections, run_sections
 from workbench.gui.compare.plots import Page, draw_page, page_of
 from workbench.gui.dialogs import ask_save
-from workbench.gui.inspect import charts
+from workbench.gui.inspect import charts, decision_charts
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.saving import svg
 from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.progress import Progress
+from workbench.project.deciding import sweep_of
 from workbench.project.inspecting import inspect_run, run_match_curves
 from workbench.project.run import Run
 
 T = TypeVar("T")
 _Parts = Iterator[tuple[str, Part]]  # each with its section's title
-_Measured = tuple[Inspection | None, Importance | None, list[MatchCurve]]
+_Measured = tuple[Inspection | None, Importance | None, list[MatchCurve], Sweep | None]
 _KINDS = {".html": "Web page"}
 _TITLE = "Saving the report"
 
@@ -83,17 +85,19 @@ def _save(
 
 def _measure(run: Run, progress: Progress) -> _Measured:
     """A run on all rows, or one whose pictures have gone, still has its curves to report."""
-    found, importance, matches = None, None, []
+    found, importance, matches, sweep = None, None, [], None
     with suppress(DataError):
         found = inspect_run(run, progress)
         importance = permutation_importance(found.model, found.data, found.rows, progress)
     with suppress(DataError):  # only pictures have them
         matches = run_match_curves(run, progress) if found else []
-    return found, importance, matches
+    with suppress(DataError):  # a report makes no further fits
+        sweep = sweep_of(run) if run.out_of_fold else None
+    return found, importance, matches, sweep
 
 
 def _run_parts(run: Run, measured: _Measured) -> _Parts:
-    found, importance, matches = measured
+    found, importance, matches, sweep = measured
     for name in quantities(run):
         curve = CurvePlot(name)
         curve.show_run(run)
@@ -105,9 +109,22 @@ def _run_parts(run: Run, measured: _Measured) -> _Parts:
             for chart in group:
                 charts.draw(plot := Plot(), chart, found)
                 yield section, _drawing(plot)
+    if found is not None and sweep is not None:
+        yield from (("Decisions", part) for part in _decision_parts(run, found, sweep))
     if importance is not None:
         charts.draw_importance(plot := Plot(), importance)
         yield "Inputs", _drawing(plot)
+
+
+def _decision_parts(run: Run, found: Inspection, sweep: Sweep) -> Iterator[Part]:
+    at, label = decision_charts.in_force(found, sweep), found.labels[sweep.positive]
+    cost = (run.decision and run.decision.miss_cost) or 1
+    lines = decision_charts.table(found, sweep, at, cost, decision_charts.held_out(found, sweep))
+    title = f"Looking for {label!r}, at a threshold of {at:.12g} and a cost of {cost:,.10g} for a miss"
+    yield Sheet(title, decision_charts.HEADINGS, [tuple(line) for line in lines])
+    for chart in decision_charts.CHARTS:
+        chart(plot := Plot(), sweep, label, at)
+        yield _drawing(plot)
 
 
 def _match_parts(curves: list[MatchCurve]) -> tuple[Part, Part]:
