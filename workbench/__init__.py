@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         NEILClassifier,
         NEILRegressor,
     )
-    from workbench.model.model import Model
+    from workbench.model.multi_target import AnyModel
     from workbench.scripting import read, read_pictures, repeat, save, train
 
 __all__ = [
@@ -39,7 +39,7 @@ __all__ = [
 ]
 
 
-def load(path: str | os.PathLike[str]) -> "Model":
+def load(path: str | os.PathLike[str]) -> "AnyModel":
     """Open a saved model."""
     from workbench.storage.model_file import load_model
 

@@ -9,7 +9,7 @@ from workbench.atomic import PathLike, check_writable
 from workbench.errors import FileError
 from workbench.export.onnx.model import export_onnx
 from workbench.export.python.model import export_python, is_python_export
-from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.storage.container import MODEL, format_of
 from workbench.storage.model_file import save_model
 
@@ -17,7 +17,7 @@ from workbench.storage.model_file import save_model
 @dataclass(frozen=True)
 class Format:
     name: str
-    write: Callable[[Model, PathLike], str | None]  # may give a note for the user
+    write: Callable[[AnyModel, PathLike], str | None]  # may give a note for the user
     recognises: Callable[[Path], bool]  # whether a file holds a model in this format, and so may be replaced
 
 
@@ -31,7 +31,7 @@ FORMATS = {
 EXPORT_SUFFIXES = " or ".join(suffix for suffix in FORMATS if suffix != MODEL.suffix)
 
 
-def export_model(model: Model, path: PathLike) -> str:
+def export_model(model: AnyModel, path: PathLike) -> str:
     """Gives a note for the user, which is nearly always empty."""
     if Path(path).suffix.lower() not in FORMATS:
         choices = ", ".join(f"{suffix} ({form.name})" for suffix, form in FORMATS.items())
@@ -39,7 +39,7 @@ def export_model(model: Model, path: PathLike) -> str:
     return write_model(model, path)
 
 
-def write_model(model: Model, path: PathLike) -> str:
+def write_model(model: AnyModel, path: PathLike) -> str:
     """As `export_model`, but any other name gets a model file."""
     check_destination(path)
     return FORMATS[_suffix(path)].write(model, path) or ""

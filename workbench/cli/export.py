@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.atomic import check_not_input
 from workbench.cli.output import note
-from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.saving import EXPORT_SUFFIXES, export_model
 from workbench.storage.model_file import load_model
@@ -24,7 +24,7 @@ def add_level(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--level", type=float, metavar="SHARE", help=text)
 
 
-def model_at_level(args: argparse.Namespace) -> Model:
+def model_at_level(args: argparse.Namespace) -> AnyModel:
     model = load_model(args.model)
     return model if args.level is None else model.at_level(args.level)
 

@@ -13,9 +13,10 @@ from workbench.cli.export import add_level, model_at_level
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.evaluation.prediction import predict
+from workbench.evaluation.multi_target import predict_all
 from workbench.export.columns import check_destination, columns_of, inert, save_columns, write_csv
 from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.pictures.identification import identify, identify_path
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import is_picture
@@ -25,7 +26,7 @@ from workbench.tables.dataset import Dataset
 from workbench.tables.matching.columns import Matching, find_columns, match_columns
 from workbench.tables.matching.new_rows import read_new_rows
 
-_Outcome = tuple[Sequence[Column], list[str], dict[str, float]]  # the columns, the notes and the scores
+_Outcome = tuple[Sequence[Column], list[str], dict[str, Any]]  # the columns, the notes and the scores
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +45,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMNS",
         help="the columns of the model's inputs, in its order: names, numbers or ranges, as 2-5,age",
     )
-    columns.add_argument("--target", metavar="COLUMN", help="the column of true answers, to score against")
+    columns.add_argument(
+        "--target",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="the column of true answers, to score against; repeat it for each of several targets",
+    )
     add_read_options(parser)
 
 
@@ -53,7 +60,10 @@ def run(args: argparse.Namespace) -> None:
         check_not_input(args.out, [args.model, args.data])
         check_destination(args.out)
     model, progress = model_at_level(args), ConsoleProgress()
-    columns, notes, scores = (_pictures if model.schema.picture else _rows)(model, args, progress)
+    pictures = model.schema.picture
+    columns, notes, scores = (
+        _pictures(model.parts[0], args, progress) if pictures else _rows(model, args, progress)
+    )
     for text in notes:
         note(f"note: {text}")
     if args.out:
@@ -64,27 +74,27 @@ def run(args: argparse.Namespace) -> None:
         print_json({"rows": rows, "notes": notes, "scores": scores})
     elif not args.out:
         write_csv(columns, sys.stdout, progress)
-        if any(inert(str(label)) != str(label) for label in model.schema.target.classes):
+        if any(inert(label) != label for target in model.schema.targets for label in target.labels):
             note(
                 "note: Labels that a spreadsheet would run start with an apostrophe; --json gives them bare."
             )
 
 
-def _rows(model: Model, args: argparse.Namespace, progress: Progress) -> _Outcome:
+def _rows(model: AnyModel, args: argparse.Namespace, progress: Progress) -> _Outcome:
     matching = _matching(model, args, progress)
     if args.inputs or args.target:
         table = matching.table
         if not args.inputs and matching.obstacle:
             raise DataError(matching.obstacle)
         inputs = find_columns(table, args.inputs) if args.inputs else matching.inputs
-        named = matching.target if matching.basis == "name" and matching.target not in inputs else None
-        matching = matching.chosen(inputs, table.find(args.target) if args.target else named)
-    result = predict(model, matching, progress)
-    notes = [matching.description, *result.notes, result.about_interval, result.verdict]
+        named = [at if matching.basis == "name" and at not in inputs else None for at in matching.targets]
+        matching = matching.chosen(inputs, *(map(table.find, args.target) if args.target else named))
+    result = predict_all(model, matching, progress)
+    notes = [matching.description, *result.notes, result.about_interval, *result.verdict.splitlines()]
     return result.columns, [with_flags(text) for text in notes if text], result.figures
 
 
-def _matching(model: Model, args: argparse.Namespace, progress: Progress) -> Matching:
+def _matching(model: AnyModel, args: argparse.Namespace, progress: Progress) -> Matching:
     path = Path(args.data).expanduser()
     if path.exists() and not path.is_dir() and not is_picture(path):
         return read_new_rows([path], model.schema, read_options(args), progress)

@@ -1,5 +1,6 @@
 """A model's answers for new rows, with all that a user should know about them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -34,10 +35,45 @@ class Flag:
     notes: list[str]  # for the whole file
 
 
-@dataclass(frozen=True, eq=False)
-class PredictedTable:
+class ResultColumns(ABC):
     """Row for row with `table`."""
 
+    table: Table
+    flags: list[Flag]
+
+    @cached_property
+    @abstractmethod
+    def results(self) -> tuple[Column, ...]:
+        """The last is the row's note."""
+
+    @cached_property
+    def flagged(self) -> Array:
+        return np.asarray(np.any([np.zeros(len(self.table), bool), *(f.rows for f in self.flags)], axis=0))
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        """The table's, then the results. An earlier prediction in the table gives up its name."""
+        own = {column.name for column in self.results}
+        taken, kept = {*own, *self.table.names}, []
+        for column in self.table.columns:
+            name = column.name
+            while name in (own if name == column.name else taken):
+                name += " (input)"
+            taken.add(name)
+            kept.append(replace(column, name=name))
+        return (*kept, *self.results)
+
+    def _row_notes(self) -> Column:
+        codes, texts = np.zeros(len(self.table), np.int64), [""]
+        for flag in self.flags:
+            before, after = np.unique(codes[flag.rows], return_inverse=True)
+            codes[flag.rows] = len(texts) + after
+            texts += [_extended(texts[code], flag.brief) for code in before]
+        return _labelled("note", codes, tuple(texts)).take(np.arange(len(codes)))
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedTable(ResultColumns):
     model: Model
     table: Table
     prediction: Prediction  # with the disagreement
@@ -46,6 +82,10 @@ class PredictedTable:
     figures: dict[str, float] = field(default_factory=dict)  # those of `score`, where the target is there
     scored: int = 0  # rows
     trained: int = 0  # about how many of the scored rows, or without a score of all, the model trained on
+
+    @property
+    def parts(self) -> tuple["PredictedTable"]:
+        return (self,)
 
     @property
     def notes(self) -> list[str]:
@@ -71,10 +111,6 @@ class PredictedTable:
         return scores + seen * bool(self.trained)
 
     @cached_property
-    def flagged(self) -> Array:
-        return np.asarray(np.any([np.zeros(len(self.table), bool), *(f.rows for f in self.flags)], axis=0))
-
-    @cached_property
     def results(self) -> tuple[Column, ...]:
         """The prediction, its interval or each class's probability, the disagreement, and the row's note."""
         prediction, labels = self.prediction, self.model.schema.target.labels
@@ -86,27 +122,6 @@ class PredictedTable:
             shares = zip(labels, prediction.probabilities.round(10).T, strict=True)
             columns += [Column(f"p({label})", share) for label, share in shares]
         return (*columns, Column("disagreement", prediction.disagreement), self._row_notes())
-
-    @cached_property
-    def columns(self) -> tuple[Column, ...]:
-        """The table's, then the results. An earlier prediction in the table gives up its name."""
-        own = {column.name for column in self.results}
-        taken, kept = {*own, *self.table.names}, []
-        for column in self.table.columns:
-            name = column.name
-            while name in (own if name == column.name else taken):
-                name += " (input)"
-            taken.add(name)
-            kept.append(replace(column, name=name))
-        return (*kept, *self.results)
-
-    def _row_notes(self) -> Column:
-        codes, texts = np.zeros(len(self.table), np.int64), [""]
-        for flag in self.flags:
-            before, after = np.unique(codes[flag.rows], return_inverse=True)
-            codes[flag.rows] = len(texts) + after
-            texts += [_extended(texts[code], flag.brief) for code in before]
-        return _labelled("note", codes, tuple(texts)).take(np.arange(len(codes)))
 
 
 def predict(model: Model, matching: Matching, progress: Progress = silent) -> PredictedTable:

@@ -36,4 +36,4 @@ class Value:
 class Program:
     pixel_steps: tuple[Step, ...]  # these come first and are not lowered; a table model has none
     values: tuple[Value, ...]  # each after its operands, starting with the input
-    outputs: Mapping[str, Value]  # the fields of `Prediction`
+    outputs: Mapping[str, Value]  # the fields of `Prediction`; with several targets, as `value(Y1)`

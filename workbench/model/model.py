@@ -41,6 +41,11 @@ class Model:
     threshold: Threshold | None = None  # without one, the label is the likeliest class
 
     @property
+    def parts(self) -> tuple["Model"]:
+        """A model for each target, as a `MultiTargetModel` has."""
+        return (self,)
+
+    @property
     def output(self) -> Output:
         return Output(self.schema.target.task, self.output_steps, self.threshold)
 

@@ -14,7 +14,7 @@ from workbench.model.schema import Input, Schema
 from workbench.model.uncertainty import DEFAULT_LEVEL
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class MultiTargetModel:
     """Each part is the model that its target would have had alone. Results come in the order of `parts`."""
 
@@ -36,7 +36,11 @@ class MultiTargetModel:
 
     @property
     def origin(self) -> Mapping[str, Any]:
-        return {part.schema.target.name: dict(part.origin) for part in self.parts}
+        return {part.schema.target.name: part.origin for part in self.parts}
+
+    @property
+    def card(self) -> Mapping[str, Any]:
+        return {part.schema.target.name: part.card for part in self.parts}
 
     @property
     def classes_(self) -> list[Array]:
@@ -96,6 +100,14 @@ def qualified(name: str, target: str, schema: Schema) -> str:
     if len(schema.targets) == 1:
         return name
     return name.replace("(", f"({target}=", 1) if "(" in name else f"{name}({target})"
+
+
+def gathered(facts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """From each target's facts: those of a lone target, or else each fact by target."""
+    if len(facts) == 1:
+        return dict(*facts.values())
+    keys = dict.fromkeys(key for own in facts.values() for key in own)
+    return {key: {name: own[key] for name, own in facts.items() if key in own} for key in keys}
 
 
 def merged(texts: Mapping[str, Sequence[str]]) -> list[str]:

@@ -12,6 +12,7 @@ from workbench.errors import FileError
 from workbench.model.digest import Digest
 from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
 from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel, combined
 from workbench.model.output_ops import unscale
 from workbench.model.readers import READERS
 from workbench.model.schema import Input, Label, Schema, Target
@@ -24,12 +25,21 @@ _MAX_PIXELS = 4_000_000
 _FORMER_STEPS = {"ramps": "piecewise_linear"}
 
 
-def save_model(model: Model, path: PathLike) -> None:
-    container.write(path, container.MODEL, model_content(model))
+def save_model(model: AnyModel, path: PathLike) -> None:
+    container.write(path, container.MODEL, whole_content(model))
 
 
-def load_model(path: PathLike) -> Model:
-    return container.read(path, container.MODEL, model_from)
+def load_model(path: PathLike) -> AnyModel:
+    return container.read(path, container.MODEL, whole_from)
+
+
+def whole_content(model: AnyModel) -> dict[str, Any]:
+    parts = list(map(model_content, model.parts))
+    return {"parts": parts} if len(parts) > 1 else parts[0]
+
+
+def whole_from(content: dict[str, Any]) -> AnyModel:
+    return combined(list(map(model_from, content.get("parts", [content]))))
 
 
 def model_content(model: Model) -> dict[str, Any]:

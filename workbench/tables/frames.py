@@ -47,7 +47,7 @@ def several_targets(y: Any) -> list[tuple[str, Array, Array]]:
     if is_frame(y):
         frame = nw.from_native(y, eager_only=True)
         columns = [
-            (own.name, np.where(own.is_null(), None, np.array(own.to_list(), object)))
+            (own.name, np.where(own.is_null(), np.nan, np.array(own.to_list(), object)))
             for own in frame.iter_columns()
         ]
     else:

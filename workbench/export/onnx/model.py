@@ -2,7 +2,9 @@
 
 import json
 import math
+import re
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from workbench.export.onnx.picture_ops import EMITTERS
 from workbench.export.onnx.primitives import emit
 from workbench.model.arithmetic import read_column
 from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel, gathered
 from workbench.model.schema import Input, Schema
 from workbench.model.uncertainty import LEVELS
 from workbench.tables.column import plain_number
@@ -21,9 +24,9 @@ from workbench.tables.column import plain_number
 _USUAL_MARKERS = ("", "?", "N/A", "NaN", "null")  # ONNX has no missing string
 
 
-def export_onnx(model: Model, path: PathLike) -> str:
+def export_onnx(model: AnyModel, path: PathLike) -> str:
     """Gives a note for the user if an output had to take another name."""
-    schema, classes = model.schema, model.classes_
+    schema = model.schema
     names = [item.name for item in schema.inputs]
     if "" in names or len(set(names)) < len(names):
         raise FileError("An ONNX export needs a name of its own for each column.")
@@ -31,28 +34,22 @@ def export_onnx(model: Model, path: PathLike) -> str:
     rows = _raw(g, schema)
     for step in program.pixel_steps:
         rows = EMITTERS[step.op](g, rows, **step.args)
-    for field, result in emit(g, program, rows).items():
-        name, width = "prediction" if field == "value" else field, program.outputs[field].width
+    labels = {part.schema.target.name: part.classes_ for part in model.parts}
+    for key, result in emit(g, program, rows).items():
+        field, _, target = key.removesuffix(")").partition("(")
+        name, width = re.sub("^value", "prediction", key), program.outputs[key].width
+        classes = labels[target or schema.target.name]
         if width > 1:
             given[name] = g.output(name, result, np.float64, width)
         elif field == "value" and len(classes):
-            labels = g("Gather", classes, g.cast(g("Squeeze", result, [1]), np.int64))
-            given[name] = g.output(name, labels, classes.dtype)
+            chosen = g("Gather", classes, g.cast(g("Squeeze", result, [1]), np.int64))
+            given[name] = g.output(name, chosen, classes.dtype)
         elif field in ("outside", "unfamiliar"):
             given[name] = g.output(name, g.cast(g("Squeeze", result, [1]), bool), bool)
         else:
             given[name] = g.output(name, g("Squeeze", result, [1]), np.float64)
-    metadata: dict[str, object] = {
-        "target": schema.target.name,
-        "classes": classes.tolist(),
-        "origin": dict(model.origin),
-        "card": dict(model.card),
-    }
-    if model.interval:
-        factors = dict(zip(LEVELS.round(2).tolist(), model.interval.factors.tolist(), strict=True))
-        metadata |= {"level": model.interval.level, "factors": factors}
-    if threshold := model.threshold:
-        metadata["threshold"] = [schema.target.classes[threshold.positive], threshold.probability]
+    metadata = {"target": list(labels) if len(labels) > 1 else schema.target.name}
+    metadata |= gathered({part.schema.target.name: _metadata(part) for part in model.parts})
     write_bytes(
         path, g.finish({key: json.dumps(value) for key, value in metadata.items()}).SerializeToString()
     )
@@ -61,6 +58,17 @@ def export_onnx(model: Model, path: PathLike) -> str:
         for usual, name in given.items()
         if name != usual
     )
+
+
+def _metadata(model: Model) -> dict[str, Any]:
+    classes = model.classes_.tolist()
+    metadata: dict[str, Any] = {"classes": classes, "origin": dict(model.origin), "card": dict(model.card)}
+    if model.interval:
+        factors = dict(zip(LEVELS.round(2).tolist(), model.interval.factors.tolist(), strict=True))
+        metadata |= {"level": model.interval.level, "factors": factors}
+    if threshold := model.threshold:
+        metadata["threshold"] = [classes[threshold.positive], threshold.probability]
+    return metadata
 
 
 def _raw(g: Graph, schema: Schema) -> str:

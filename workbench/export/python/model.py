@@ -15,9 +15,11 @@ import numpy as np
 
 from workbench.atomic import PathLike, write_text
 from workbench.export.lowering import lower
+from workbench.export.python.interface import ONE_TARGET, SEVERAL_TARGETS
 from workbench.export.python.primitives import emit
 from workbench.model.arithmetic import read_column
 from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel, gathered
 from workbench.model.steps import OPS
 from workbench.version import __version__
 
@@ -44,33 +46,7 @@ CLASSES = {classes}
 {threshold}{inputs}
 
 
-def predict({argument}):
-    values = _outputs(_raw({argument}))["value"][:, 0]
-    return np.array(CLASSES)[values.astype(int)] if CLASSES else values
-
-
-def predict_proba({argument}):
-    if not CLASSES:
-        raise ValueError("This is a regression model, so it has no class probabilities.")
-    return _outputs(_raw({argument}))["probabilities"]
-
-
-def predict_interval({argument}, level=0.9):
-    """[n, 2]: the bounds between which this share of true values should lie."""
-    if FACTORS is None:
-        raise ValueError({no_interval})
-    if not 0.5 <= level <= 0.99:
-        raise ValueError("An interval's level is from 0.5 to 0.99.")
-    found = _outputs(_raw({argument}))
-    reach = np.interp(level, np.linspace(0.5, 0.99, len(FACTORS)), FACTORS) * found["spread"]
-    return np.clip(found["value"] + reach * [-1, 1], *BOUNDS)
-
-
-def flags({argument}):
-    """Per row: whether an input is outside its training range, and whether the combination is unfamiliar."""
-    found = _outputs(_raw({argument}))
-    return {{name: found[name][:, 0] > 0 for name in ("outside", "unfamiliar") if name in found}}
-
+{interface}
 
 {reader}
 
@@ -86,6 +62,13 @@ def _outputs(raw):
 def _compute(x):
     """The model, on arrays with a column for each row of data. The constants end this file."""
 {computation}
+
+
+def _interval(found, level, factors, bounds):
+    if not 0.5 <= level <= 0.99:
+        raise ValueError("An interval's level is from 0.5 to 0.99.")
+    reach = np.interp(level, np.linspace(0.5, 0.99, len(factors)), factors) * found["spread"]
+    return np.clip(found["value"] + reach * [-1, 1], *bounds)
 
 
 def _matmul(matrices, x):
@@ -133,18 +116,15 @@ def is_python_export(path: Path) -> bool:
         return b"exported by Ensemble Workbench" in stream.readline(200)
 
 
-def export_python(model: Model, path: PathLike) -> None:
+def export_python(model: AnyModel, path: PathLike) -> None:
     schema, program = model.schema, lower(model)
     lines, arrays = emit(program)
     steps = {f"STEP{index}": step for index, step in enumerate(program.pixel_steps)}
-    constants: dict[str, Any] = (
-        {"ORIGIN": model.origin, "CARD": model.card}
-        | {name: step.args for name, step in steps.items()}
-        | arrays
-    )
-    sign = next((step.args["sign"] for step in model.output_steps if "sign" in step.args), 0)
-    constants["FACTORS"] = model.interval and model.interval.factors
-    constants["BOUNDS"] = 0.0 if sign == 1 else -math.inf, 0.0 if sign == -1 else math.inf
+    names = [target.name for target in schema.targets]
+    constants = gathered({part.schema.target.name: _constants(part) for part in model.parts})
+    classes = constants.pop("CLASSES")
+    constants |= {name: step.args for name, step in steps.items()} | arrays
+    argument = "pixels" if schema.picture else "columns"
     functions = list(dict.fromkeys(OPS[step.op] for step in steps.values()))
     if schema.picture:
         inputs, width = f"PICTURE = {schema.picture}", math.prod(schema.picture)
@@ -157,13 +137,16 @@ def export_python(model: Model, path: PathLike) -> None:
         functions.append(read_column)
     head = _HEAD.format(
         version=__version__,
-        argument="pixels" if schema.picture else "columns",
+        argument=argument,
+        interface=(SEVERAL_TARGETS if len(names) > 1 else ONE_TARGET).format(argument=argument),
         usage=_PICTURE_USAGE if schema.picture else _TABLE_USAGE,
         reader=_PICTURE_READER if schema.picture else _TABLE_READER,
-        no_interval=_literal(model.no_interval),
-        target=_literal(schema.target.name),
-        classes=_literal(schema.target.classes),
-        threshold=_threshold(model),
+        target=_literal(names if len(names) > 1 else names[0]),
+        classes=_literal(classes),
+        threshold="".join(
+            _threshold(part, f"CLASSES[TARGET[{at}]]" if len(names) > 1 else "CLASSES")
+            for at, part in enumerate(model.parts)
+        ),
         inputs=inputs,
         block=max(1, _BLOCK_NUMBERS // (sum(value.width for value in program.values) + 4 * width)),
         pixel_steps="".join(f"        x = {step.op}(x, **{name})\n" for name, step in steps.items()),
@@ -173,10 +156,22 @@ def export_python(model: Model, path: PathLike) -> None:
     write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), tail]))
 
 
-def _threshold(model: Model) -> str:
+def _constants(model: Model) -> dict[str, Any]:
+    sign = next((step.args["sign"] for step in model.output_steps if "sign" in step.args), 0)
+    return {
+        "CLASSES": model.schema.target.classes,
+        "ORIGIN": model.origin,
+        "CARD": model.card,
+        "NO_INTERVAL": model.no_interval,
+        "FACTORS": model.interval and model.interval.factors,
+        "BOUNDS": (0.0 if sign == 1 else -math.inf, 0.0 if sign == -1 else math.inf),
+    }
+
+
+def _threshold(model: Model, classes: str) -> str:
     if model.threshold is None:
         return ""
-    label = f"CLASSES[{model.threshold.positive}]"
+    label = f"{classes}[{model.threshold.positive}]"
     return f"# The label is {label} wherever its score is at least {model.threshold.probability}.\n"
 
 
