@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.arrays import Array
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.gui.kinds import PANELS, build
-from workbench.gui.predict.table import PICTURE_SIDE, ResultModel, ResultTable
+from workbench.gui.predict.table import PICTURE_SIDE, ResultTable
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, button, column, row
 from workbench.source import Source
@@ -35,7 +35,7 @@ class RowList(QWidget):
         if name := PANELS[self._data.kind].thumbnail:
             picture = cache(lambda line: build(name, found.data, shown[line], PICTURE_SIDE))
         columns = found.columns(places[:MOST_ROWS])
-        self.table.show_results(ResultModel(columns, results=3, rows=shown, picture=picture))
+        self.table.show_results(columns, results=3, rows=shown, picture=picture)
         cut = f" The first {MOST_ROWS:,} of {len(places):,}." * (len(places) > MOST_ROWS)
         self.caption.say((caption + cut).strip())
         self._enable()

@@ -11,7 +11,7 @@ from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
 from workbench.gui.predict.mapping import MappingTable
 from workbench.gui.predict.results import save_prediction
-from workbench.gui.predict.table import ResultModel, ResultTable
+from workbench.gui.predict.table import ResultTable
 from workbench.gui.state import State
 from workbench.gui.widgets import (
     Placeholder,
@@ -118,7 +118,7 @@ class FilePage(QWidget):
         assert model is not None
         self._clear(f"{matching.table.name}: {counted(len(matching.table), 'row')}.")
         self.mapping.show_matching(matching)
-        self.table.show_results(ResultModel(matching.table.columns))
+        self.table.show_results(matching.table.columns)
         self.notes.setPlainText("\n".join(map(with_labels, matching.table.notes)))
         if matching.obstacle:
             self.problem.say(matching.obstacle)
@@ -140,7 +140,7 @@ class FilePage(QWidget):
         bounds, shares = ([], details) if prediction.model.schema.target.classes else (details, [])
         own = [answer, *bounds, disagreement, *[note] * bool(flagged), *shares]
         shown = [*own, *prediction.columns[: len(prediction.table.columns)]]
-        self.table.show_results(ResultModel(shown, results=len(own), flagged=prediction.flagged))
+        self.table.show_results(shown, results=len(own), flagged=prediction.flagged)
         counts = f"{counted(len(prediction.table), 'row')} predicted" + f", {flagged:,} flagged" * bool(
             flagged
         )
@@ -161,7 +161,7 @@ class FilePage(QWidget):
         self.problem.say("")
         self.confirm.hide()
         self.save.setEnabled(False)
-        self.table.show_results(ResultModel())
+        self.table.show_results()
         self.notes.clear()
 
     def _confirm(self) -> None:

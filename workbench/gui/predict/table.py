@@ -18,7 +18,11 @@ PICTURE_SIDE = 56
 
 
 class ResultModel(QAbstractTableModel):
-    def __init__(
+    def __init__(self) -> None:
+        super().__init__()
+        self.fill()
+
+    def fill(
         self,
         columns: Sequence[Column] = (),
         *,
@@ -28,9 +32,10 @@ class ResultModel(QAbstractTableModel):
         picture: Callable[[int], QPixmap] | None = None,
     ) -> None:
         """The first `results` columns are the model's, and rounded. `rows` number the lines, from 0."""
-        super().__init__()
+        self.beginResetModel()
         self.columns, self.rows = columns, rows
         self._results, self._flagged, self.picture = results, flagged, picture
+        self.endResetModel()
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -72,14 +77,14 @@ class ResultTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.horizontalHeader().setMaximumSectionSize(220)
-        self.show_results(ResultModel())
+        # One model for the view's whole life: replacing it made PySide crash now and then.
+        self.results = ResultModel()
+        self.setModel(self.results)
 
-    def show_results(self, results: ResultModel) -> None:
-        selection = self.selectionModel()
-        self.setModel(results)
-        self.results = results  # the view does not own its model
-        if selection:
-            selection.deleteLater()
+    def show_results(self, columns: Sequence[Column] = (), **options: Any) -> None:
+        """The arguments are those of `ResultModel.fill`."""
+        results = self.results
+        results.fill(columns, **options)
         height = PICTURE_SIDE if results.picture else self.fontMetrics().height()
         self.verticalHeader().setDefaultSectionSize(height + 6)
         for index in range(min(len(results.columns), 40)):
