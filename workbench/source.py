@@ -23,6 +23,7 @@ class Encoded:
     origins: Array | None = None  # where x holds augmented samples: the sample of each of its rows
     flags: int = 0  # as in `Problem`
     trend: tuple[Step, ...] = ()  # the output steps of the linear path
+    ongoing: tuple[int, ...] = ()  # features that move on with time, and so make no row unfamiliar
 
 
 @dataclass(frozen=True)

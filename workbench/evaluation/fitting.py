@@ -170,7 +170,8 @@ class Fit:
         folds = splitter.inner_folds(_FOLDS, _MOST_ROWS, np.random.default_rng(0))
         with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
             progress()
-            model = replace(model, novelty=fit_novelty(self.problem.x, self.problem.measured, folds))
+            novelty = fit_novelty(self.problem.x, self.problem.measured, folds, self.encoded.ongoing)
+            model = replace(model, novelty=novelty)
             progress()
             if predicted is None or self.problem.classes:
                 return model

@@ -1,5 +1,6 @@
 """Fit the test for a row whose inputs are each in range, but whose combination is unlike any that trained."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,10 +21,11 @@ _ORDINARY = 0.99  # of the validation rows
 _MARGIN = 1.1
 
 
-def fit_novelty(x: Array, measured: int, folds: Folds) -> Novelty | None:
+def fit_novelty(x: Array, measured: int, folds: Folds, skipped: Sequence[int] = ()) -> Novelty | None:
     """The limit comes from rows that the clusters have not seen. None where there are too few for that."""
     sample = x[sample_rows(len(x), _MOST_ROWS)]
     common = (np.arange(x.shape[1]) < measured) | (np.abs(sample.mean(axis=0) - 0.5) < 0.5 - _COMMON)
+    common[list(skipped)] = False
     source = np.flatnonzero(common & (np.ptp(sample, axis=0) > 0))[:_MOST_FEATURES]
     if len(x) < _FEWEST_ROWS or folds.copies == 1 or not len(source):
         return None

@@ -54,4 +54,26 @@ def piecewise_linear(x: Array, source: Array, start: Array, width: Array, low: A
     return columns.clip(low[:, None], high[:, None], out=columns).T
 
 
-OPS = (compress, encode, rescale, project, append_max, piecewise_linear)
+def clip(x: Array, low: Array, high: Array) -> Array:
+    return x.clip(low, high)
+
+
+def append_differences(x: Array, source: Array, start: Array) -> Array:
+    return np.hstack([x, x[:, source] - x[:, start]])
+
+
+def append_weekday(x: Array, source: Array) -> Array:
+    """From days since 1970, which began on a Thursday. Monday is 0."""
+    return np.hstack([x, (np.floor(x[:, source]) + 3) % 7])
+
+
+def append_waves(x: Array, source: Array, period: Array) -> Array:
+    """The sine of column `source` for each period, then the cosine."""
+    angle = (x[:, source] / period) % 1 * (2 * np.pi)
+    return np.hstack([x, np.sin(angle), np.cos(angle)])
+
+
+OPS = (
+    *(compress, encode, rescale, project, append_max, piecewise_linear),
+    *(clip, append_differences, append_weekday, append_waves),
+)

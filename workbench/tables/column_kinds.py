@@ -14,7 +14,9 @@ from workbench.arrays import Array
 from workbench.errors import DataError, Option
 from workbench.model.schema import Input, Kind
 from workbench.tables.column import Column, normalised, plain_number
-from workbench.tables.dates import check_dates, dates_as, dates_in, spell_date
+from workbench.tables.dates import check_dates, dates_as, dates_in, new_dates, spell_date
+from workbench.tables.features.dates import with_date_parts
+from workbench.tables.features.derived import Derived
 from workbench.tables.features.encoding import TableEncoder
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.reading.cells import USUAL_MARKERS, is_missing_among_numbers
@@ -47,14 +49,22 @@ class ColumnKind(Protocol):
     def read(self, column: Column, item: Input, markers: str) -> Array:
         """The raw values of another table, in which `markers` also mean a missing value."""
 
+    def check_new(self, column: Column, item: Input) -> None:
+        """Raises `DataError` where there is more to say of a `WORD` than that it is no number."""
+        return
+
     def strange(self, values: Array, item: Input, share: float) -> Array:
         """Bool per row: whether it is unlike the training rows, by more than `share` of their range."""
+
+    def derive(self, derived: Derived) -> Derived:
+        """With whatever is worked out from all the columns of this kind, before any is encoded."""
+        return derived
 
     def encode(self, encoder: TableEncoder, index: int, item: Input, values: Array) -> None:
         """Ask `encoder` for the features of input `index`, which has these raw `values` in training."""
 
 
-class Numeric:
+class Numeric(ColumnKind):
     meaning = "numbers; for the target, that means regression"
     filling = "the training median stands in"
 
@@ -91,7 +101,7 @@ class Numeric:
             encoder.standardise(index, extent.compressed(values) if extent.long_tailed else values)
 
 
-class Categorical:
+class Categorical(ColumnKind):
     meaning = "labels; for the target, that means classification"
     filling = "no category is assumed"
 
@@ -131,9 +141,9 @@ class Categorical:
             encoder.one_hot(index, len(item.categories))
 
 
-class Date:
+class Date(Numeric):
     meaning = "dates, or times of day"
-    filling = "a middling date stands in"
+    filling = "what is typical in training stands in"
 
     def check(self, column: Column) -> None:
         check_dates(column, dates_in(column))
@@ -152,19 +162,19 @@ class Date:
         return np.asarray(dates_in(column).days[rows])
 
     def read(self, column: Column, item: Input, markers: str) -> Array:
-        """In the training file's order, unless another is chosen or that file had none."""
-        form = item.form if item.form == "time" else column.date_order or item.form
-        dates = dates_as(column, form) if form else dates_in(column)
-        if dates.rivals or dates.form == "time" != item.form:
-            dates = dates_as(column, "")
+        dates = new_dates(column, item.form)
+        dates = dates_as(column, "") if dates.rivals else dates
         return np.where(dates.unread, WORD, dates.days)
+
+    def check_new(self, column: Column, item: Input) -> None:
+        check_dates(column, new_dates(column, item.form))
 
     def strange(self, values: Array, item: Input, share: float) -> Array:
         """Dates to come are what a model is for."""
         return np.asarray(values == WORD)
 
-    def encode(self, encoder: TableEncoder, index: int, item: Input, values: Array) -> None:
-        pass
+    def derive(self, derived: Derived) -> Derived:
+        return with_date_parts(derived)
 
 
 COLUMN_KINDS: dict[Kind, ColumnKind] = {"numeric": Numeric(), "categorical": Categorical(), "date": Date()}

@@ -157,7 +157,8 @@ class Dataset:
             return left, self.doubt or UNCLEAR * bool(left)
         if left and all(self.roles[index] == "ignored" for index in left):  # the rest of several targets
             return left, self.doubt * (len(left) > 1)
-        choice = choose_target(self.table, [index for index in self.having("input") if index not in asked])
+        usable = [j for j in self.having("input") if j not in asked and self.kinds[j] != "date"]
+        choice = choose_target(self.table, usable)
         if choice.sure and (flagged or choice.columns[0] in left):
             return choice.columns, ""
         return tuple(dict.fromkeys(left + choice.columns)), UNCLEAR

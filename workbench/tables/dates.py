@@ -51,6 +51,13 @@ def dates_as(column: Column, form: str) -> Dates:
     return Dates(days[column.cells], unread[column.cells], form)
 
 
+def new_dates(column: Column, form: str) -> Dates:
+    """For a model: in the `form` of its training file, unless another is chosen or that file had none."""
+    if form := form if form == "time" else column.date_order or form:
+        return dates_as(column, form)
+    return dates_as(column, "") if dates_in(column).form == "time" else dates_in(column)
+
+
 def holds_dates(column: Column) -> bool:
     """Numbers need a name that says so, unless they are written like 20240131."""
     if column.missing == len(column) or column.declared_kind == "categorical":
@@ -97,7 +104,8 @@ def check_dates(column: Column, dates: Dates) -> None:
         readings = (np.datetime64(int(days_of(column.text(row), order)), "D") for order in dates.rivals)
         named = " or ".join(f"{day.item().day} {day.item():%B %Y}" for day in readings)
         raise DataError(
-            f"In column {column.name!r}, {column.text(row)!r} could be {named}. Choose the order of dates.",
+            f"In column {column.name!r}, {column.text(row)!r} could be {named}. "
+            "Write the dates like 2024-01-31, or choose their order.",
             *(Option("date_order", order) for order in dates.rivals),
         )
 

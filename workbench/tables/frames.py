@@ -11,12 +11,12 @@ from workbench.errors import DataError
 from workbench.model.arithmetic import read_column
 from workbench.model.schema import Input
 from workbench.tables.column import Column, natural_key, spell
-from workbench.tables.column_kinds import numeric_input
+from workbench.tables.column_kinds import COLUMN_KINDS, numeric_input
+from workbench.tables.dates import holds_dates
 from workbench.tables.kinds import guess_kind, mostly_numbers
 from workbench.tables.limits import MAX_CATEGORIES
 
 _FEW = 20  # so many different numbers written as text may be codes of any form
-_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
 def is_frame(rows: Any) -> bool:
@@ -64,12 +64,11 @@ def several_targets(y: Any) -> list[tuple[str, Array, Array]]:
 
 
 def check_cells(name: str, cells: Array) -> None:
-    """Refuse what is neither a real number nor a category."""
+    """Refuse what is no real number, date or category."""
     kinds = set(map(type, cells)) if cells.dtype == object else {cells.dtype.type}
-    if any(issubclass(kind, _TIMES) or kind.__name__ == "Period" for kind in kinds):  # Period is pandas'
+    if any(issubclass(kind, datetime.timedelta | np.timedelta64) for kind in kinds):
         raise DataError(
-            f"Column {name!r} holds dates, times or durations. "
-            "Turn it into numbers, such as days since a start, or leave it out."
+            f"Column {name!r} holds durations. Turn it into numbers, such as days, or leave it out."
         )
     if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
         raise DataError(f"Column {name!r} holds complex numbers. Give their parts a column each.")
@@ -80,12 +79,16 @@ def check_cells(name: str, cells: Array) -> None:
 
 
 def describe_input(name: str, cells: Array, categorical: bool) -> Input:
-    """Numbers are numbers, and text is categories. A mixture is judged as a table's column is."""
+    """Numbers are numbers, and text is categories or dates. A mixture is judged as a table's column is."""
     if cells.dtype.kind in "fiub" and not categorical:
         return numeric_input(name, cells)
+    cells = cells.astype(str) if cells.dtype.kind == "M" else cells
     # Against no categories, `read_column` tells just the missing values from the rest.
     present = cells[~np.isnan(read_column(name, cells, ()))].tolist()
     column = Column.from_texts(name, map(_label, present))
+    if not categorical and len(column.words) and holds_dates(column):
+        COLUMN_KINDS["date"].check(column)
+        return COLUMN_KINDS["date"].describe(column, np.arange(len(column)))
     if not categorical:
         if present and all(isinstance(cell, str) for cell in present):
             _check_not_measurements(column, marked="?" in map(str, cells))

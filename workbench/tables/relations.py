@@ -113,9 +113,14 @@ def follow_one_another(groups: Column, time: Column) -> bool:
     return bool(known.any()) and explained_by_groups(groups.categories[1][known], ranks(times[known])) > 0.95
 
 
+def may_order_rows(name: str) -> bool:
+    """Not so a date of birth."""
+    return not _NO_ORDER.fullmatch(name_words(Column(name, np.zeros(0))))
+
+
 def _orders_rows(column: Column) -> bool:
     name = name_words(column)
-    if _NO_ORDER.fullmatch(name) or 2 * column.missing >= len(column):
+    if not may_order_rows(column.name) or 2 * column.missing >= len(column):
         return False
     if holds_dates(column):
         return column.distinct >= _FEWEST and dates_in(column).form != "time"

@@ -62,12 +62,14 @@ class Guess:
 def guess_roles(table: Table, progress: Progress = silent) -> Guess:
     reasons: dict[int, str] = {}
     roles: list[Role] = []
+    usable: list[int] = []  # as the target
     for index, column in enumerate(table.columns):
         progress()
-        role, reason = _own_role(table, column, leading="input" not in roles)
+        role, reason = _own_role(table, column, leading=not usable)
         if column.declared_role and not _is_empty(column):
             role, reason = cast(Role, column.declared_role), "The file says so."
         roles.append(role)
+        usable += [index] * (role == "input" and not _is_date(table, column))
         if reason:
             reasons[index] = reason
     targets = [index for index, role in enumerate(roles) if role == "target"] or numbered_targets(table)
@@ -77,7 +79,6 @@ def guess_roles(table: Table, progress: Progress = silent) -> Guess:
         several = len(targets) > 1
         choice = Choice(tuple(targets), not several, "The table has several targets." * several)
     else:
-        usable = [index for index, role in enumerate(roles) if role == "input"]
         choice = _despite_empty_columns(table, usable, choose_target(table, usable))
     if choice.sure:
         roles[choice.columns[0]], reasons[choice.columns[0]] = "target", choice.reason
@@ -97,7 +98,7 @@ def plain_role(table: Table, index: int) -> Role:
 def kind_in(table: Table, index: int, role: Role) -> Kind:
     """As `guess_kind`, but the other columns may show that a target's whole numbers are codes, or a count."""
     column = table.columns[index]
-    if role not in ("target", "hard") and table.rules == "current" and holds_dates(column):
+    if role not in ("target", "hard") and _is_date(table, column):
         return "date"
     kind = guess_kind(column, role)
     if role != "target" or column.declared_kind or len(column.words) or column.distinct <= 2:
@@ -124,6 +125,12 @@ def _is_count(column: Column, others: list[Column]) -> bool:
     if _COUNT_NAME.fullmatch(name_words(column)) or (shaped and plural and one_peak and values[0] == 0):
         return True
     return bool(shaped) and rises(column, [each for each in others if not _counts(each)])
+
+
+def _is_date(table: Table, column: Column) -> bool:
+    """Release 0.1 left dates out. An order number may well look like one."""
+    named_id = not len(column.words) and _ID_NAME.fullmatch(name_words(column))
+    return table.rules == "current" and not named_id and holds_dates(column)
 
 
 def _is_empty(column: Column) -> bool:
@@ -160,21 +167,28 @@ def _own_role(table: Table, column: Column, leading: bool) -> tuple[Role, str]:
     marking = name in ("hard", "is hard") and len(table.columns) > 2 and column.distinct <= 4
     if marking and {label.lower() for label in column.categories[0]} <= HARD_WORDS | SOFT_WORDS:
         return "hard", "It marks samples as hard or soft."
+    if _is_date(table, column):
+        return "input", "" if len(column.words) else "Its numbers are taken as dates."
     if _is_id(table, column, leading):
         return "ignored", "It looks like an ID, which says nothing about new rows."
     dated = {"date", "timestamp"} & set(name.split())
     if dated and not len(column.words) and np.nanmin(column.numbers) > 10_000:
-        return "ignored", "It holds dates or times."  # as day numbers, or as 20240131
+        return "ignored", _undated(table)
     if not len(column.words) and not column.declared_kind and guess_kind(column, "input") == "categorical":
         return "input", "Its numbers are taken as codes, not as amounts."
-    return ("input", "") if mostly_numbers(column) else _role_of_words(column)
+    return ("input", "") if mostly_numbers(column) else _role_of_words(table, column)
 
 
-def _role_of_words(column: Column) -> tuple[Role, str]:
+def _undated(table: Table) -> str:
+    unread = " that cannot be read. Write them like 2024-01-31 or 18:30" * (table.rules == "current")
+    return f"It holds dates or times{unread}."
+
+
+def _role_of_words(table: Table, column: Column) -> tuple[Role, str]:
     rows = len(column) - column.missing
     words = [column.labels[code] for code in column.words[:200]]
     if sum(bool(DATE.fullmatch(word)) for word in words) >= 0.9 * len(words):
-        return "ignored", "It holds dates or times."
+        return "ignored", _undated(table)
     if len(words) > 1 and {word.lower() for word in words} <= _SPLIT_WORDS:
         return "ignored", "It divides the rows for training and testing."
     unread = unread_numbers(column)

@@ -57,6 +57,11 @@ class TableEncoder:
     def one_hot(self, index: int, count: int) -> None:
         self.categories += [(index, code) for code in range(count)]
 
+    @property
+    def sources(self) -> list[int]:
+        """The column of each feature."""
+        return [*self.numeric, *self.flagged, *(index for index, _ in self.categories)]
+
     def encoded(self, raw: Array, progress: Progress) -> Encoded:
         numeric, flagged = self.numeric, self.flagged
         fill, centre, scale = np.array(self.statistics).reshape(-1, 3).T

@@ -52,6 +52,8 @@ def find_layout(head: Sequence[Row], options: ReadOptions) -> tuple[Layout, list
 
 def _declare(type_: str, flags: str) -> Declared:
     role = next((_ROLES[word] for word in flags.split() if word in _ROLES), None)
+    if type_ in ("t", "time"):
+        return None, role
     if type_ in _OTHER:
         return None, role or "ignored"
     return "numeric" if type_ in _NUMERIC else "categorical" if type_ else None, role
