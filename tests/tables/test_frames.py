@@ -85,7 +85,9 @@ def test_a_column_means_the_same_in_fit_predict_and_the_onnx_export(column, cate
     feed = {"it": plain, "kind": ["a"] * 24, "flag": ["True"] * 24, "count": [1.0] * 24}
     estimator.save(tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
-    (exported,) = session.run(None, {i.name: np.array(feed[i.name])[:, None] for i in session.get_inputs()})
+    (exported,) = session.run(
+        ["prediction"], {i.name: np.array(feed[i.name])[:, None] for i in session.get_inputs()}
+    )
     predicted = estimator.predict(frame)
     assert len(set(predicted.round(9))) == len(set(map(str, plain)))
     np.testing.assert_allclose(exported, predicted, atol=1e-6)
@@ -126,14 +128,7 @@ def test_many_codes_of_digits_are_categories():
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        (pd.Series(pd.to_datetime(DAYS)), "dates"),
-        (pd.Series(pd.to_datetime(DAYS, utc=True)), "dates"),
-        (pd.Series(pd.to_datetime(DAYS), dtype="category"), "dates"),
-        (pd.Series(pd.period_range("2024-01", periods=24, freq="M")), "dates"),
         (pd.Series(pd.to_timedelta(range(24), "h")), "durations"),
-        (pd.Series(DAYS), "dates"),
-        (arrow(DAYS), "dates"),
-        (pl.Series(DAYS), "dates"),
         (pd.Series(Y * 1j), "complex"),
         *((pd.Series([*Y[1:], np.inf], dtype=kind), "row 24: infinity") for kind in (float, object)),
         (pd.Series([f"{n}.5" for n in range(24)]), "looks like measurements"),
@@ -145,6 +140,27 @@ def test_many_codes_of_digits_are_categories():
 def test_a_column_that_cannot_be_used_is_named(column, message):
     with pytest.raises(DataError, match=f"Column 'it'.*{message}"):
         fitted(beside_others(column))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series(pd.to_datetime(DAYS)),
+        pd.Series(pd.to_datetime(DAYS, utc=True)),
+        pd.Series(pd.to_datetime(DAYS), dtype="category"),
+        pd.Series(pd.period_range("2024-01", periods=24, freq="M")),
+        pd.Series(DAYS),
+        arrow(DAYS),
+        pl.Series(DAYS),
+        pd.Series(list(map(str, DAYS))),
+    ],
+    ids=named,
+)
+def test_dates_of_any_type_are_dates(column):
+    estimator = fitted(beside_others(column))
+    item = estimator.model_.schema.inputs[0]
+    assert (item.kind, item.low) == ("date", 19723)
+    assert np.isfinite(estimator.predict(beside_others(column))).all()
 
 
 def test_free_text_is_refused():

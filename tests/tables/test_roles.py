@@ -47,7 +47,7 @@ def test_a_count_is_a_value(made):
         ("PatientID", RNG.permutation(N) * 7),
         ("Case", RNG.permutation(N) * 7),
         ("no", np.tile(np.arange(30), 2)[:N] + np.repeat([0, 30], 30)),
-        ("when", [f"{day % 28 + 1}/1/2024" for day in range(N)]),
+        ("when", [f"{day % 28 + 1}-Jan" for day in range(N)]),
         ("who", [f"person {n}" for n in range(N)]),
         ("notes", RNG.choice(["fine", "checked twice", ""], N)),
         ("part", RNG.choice(["train", "test"], N)),
@@ -55,7 +55,7 @@ def test_a_count_is_a_value(made):
     ],
 )
 @pytest.mark.parametrize("last", [False, True])
-def test_ids_dates_and_free_text_are_left_out_with_a_reason(made, name, cells, last):
+def test_ids_unreadable_dates_and_free_text_are_left_out_with_a_reason(made, name, cells, last):
     data = made(**({"a": A, "k": LABELS, name: cells} if last else {name: cells, "a": A, "k": LABELS}))
     assert data.having("ignored") == [data.table.find(name)] == list(data.reasons)
     assert data.target.name == "k"

@@ -8,6 +8,7 @@ from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.engine.sampling import sample_rows
 from workbench.model.model import Model
+from workbench.model.table_ops import clip
 from workbench.model.uncertainty import LEVELS, Interval
 
 _FEWEST_RESIDUALS = 2
@@ -38,12 +39,9 @@ def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interv
     slope = coefficients * weights
     log_noise = np.array([-pieces.mean(axis=0) @ slope, least, most]) + np.log(unit)
 
-    ensemble, schema, trends = model.ensemble, model.schema, _trend_ends(model)
+    ensemble, schema, trends = model.ensemble, model.schema, model.trend_ends
     variances = ensemble.ambiguity(ensemble.outputs(problem.x[sample_rows(len(problem.x), 500)]))
-    ends = [
-        (j, side, item) for j, item in enumerate(schema.inputs) if item.kind == "numeric" for side in (-1, 1)
-    ]
-    ends = [(j, side, item) for j, side, item in ends if item.low < item.high]
+    ends = [(j, side, schema.inputs[j]) for j in _ranged(model) for side in (-1, 1)]
     growth = [2 * unit if (j, side) in trends else max(2 * unit, _UNKNOWN_TREND) for j, side, _ in ends]
     return Interval(
         *(source, start, end, slope, log_noise),
@@ -56,10 +54,13 @@ def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interv
     )
 
 
-def _trend_ends(model: Model) -> set[tuple[int, int]]:
-    """The inputs and sides at which the linear path goes on."""
-    paths = (step.args for step in model.output_steps if "source" in step.args)
-    return {(j, side) for args in paths for j, side in np.broadcast(args["source"], args.get("side", 1))}
+def _ranged(model: Model) -> list[int]:
+    """The inputs beyond whose range less is known: numbers, and dates that give more than their cycles."""
+    cuts = (step.args for step in model.steps if step.op == clip.__name__)
+    cyclic = {j for args in cuts for j in np.flatnonzero(args["low"] == args["high"])}
+    cyclic -= {j for j, _ in model.trend_ends}
+    inputs = enumerate(model.schema.inputs)
+    return [j for j, item in inputs if item.low < item.high and item.form != "time" and j not in cyclic]
 
 
 def _pieces(x: Array, sizes: Array, measured: int) -> tuple[Array, Array, Array]:

@@ -18,7 +18,7 @@ from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
 from workbench.tables.column_kinds import COLUMN_KINDS, UNSEEN, WORD
 from workbench.tables.matching.columns import Matching
-from workbench.tables.matching.values import as_input, read_values, strange
+from workbench.tables.matching.values import FAR, as_input, read_values, strange
 from workbench.tables.table import Table
 from workbench.text import counted, listed
 
@@ -136,7 +136,7 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
     if most_votes and (split := prediction.disagreement >= 0.5).any():
         note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
         flags.append(Flag(split, "no majority", [note]))
-    flags += _model_flags(model, prediction)
+    flags += [*_model_flags(model, prediction), *_trend_flags(model, raw)]
     result, truth = PredictedTable(model, table, prediction, flags), None
     if matching.target is not None:
         truth = read_values(table, matching.target, as_input(target))
@@ -157,6 +157,18 @@ def _model_flags(model: Model, prediction: Prediction) -> Iterator[Flag]:
     ):
         note = f"The prediction is held at 0, which the target never crossed in training ({_rows(rows)})."
         yield Flag(rows, "held at 0", [note])
+
+
+def _trend_flags(model: Model, raw: Array) -> Iterator[Flag]:
+    """No date is strange in itself, but a trend in time may be carried far."""
+    for index in sorted({index for index, _ in model.trend_ends}):
+        item = model.schema.inputs[index]
+        if item.kind == "date" and (far := COLUMN_KINDS["numeric"].strange(raw[:, index], item, FAR)).any():
+            note = (
+                f"Column {item.name!r}: the trend of the training dates, {COLUMN_KINDS[item.kind].span(item)}, "
+                f"is carried far beyond them ({_rows(far)}). The data cannot show that it goes on there."
+            )
+            yield Flag(far, f"trend in {item.name} carried far", [note])
 
 
 def full_prediction(model: Model, raw: Array, progress: Progress = silent) -> Prediction:
@@ -180,6 +192,7 @@ def raw_matrix(matching: Matching, progress: Progress = silent) -> tuple[Array, 
         assert at is not None
         raw[:, j] = values = read_values(table, at, item)
         if len(words := np.flatnonzero(values == WORD)):
+            COLUMN_KINDS[item.kind].check_new(table.columns[at], item)
             raise DataError(
                 f"{table.name}: {matching.source(at)}, row {words[0] + 1}: "
                 f"{table.columns[at].text(words[0])[:40]!r} is not a number, as the input {item.name!r} "

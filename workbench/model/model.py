@@ -50,6 +50,12 @@ class Model:
         return Output(self.schema.target.task, self.output_steps, self.threshold)
 
     @property
+    def trend_ends(self) -> set[tuple[int, int]]:
+        """The inputs and sides at which the linear path goes on."""
+        paths = (step.args for step in self.output_steps if "source" in step.args)
+        return {(j, side) for args in paths for j, side in np.broadcast(args["source"], args.get("side", 1))}
+
+    @property
     def classes_(self) -> Array:
         return np.array(self.schema.target.classes)
 

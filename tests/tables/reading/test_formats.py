@@ -39,11 +39,11 @@ def test_a_cover_sheet_is_passed_over_and_another_can_be_chosen(read, values):
             read(content, sheet=sheet)
 
 
-def test_dates_and_remarks_in_a_workbook_are_no_inputs(read):
+def test_a_workbook_has_dates_and_remarks_that_are_no_inputs(read):
     rows = [[datetime.date(2024, 1, day), day * 0.5, day % 2 == 0] for day in range(1, 9)]
     rows[2] += ["", "check this"]
     data = read(workbook(Data=[["day", "x", "ok"], *rows]))
-    assert data.roles == ("ignored", "input", "target", "ignored")
+    assert data.roles == ("time", "input", "target", "ignored")
     assert data.target.classes == ("FALSE", "TRUE")
 
 
@@ -99,7 +99,8 @@ def test_arff_keeps_its_declared_kinds(read, values):
     data = read(ARFF)
     assert values(data)["size"] == [1.5, None]
     assert values(data)["the code"] == ["2", "N/A"]
-    assert data.roles == ("input", "input", "ignored", "target")
+    assert data.roles == ("input", "input", "input", "target")
+    assert data.kinds[2] == "date"
     assert data.target.classes == ("p", "q r")
 
 

@@ -78,7 +78,7 @@ def _raw(g: Graph, schema: Schema) -> str:
 
 
 def _column(g: Graph, item: Input, markers: tuple[str, ...]) -> str:
-    if item.kind == "numeric":
+    if item.kind != "categorical":
         values = g.input(item.name, np.float64, 1)
         for number in filter(math.isfinite, map(plain_number, markers)):
             values = g("Where", g("Equal", values, number), np.nan, values)

@@ -17,9 +17,9 @@ from workbench.atomic import PathLike, write_text
 from workbench.export.lowering import lower
 from workbench.export.python.interface import ONE_TARGET, SEVERAL_TARGETS
 from workbench.export.python.primitives import emit
-from workbench.model.arithmetic import read_column
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, gathered
+from workbench.model.readers import READERS
 from workbench.model.steps import OPS
 from workbench.version import __version__
 
@@ -34,6 +34,8 @@ predict_interval({argument}, level) gives a value's bounds, and flags({argument}
 from __future__ import annotations
 
 import base64
+import datetime
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -86,13 +88,14 @@ def _array(dtype, shape, text):
 
 _TABLE_USAGE = """\
 `columns` is a dict or data frame that has values for each name in INPUTS; other columns are ignored.
-INPUTS lists the categories of each column that has them. None, NaN, "" and MARKERS are missing."""
+INPUTS lists the categories of each column that has them, and for dates the order of day and month.
+Dates are text or date objects. None, NaN, "" and MARKERS are missing."""
 _TABLE_READER = """\
 def _raw(columns):
     absent = [name for name in INPUTS if name not in columns]
     if absent:
         raise ValueError(f"The model needs these columns, which are missing: {', '.join(absent)}.")
-    read = [read_column(name, columns[name], categories, MARKERS) for name, categories in INPUTS.items()]
+    read = [reader(name, columns[name], INPUTS[name], MARKERS) for name, reader in zip(INPUTS, READERS)]
     if len({len(column) for column in read}) > 1:
         raise ValueError("The columns differ in length.")
     return np.stack(read, axis=1)
@@ -126,15 +129,18 @@ def export_python(model: AnyModel, path: PathLike) -> None:
     constants |= {name: step.args for name, step in steps.items()} | arrays
     argument = "pixels" if schema.picture else "columns"
     functions = list(dict.fromkeys(OPS[step.op] for step in steps.values()))
+    ending = ""
     if schema.picture:
         inputs, width = f"PICTURE = {schema.picture}", math.prod(schema.picture)
     else:
-        columns = {i.name: i.categories if i.kind == "categorical" else None for i in schema.inputs}
+        columns = {i.name: i.detail for i in schema.inputs}
         inputs, width = (
             f"INPUTS = {_literal(columns)}\nMARKERS = {_literal(schema.marker_list)}",
             len(columns),
         )
-        functions.append(read_column)
+        readers = [READERS[item.kind] for item in schema.inputs]
+        functions += dict.fromkeys(f for reader in readers for f in (reader.read, *reader.calls))
+        ending = f"READERS = {_bracketed('[]', [reader.read.__name__ for reader in readers])}\n"
     head = _HEAD.format(
         version=__version__,
         argument=argument,
@@ -153,7 +159,7 @@ def export_python(model: AnyModel, path: PathLike) -> None:
         computation=textwrap.indent("\n".join(lines), "    "),
     )
     tail = "".join(f"{name} = {_literal(value)}\n" for name, value in constants.items())
-    write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), tail]))
+    write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), ending + tail]))
 
 
 def _constants(model: Model) -> dict[str, Any]:
