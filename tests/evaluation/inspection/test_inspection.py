@@ -87,12 +87,23 @@ def test_roc_areas_agree_with_scikit_learn_despite_ties(seed):
         assert curve.area == pytest.approx(metrics.roc_auc_score(y == k, scores[:, k]))
 
 
+@pytest.mark.parametrize("positive", [0, 1])
+def test_calibration_spreads_its_points_over_a_rare_classes_probabilities(positive):
+    rng = np.random.default_rng(0)
+    p = 1 / (1 + np.exp(rng.normal(6, 2.7, 3000)))
+    y = ((rng.random(3000) < p) == positive).astype(int)
+    curve = calibration(np.c_[1 - p, p] if positive else np.c_[p, 1 - p], y, y, positive)
+    assert np.mean(y == positive) < 0.04
+    assert np.sum(curve.stated > 0.1) >= 6
+    assert np.mean((curve.low < curve.stated) & (curve.stated < curve.high)) >= 0.9
+
+
 def test_calibration_tells_true_probabilities_from_overconfident_ones():
     rng = np.random.default_rng(0)
     p = rng.random(20_000)
     y = (rng.random(len(p)) < p).astype(int)
-    np.testing.assert_allclose(*calibration(np.c_[1 - p, p], p > 0.5, y), atol=0.03)
-    stated, observed = calibration(np.c_[p <= 0.5, p > 0.5].astype(float), p > 0.5, y)
+    np.testing.assert_allclose(*calibration(np.c_[1 - p, p], p > 0.5, y)[:2], atol=0.03)
+    stated, observed, *_ = calibration(np.c_[p <= 0.5, p > 0.5].astype(float), p > 0.5, y)
     assert observed[stated == 1] == pytest.approx(0.75, abs=0.03)
 
 

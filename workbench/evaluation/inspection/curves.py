@@ -11,6 +11,7 @@ from workbench.engine.sampling import sample_rows
 _MOST_CURVES = 8
 _MOST_SCORES = 2_000_000
 _MOST_POINTS = 1000
+_Z = 1.96
 
 
 class Roc(NamedTuple):
@@ -18,6 +19,15 @@ class Roc(NamedTuple):
     false: Array  # rates of false positives, rising from 0 to 1
     true: Array
     area: float
+
+
+class Calibration(NamedTuple):
+    """For each bin of rows. `low` to `high` is the 95% range of the observed share."""
+
+    stated: Array
+    observed: Array
+    low: Array
+    high: Array
 
 
 def roc_curves(scores: Array, y: Array, labels: Sequence[str]) -> list[Roc]:
@@ -29,15 +39,24 @@ def roc_curves(scores: Array, y: Array, labels: Sequence[str]) -> list[Roc]:
     return [_roc(labels[k], scores[:, k], y == k) for k in shown if 0 < np.sum(y == k) < len(y)]
 
 
-def calibration(probabilities: Array, predicted: Array, y: Array) -> tuple[Array, Array]:
-    """Stated probability against observed share, for the second of two classes or else the predicted one."""
-    chosen = np.ones(len(y), int) if probabilities.shape[1] == 2 else predicted
-    stated = probabilities[np.arange(len(y)), chosen]
-    # Bins of equal count, so that no point rests on a row or two.
-    edges = np.quantile(stated, np.linspace(0, 1, np.clip(len(y) // 10, 2, 10) + 1)[1:-1])
+def calibration(probabilities: Array, predicted: Array, y: Array, positive: int = 1) -> Calibration:
+    """Stated probability against observed share, for `positive` of two classes or else the predicted one."""
+    two = probabilities.shape[1] == 2
+    chosen = np.full(len(y), positive) if two else predicted
+    stated, hits = probabilities[np.arange(len(y)), chosen], y == chosen
+    # Bins of equal count would put nearly all points of a rare class at 0, so its likely rows weigh more.
+    rarity = max(0, 1 - 2 * stated.mean()) if two else 0
+    weights = 1 - rarity + rarity * stated / max(stated.mean(), 1e-300)
+    count = np.clip(min(len(y) // 10, hits.sum() // 5), 2, 10)
+    levels = np.linspace(0, 1, count + 1)[1:-1]
+    edges = np.quantile(stated, levels, weights=weights + 1e-12, method="inverted_cdf")
     bins = np.unique(np.searchsorted(edges, stated), return_inverse=True)[1]
     sizes = np.bincount(bins)
-    return np.bincount(bins, stated) / sizes, np.bincount(bins, y == chosen) / sizes
+    observed = np.bincount(bins, hits) / sizes
+    shrink = 1 + _Z**2 / sizes  # Wilson's interval
+    centre = (observed + _Z**2 / (2 * sizes)) / shrink
+    reach = _Z * np.sqrt(observed * (1 - observed) / sizes + (_Z / (2 * sizes)) ** 2) / shrink
+    return Calibration(np.bincount(bins, stated) / sizes, observed, centre - reach, centre + reach)
 
 
 def _roc(label: str, scores: Array, positive: Array) -> Roc:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.evaluation.inspection.curves import Roc, calibration, roc_curves
+from workbench.evaluation.decisions import rarer
+from workbench.evaluation.inspection.curves import Calibration, Roc, calibration, roc_curves
 from workbench.evaluation.inspection.members import Members, score_members
 from workbench.evaluation.prediction import full_prediction, target_column
 from workbench.model.model import Model
@@ -29,7 +31,9 @@ class Inspection:
     worst: Array  # places: the wrong labels, the surest first; or all values, the furthest off first
     members: Members
     rocs: Sequence[Roc] = ()
-    calibration: tuple[Array, Array] = (np.empty(0), np.empty(0))
+    calibration: Calibration | None = None
+    probabilities: Array | None = None  # [n, classes]
+    positive: int = 1  # of two classes, the one that is looked for
     coverage: Array | None = None  # the share of rows inside the interval, at each of its levels
 
     @property
@@ -54,6 +58,10 @@ class Inspection:
         data, rows = self.data, self.rows[places]
         outcomes = {"actual": self.y, "prediction": self.predicted}
         columns = [target_column(name, values[places], self.labels) for name, values in outcomes.items()]
+        if self.probabilities is not None:
+            two = {self.labels[self.positive]: self.positive} if len(self.labels) == 2 else None
+            shown: dict[str, Any] = two or {name: values[places] for name, values in outcomes.items()}
+            columns += [Column(f"p({name})", self.probabilities[places, at]) for name, at in shown.items()]
         columns.append(Column("disagreement", self.disagreement[places]))
         return columns + [
             cells if isinstance(cells, Column) else Column.from_texts(name, cells)
@@ -79,4 +87,6 @@ def inspect_model(model: Model, data: Source, rows: Array, progress: Progress = 
     wrong = np.flatnonzero(y != predicted)
     worst = wrong[np.argsort(-probabilities[wrong, predicted[wrong]], kind="stable")]
     rocs = roc_curves(probabilities, y, model.schema.target.labels)
-    return found(worst, members, rocs, calibration(probabilities, predicted, y))
+    positive = model.threshold.positive if model.threshold else rarer(y)
+    curve = calibration(probabilities, predicted, y, positive)
+    return found(worst, members, rocs, curve, probabilities, positive)

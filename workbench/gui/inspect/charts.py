@@ -60,17 +60,20 @@ def roc(plot: Plot, found: Inspection) -> None:
 
 
 def calibration(plot: Plot, found: Inspection) -> None:
-    of = found.labels[1] if len(found.labels) == 2 else "the predicted class"
+    of = found.labels[found.positive] if len(found.labels) == 2 else "the predicted class"
     plot.describe(
         title="Calibration",
         caption="On the diagonal, probabilities mean what they say.",
         x_label=f"probability of {of}",
         y_label="observed share",
     )
+    assert found.calibration is not None
+    stated, observed, low, high = found.calibration
     with plot.drawing():
-        plot.diagonal("calibrated", 0, 1)
-        plot.line("ensemble", *found.calibration, in_legend=False)
-        plot.points("a group of rows", *found.calibration, size=7)
+        plot.diagonal("calibrated", 0, max(stated.max(), high.max()))
+        plot.band("95% range", stated, low, high)
+        plot.line("ensemble", stated, observed, in_legend=False)
+        plot.points("rows", stated, observed, size=7)
 
 
 def agreement(plot: Plot, found: Inspection) -> None:
