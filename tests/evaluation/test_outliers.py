@@ -24,10 +24,10 @@ def test_a_mistyped_cell_is_named_and_left_out(part, column, tmp_path, capsys):
     rng, path = np.random.default_rng(0), tmp_path / "d.csv"
     x = rng.standard_normal((200, 2))
     y = 50 + x @ [5, 3] + rng.standard_normal(200)
-    clean = workbench.train(data := table(path, x, y), "bagging")
+    clean = workbench.train(data := table(path, x, y), "bagging", refit=False)
     row = getattr(hold_out(data, Holdout()), part)[5]
     (y if column == "y" else x[:, 0])[row] = 5000
-    run = workbench.train(table(path, x, y), "bagging")
+    run = workbench.train(table(path, x, y), "bagging", refit=False)
     named = f"row {row + 1} ('{column}' is 5000)"
     assert run.error < 1.2 * clean.error
     assert named in run.summary
@@ -46,7 +46,7 @@ def test_exports_follow_trends_and_keep_the_sign(product, tmp_path):
     rng = np.random.default_rng(0)
     x = np.column_stack([rng.lognormal(2, 1.5, 300), rng.uniform(1, 10, 300)])
     y = (x.prod(axis=1) if product else x @ [2, 3]) * rng.lognormal(0, 0.01, 300)
-    model = workbench.train(table(tmp_path / "d.csv", x, y), "bagging").model
+    model = workbench.train(table(tmp_path / "d.csv", x, y), "bagging", refit=False).model
     rows = {
         "a": np.array([5000, 300, 5, -900, np.nan, np.inf, 7]),
         "b": np.array([5, 5, 30, 1, 5, 5, np.nan]),

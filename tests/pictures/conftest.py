@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout
 from workbench.methods.gasen import METHOD
 from workbench.pictures.folder import synthetic_ears
 from workbench.pictures.settings import PictureSettings
@@ -24,7 +25,7 @@ def few(ears):
 
 @pytest.fixture(scope="session")
 def run(few):
-    run = Run(few, Recipe(METHOD, METHOD.settings()))
+    run = Run(few, Recipe(METHOD, METHOD.settings()), Holdout(refit=False))
     train(run, Control())
     return run
 

@@ -8,6 +8,7 @@ import pytest
 from workbench.data.examples import EXAMPLES
 from workbench.errors import SettingError, TrainingError
 from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import METHODS, find_method
 from workbench.progress import silent
 from workbench.project import replay
@@ -21,7 +22,7 @@ CLASSIFIERS = [key for key, method in METHODS.items() if "classification" in met
 def trained(data, key, **run):
     method = find_method(key)
     brief = {"generations": 6} if "generations" in method.settings.params() else {}
-    run = Run(data, Recipe(method, method.settings(**brief)), **run)
+    run = Run(data, Recipe(method, method.settings(**brief)), Holdout(refit=False), **run)
     train(run, Control())
     return run
 

@@ -75,7 +75,15 @@ def test_everything_comes_back(project, path):
     assert opened.runs[1].own_score.error == project.runs[1].own_score.error > 0
     np.testing.assert_equal(opened.runs[1].detail.pack(), project.runs[1].detail.pack())
     for field in dataclasses.fields(Run):  # so that a new field cannot be forgotten
-        if field.name not in ("data", "split", "model", "detail", "replay"):
+        if field.name not in (
+            "data",
+            "split",
+            "scored_model",
+            "refitted_model",
+            "refit_began",
+            "detail",
+            "replay",
+        ):
             assert [getattr(r, field.name) for r in opened.runs] == [
                 getattr(r, field.name) for r in project.runs
             ]
@@ -95,8 +103,8 @@ def test_a_moved_project_needs_no_data_file_and_scores_as_its_curves_say(tmp_pat
     assert opened.data.origin == project.data.origin
     assert (opened.data.origin.found.used["decimal"], opened.data.table.markers) == ("comma", "-200")
     assert (opened.selected.status, opened.selected.records) == ("finished", run.records)
-    held = opened.data.samples(opened.model.schema, opened.selected.split.test)
-    wrong = opened.model.prediction(held.x).value != held.y
+    held = opened.data.samples(opened.selected.scored_model.schema, opened.selected.split.test)
+    wrong = opened.selected.scored_model.prediction(held.x).value != held.y
     assert wrong.mean() == run.records[run.kept - 1]["holdout_error"]
 
 

@@ -21,6 +21,7 @@ from workbench.pictures.identification import identify, identify_path
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import is_picture
 from workbench.progress import Progress
+from workbench.project.result import carried_score
 from workbench.tables.column import Column
 from workbench.tables.dataset import Dataset
 from workbench.tables.matching.columns import Matching, find_columns, match_columns
@@ -64,6 +65,7 @@ def run(args: argparse.Namespace) -> None:
     columns, notes, scores = (
         _pictures(model.parts[0], args, progress) if pictures else _rows(model, args, progress)
     )
+    notes += carried_score(model)
     for text in notes:
         note(f"note: {text}")
     if args.out:

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.evaluation.ranges import Range, rmse_range, share_range
-from workbench.evaluation.scores import SCORE_LABELS, describe_scores, error, format_score, score
+from workbench.evaluation.scores import describe_scores, error, format_score, score
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Target
 from workbench.text import counted, listed
@@ -63,15 +63,32 @@ class Assessment:
     @property
     def lines(self) -> list[str]:
         """What matters most comes first."""
+        error, others, guess = self._figures
+        first = error[0].upper() + error[1:] + f"; always {guess}" * bool(guess)
+        return [*self._lead, f"{first}.", f"Scored on {self.scored_on}{f': {others}' * bool(others)}."]
+
+    @property
+    def sentences(self) -> str:
+        """As one paragraph."""
+        error, others, guess = self._figures
+        figures = f"On {self.scored_on}: {', '.join(filter(None, (error, others)))}."
+        return " ".join([*self._lead, figures, f"Always {guess}."])
+
+    @property
+    def _lead(self) -> list[str]:
+        return [self.rare.sentence] if self.rare else []
+
+    @property
+    def _figures(self) -> tuple[str, str, str]:
+        """The error with its range, the other scores, and the baseline."""
         name, value = self._error
-        first = f"{SCORE_LABELS[name][0].upper()}{SCORE_LABELS[name][1:]} {format_score(name, value)}"
+        error = describe_scores({name: value})
         if self.range:
-            first += " (95% range {} to {})".format(*(format_score(name, end) for end in self.range))
-        if self.baseline is not None:
-            first += f"; always guessing {self.guess} gives {format_score(name, self.baseline)}"
+            error += " (95% range {} to {})".format(*(format_score(name, end) for end in self.range))
         others = describe_scores({key: figure for key, figure in self.scores.items() if key != name})
-        last = f"Scored on {self.scored_on}" + f": {others}" * bool(others)
-        return [*([self.rare.sentence] if self.rare else []), f"{first}.", f"{last}."]
+        if self.baseline is None:
+            return error, others, ""
+        return error, others, f"guessing {self.guess} gives {format_score(name, self.baseline)}"
 
     @property
     def warning(self) -> str:
@@ -98,7 +115,11 @@ class Assessment:
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**{**values, "rare": values["rare"] and Detection(**values["rare"])})
+        return cls(**_ranged(values) | {"rare": values["rare"] and Detection(**_ranged(values["rare"]))})
+
+
+def _ranged(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {**values, "range": values["range"] and tuple(values["range"])}
 
 
 def assess(
@@ -111,7 +132,8 @@ def assess(
     rare: Sequence[int] | None = None,
 ) -> Assessment:
     """The guess, and by default the rare classes, come from the targets `taught`."""
-    scores = score(prediction, y)
+    # A class that the model does not know has no probability to score.
+    scores = {"error": error(prediction, y)} if target.classes and y.min() < 0 else score(prediction, y)
     if not target.classes:
         baseline = error(Prediction(np.full(len(y), taught.mean())), y)
         return Assessment(
@@ -124,7 +146,7 @@ def assess(
         found = ~wrong[cases]
         limits = share_range(found, units[cases], found) if len(found) else None
         detection = Detection([target.labels[k] for k in rare], len(found), int(found.sum()), alarms, limits)
-    limits, baseline = share_range(wrong, units, y == np.bincount(y).argmax()), float(np.mean(y != usual))
+    limits, baseline = share_range(wrong, units, y == y[0]), float(np.mean(y != usual))
     return Assessment(scores, len(y), scored_on, limits, baseline, repr(target.labels[usual][:40]), detection)
 
 

@@ -9,18 +9,18 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError, Option
-from workbench.evaluation.scores import describe_scores, error, score
+from workbench.evaluation.assessment import Assessment
+from workbench.evaluation.known_targets import assess_file
 from workbench.model.model import Model
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.model.uncertainty import NEAR
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
-from workbench.tables.column_kinds import COLUMN_KINDS, UNSEEN, WORD
+from workbench.tables.column_kinds import COLUMN_KINDS, WORD
 from workbench.tables.matching.columns import Matching
-from workbench.tables.matching.values import FAR, as_input, read_values, strange
+from workbench.tables.matching.values import FAR, as_input, read_values, rows_in, strange
 from workbench.tables.table import Table
-from workbench.text import counted, listed
 
 MAX_RESULTS = 100_000_000  # rows × classes
 _NAMED_VALUES = 5
@@ -79,13 +79,16 @@ class PredictedTable(ResultColumns):
     prediction: Prediction  # with the disagreement
     flags: list[Flag]
     remarks: list[str] = field(default_factory=list)
-    figures: dict[str, float] = field(default_factory=dict)  # those of `score`, where the target is there
-    scored: int = 0  # rows
+    assessment: Assessment | None = None  # where the target is there
     trained: int = 0  # about how many of the scored rows, or without a score of all, the model trained on
 
     @property
     def parts(self) -> tuple["PredictedTable"]:
         return (self,)
+
+    @property
+    def figures(self) -> dict[str, float]:
+        return self.assessment.scores if self.assessment else {}
 
     @property
     def notes(self) -> list[str]:
@@ -101,14 +104,13 @@ class PredictedTable(ResultColumns):
     @property
     def verdict(self) -> str:
         """The score, and whether it is one on training rows."""
-        rows = self.scored or len(self.table)
+        rows = self.assessment.rows if self.assessment else len(self.table)
         share = "All" if self.trained == rows else f"About {self.trained:,}"
         match = "match rows that the model trained on"
-        if not self.figures:
+        if self.assessment is None:
             return f"{share} of these {rows:,} rows {match}." * bool(self.trained)
-        scores = f"On {counted(rows, 'row')} with a known target: {describe_scores(self.figures)}."
         seen = f" {share} of them {match}, so expect a worse score on new rows."
-        return scores + seen * bool(self.trained)
+        return self.assessment.sentences + seen * bool(self.trained)
 
     @cached_property
     def results(self) -> tuple[Column, ...]:
@@ -134,28 +136,29 @@ def predict(model: Model, matching: Matching, progress: Progress = silent) -> Pr
     assert prediction.disagreement is not None
     most_votes = target.classes and model.ensemble.rule == "vote" and not model.threshold
     if most_votes and (split := prediction.disagreement >= 0.5).any():
-        note = f"No class has a majority of the votes in {_rows(split)}; the one with the most is given."
+        note = f"No class has a majority of the votes in {rows_in(split)}; the one with the most is given."
         flags.append(Flag(split, "no majority", [note]))
     flags += [*_model_flags(model, prediction), *_trend_flags(model, raw)]
-    result, truth = PredictedTable(model, table, prediction, flags), None
+    remarks, assessment, truth = list[str](), None, None
     if matching.target is not None:
         truth = read_values(table, matching.target, as_input(target))
-        result = PredictedTable(model, table, prediction, flags, *_scored(prediction, truth))
-        if result.scored:
-            raw, truth = raw[np.isfinite(truth)], truth[np.isfinite(truth)]
-    return replace(result, trained=model.digest.count(raw, truth) if model.digest else 0)
+        remarks, assessment, scored = assess_file(model, raw, prediction, truth, progress)
+        if assessment:
+            raw, truth = raw[scored], truth[scored]
+    trained = model.digest.count(raw, truth) if model.digest else 0
+    return PredictedTable(model, table, prediction, flags, remarks, assessment, trained)
 
 
 def _model_flags(model: Model, prediction: Prediction) -> Iterator[Flag]:
     assert prediction.outside is not None
     if prediction.unfamiliar is not None and (rows := prediction.unfamiliar & ~prediction.outside).any():
-        note = f"Each input is in range, but the combination is unlike any in training ({_rows(rows)})."
+        note = f"Each input is in range, but the combination is unlike any in training ({rows_in(rows)})."
         yield Flag(rows, "unfamiliar combination", [note])
     if (
         any("sign" in step.args for step in model.output_steps)
         and (rows := prediction.outside & (prediction.value == 0)).any()
     ):
-        note = f"The prediction is held at 0, which the target never crossed in training ({_rows(rows)})."
+        note = f"The prediction is held at 0, which the target never crossed in training ({rows_in(rows)})."
         yield Flag(rows, "held at 0", [note])
 
 
@@ -166,7 +169,7 @@ def _trend_flags(model: Model, raw: Array) -> Iterator[Flag]:
         if item.kind == "date" and (far := COLUMN_KINDS["numeric"].strange(raw[:, index], item, FAR)).any():
             note = (
                 f"Column {item.name!r}: the trend of the training dates, {COLUMN_KINDS[item.kind].span(item)}, "
-                f"is carried far beyond them ({_rows(far)}). The data cannot show that it goes on there."
+                f"is carried far beyond them ({rows_in(far)}). The data cannot show that it goes on there."
             )
             yield Flag(far, f"trend in {item.name} carried far", [note])
 
@@ -217,25 +220,6 @@ def _unit_flags(column: Column, values: Array, item: Input) -> Iterator[Flag]:
     yield Flag(~np.isnan(values), f"{item.name} {new}", [note])
 
 
-def _scored(prediction: Prediction, truth: Array) -> tuple[list[str], dict[str, float], int]:
-    known, remarks = np.isfinite(truth), []
-    if (words := truth == WORD).any():
-        remarks.append(f"The target is not a number in {_rows(words)}, which the score leaves out.")
-    if not known.any():
-        return remarks, {}, 0
-    prediction, y = prediction.take(known), truth[known]
-    if prediction.probabilities is None:
-        return remarks, score(prediction, y), len(y)
-    if not (unseen := truth == UNSEEN).any():
-        return remarks, score(prediction, y.astype(np.int64)), len(y)
-    if unseen[known].all():
-        return ["The target's column holds none of the model's classes, so there is no score."], {}, 0
-    remarks.append(
-        f"The target is a class that the model does not know in {_rows(unseen)}: counted as wrong."
-    )
-    return remarks, {"error": error(prediction, y)}, len(y)
-
-
 def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[Flag]:
     """`close`: a predicted value is a guess just past the training range, where a class seldom changes."""
     odd, missing, name = strange(values, item), np.isnan(values), f"Column {item.name!r}"
@@ -243,36 +227,33 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
         column = column.labelled()
         codes = np.unique(column.cells[odd])
         notes = [
-            f"{name}: {column.labels[code][:40]!r} was not seen in training ({_rows(column.cells == code)})."
+            f"{name}: {column.labels[code][:40]!r} was not seen in training ({rows_in(column.cells == code)})."
             for code in codes[:_NAMED_VALUES]
         ]
         if len(rest := codes[_NAMED_VALUES:]):
-            notes.append(f"{name}: {len(rest):,} more were not seen ({_rows(np.isin(column.cells, rest))}).")
+            notes.append(
+                f"{name}: {len(rest):,} more were not seen ({rows_in(np.isin(column.cells, rest))})."
+            )
         yield Flag(odd, f"unseen {item.name}", notes)
     elif odd.any():
         worst = values[odd][np.abs(values[odd] - (item.low + item.high) / 2).argmax()]
         note = (
             f"{name}: {'' if odd.sum() == 1 else 'values such as '}{spell(worst)} "
             f"{'is' if odd.sum() == 1 else 'are'} far outside the training range, "
-            f"{item.low:.6g} to {item.high:.6g} ({_rows(odd)})."
+            f"{item.low:.6g} to {item.high:.6g} ({rows_in(odd)})."
         )
         yield Flag(odd, f"{item.name} far outside its range", [note])
     if close and (beyond := strange(values, item, NEAR) & ~odd).any():
         note = (
-            f"{name} is outside the training range, {item.low:.6g} to {item.high:.6g} ({_rows(beyond)}). "
+            f"{name} is outside the training range, {item.low:.6g} to {item.high:.6g} ({rows_in(beyond)}). "
             "The data cannot show that a trend carries on there."
         )
         yield Flag(beyond, f"{item.name} outside its range", [note])
     if missing.any():
         empty = missing.all() and len(missing) > 1
-        where = "has no values at all" if empty else f"is missing in {_rows(missing)}"
+        where = "has no values at all" if empty else f"is missing in {rows_in(missing)}"
         filling = COLUMN_KINDS[item.kind].filling
         yield Flag(missing, f"{item.name} missing", [f"{name} {where}: {filling}."])
-
-
-def _rows(mask: Array) -> str:
-    rows = np.flatnonzero(mask) + 1
-    return f"row{'s' * (len(rows) > 1)} {listed(rows.tolist())}"
 
 
 def _extended(text: str, brief: str) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.arrays import Array
 from workbench.evaluation.assessment import Assessment, assess
 from workbench.methods.registry import data_warnings
+from workbench.model.multi_target import AnyModel
 from workbench.model.prediction import Prediction
 from workbench.progress import Progress, silent
 from workbench.text import counted
@@ -116,10 +117,21 @@ def model_card(run: Run, refitted_on: int = 0) -> dict[str, Any]:
         words += [_by_hand(run), assessment.warning, _learnt(trained, refitted_on)]
     return (assessment.as_json() if assessment else {}) | {
         "error": run.error,
+        "split": run.split.kind(run.data),
+        "independent_rows": run.data.relations.kind == "random",
         "refitted": bool(refitted_on),
         "training_rows": refitted_on or trained,
         "summary": " ".join(filter(None, words)),
     }
+
+
+def carried_score(model: AnyModel) -> list[str]:
+    """What a model alone can say of its score. One from an estimator or from release 0.1.0 has nothing."""
+    cards = {part.schema.target.name: part.card for part in model.parts if part.card}
+    return [
+        f"From training{f', {name}' * (len(model.parts) > 1)}: {card['summary']}"
+        for name, card in cards.items()
+    ]
 
 
 def _learnt(trained: int, refitted_on: int = 0) -> str:

@@ -192,6 +192,10 @@ def _check_model(model: Model) -> None:
         raise ValueError("its class labels are not distinct values")
     if math.prod(schema.picture) > _MAX_PIXELS:
         raise ValueError("its pictures are too large")
+    if model.card:
+        rare = (model.card.get("rare") or {}).get("labels", ())
+        if not isinstance(model.card["summary"], str) or not set(rare) <= set(schema.target.labels):
+            raise ValueError("its score does not fit its target")
     row = np.zeros((1, schema.width))
     with np.errstate(all="ignore"):
         try:

@@ -36,7 +36,7 @@ def tab(qtbot, state):
 def trained(tab, state, settle):
     def train(*paths, **request):
         state.open_data(open_data(Request(paths, **request)))
-        state.train(state.data, default_recipe(state.data), Holdout())
+        state.train(state.data, default_recipe(state.data), Holdout(refit=False))
         settle(state)
         return state.project.selected
 
@@ -78,17 +78,13 @@ def test_a_confusion_cell_opens_its_rows_whatever_data_is_open(tab, trained, sta
     assert listed.rowCount() == tab.found.confusion[2, 2] > 0
 
 
-def test_one_click_trains_the_runs_own_settings_on_all_its_rows(tab, trained, state, settle):
+def test_a_run_on_all_rows_has_nothing_to_inspect(tab, trained, state, settle):
     run = trained("mexican-hat")
     assert [plot.figure.title for plot in visit(tab, settle) if plot.figure.series][1] == "Residuals"
-    state.open_data(open_data(Request(["wine"])))
-    tab.train_all.click()
+    state.train(run.data, run.recipe, Holdout(holdout=0))
     settle(state)
-    final = state.project.selected
-    assert (final.data, final.recipe, len(final.split.train)) == (run.data, run.recipe, len(run.data))
     assert "trained on all rows" in tab.placeholder.text()
     assert tab.placeholder.isVisible()
-    assert not tab.train_all.isEnabled()
 
 
 def test_pictures_are_listed_with_their_thumbnails(tab, trained, settle, report):
@@ -131,7 +127,13 @@ def test_a_runs_report_stands_alone_and_keeps_text_as_text(trained, report):
     html = report(saving.save_run_report)
     page = Tags(html)
     assert not page.names & {"script", "b", "link"}
-    for text in ("<script>x</script>", "<b>& (20)", run.summary, run.recipe.method.citation, "Seed 0"):
+    for text in (
+        "<script>x</script>",
+        "<b>& (20)",
+        *run.assessment.lines,
+        run.recipe.method.citation,
+        "Seed 0",
+    ):
         assert text in page.text
     assert len(figures(html)) >= 9
     assert all(QSvgRenderer(figure).isValid() for figure in figures(html))

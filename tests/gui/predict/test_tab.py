@@ -20,7 +20,7 @@ def tab(qtbot, state, settle):
     qtbot.addWidget(tab)
     tab.show()
     assert tab.placeholder.isVisible()
-    state.train(open_data(Request(pasted=TRAINING)), default_recipe(), Holdout())
+    state.train(open_data(Request(pasted=TRAINING)), default_recipe(), Holdout(refit=False))
     settle(state)
     return tab
 
@@ -121,7 +121,7 @@ def test_the_predictions_do_not_replace_their_file(give, state, settle, tmp_path
 
 
 def test_a_value_comes_with_its_interval_at_the_chosen_level(give, tab, state, settle):
-    state.train(open_data(Request(["mexican-hat"])), default_recipe(), Holdout())
+    state.train(open_data(Request(["mexican-hat"])), default_recipe(), Holdout(refit=False))
     settle(state)
     page, widths = give("x\n0.5\n"), []
     for level in (50, 99):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, View, column, stacked
-from workbench.project.result import provenance
+from workbench.gui.widgets import Lazy, Placeholder, Text, View, column, stacked
+from workbench.project.result import carried_score, provenance
 
 
 class PredictTab(View):
@@ -17,21 +17,20 @@ class PredictTab(View):
         self.placeholder = Placeholder()
         self.pages = {kind: Lazy(partial(build, panels.predict, state)) for kind, panels in PANELS.items()}
         self._pages = stacked(self.placeholder, *self.pages.values())
-        self.setLayout(column(self._pages))
+        self.score = Text(look="faint")
+        self.score.setContentsMargins(6, 0, 6, 6)
+        self.setLayout(column((self._pages, 1), self.score))
 
     def refresh(self) -> None:
         model, run = self.state.project.model, self.state.project.selected
         self._pages.setCurrentWidget(self.pages[model.schema.kind] if model else self.placeholder)
         if run is None:
             reason = "Train an ensemble (F5) or open a saved model, and predict with it here."
+        elif run.refitting:
+            reason = provenance(run)
         else:
-            reason = (
-                "The run can predict when it ends."
-                if run.in_training
-                else provenance(run)
-                if run.refitting
-                else run.summary
-            )
+            reason = "The run can predict when it ends." if run.in_training else run.summary
+        self.score.say("\n".join(carried_score(model)) if model else "")
         self.placeholder.setText(reason)
 
     def open_paths(self, paths: Sequence[Path]) -> None:

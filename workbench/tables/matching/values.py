@@ -6,8 +6,14 @@ from workbench.arrays import Array
 from workbench.model.schema import Input, Target
 from workbench.tables.column_kinds import COLUMN_KINDS, WORD
 from workbench.tables.table import Table
+from workbench.text import listed
 
 FAR = 0.5  # how far outside the training range is far, as a share of that range
+
+
+def rows_in(mask: Array) -> str:
+    rows = np.flatnonzero(mask) + 1
+    return f"row{'s' * (len(rows) > 1)} {listed(rows.tolist())}"
 
 
 def as_input(target: Target) -> Input:
