@@ -1,7 +1,7 @@
 """What the window does, as functions: read data, train a run, repeat a stored one, and save its model."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from workbench.atomic import PathLike
@@ -10,12 +10,12 @@ from workbench.errors import DataError, Option, worded
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import find_method
-from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.model.schema import Kind
 from workbench.params import Value
 from workbench.pictures.image_set import ImageSet
-from workbench.project import run as runs
 from workbench.project.control import Control
+from workbench.project.multi_target import AnyRun, StopAfter, planned, train_all
 from workbench.project.project import obstacle, suggest_method
 from workbench.saving import write_model
 from workbench.source import Source
@@ -42,7 +42,7 @@ def _naming_keywords() -> Iterator[None]:
 @_naming_keywords()
 def read(
     *paths: PathLike,
-    target: str | int = "",
+    target: str | int | Iterable[str | int] = "",
     hard: str | int = "",
     group: str | int = "",
     time: str | int = "",
@@ -54,13 +54,16 @@ def read(
 ) -> Source:
     """Table files, stacked, or an example. Columns go by name or by number from 1; the rest is guessed.
 
-    `group` and `time` also take "none".
+    `target` may list several columns. `group` and `time` also take "none".
     `options` say how to read: sheet, encoding, separator, decimal, header, skip, missing and so on.
     """
+    targets = target if isinstance(target, Iterable) and not isinstance(target, str) else [target]
     request = Request(
         tuple(map(str, paths)),
         ReadOptions().changed(options),
-        target=str(target),
+        target=list(map(str, target))
+        if isinstance(target, Iterable) and not isinstance(target, str)
+        else str(target),
         hard=str(hard),
         group=str(group),
         time=str(time),
@@ -97,28 +100,28 @@ def train(
     preset: str = "default",
     settings: Mapping[str, Value] | None = None,
     seed: int = 0,
-    stop_after: int = 0,
+    stop_after: StopAfter = 0,
     **split: Value,
-) -> runs.Run:
+) -> AnyRun:
     """Hold rows out, train, score and refit. `split` takes `holdout`, a share, `split_seed` and `refit`."""
     chosen = find_method(method) if method else suggest_method(data)
     if reason := obstacle(chosen, data):
         raise DataError(reason)
     recipe = Recipe(chosen, chosen.settings.preset(preset).changed(settings or {}), seed)
-    return _trained(runs.Run(data, recipe, Holdout().changed(split), stop_after=stop_after))
+    return _trained(planned(data, recipe, Holdout().changed(split), stop=stop_after))
 
 
-def repeat(project: PathLike, number: int) -> runs.Run:
+def repeat(project: PathLike, number: int) -> AnyRun:
     """Train run `number` of a project file again, from the data, settings and seed stored with it."""
     return _trained(stored_run(project, number))
 
 
-def save(model: Model, path: PathLike) -> None:
+def save(model: AnyModel, path: PathLike) -> None:
     """Write ONNX if the name ends in .onnx, a Python module if in .py, and otherwise a model file."""
     if note := write_model(model, path):
         warnings.warn(note, stacklevel=2)
 
 
-def _trained(run: runs.Run) -> runs.Run:
-    runs.train(run, Control())
+def _trained(run: AnyRun) -> AnyRun:
+    train_all(run, Control())
     return run

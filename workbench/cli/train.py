@@ -10,12 +10,14 @@ from workbench.errors import DataError, SettingError
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import BASELINES, FOR_HARD_SAMPLES, METHODS, PRESELECTED, find_method
+from workbench.model.multi_target import gathered
 from workbench.params import PRESETS
 from workbench.progress import Progress
 from workbench.project.control import Control
+from workbench.project.multi_target import AnyRun, planned, train_all
 from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
 from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
-from workbench.project.run import Run, train
+from workbench.project.run import Run
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
 from workbench.storage.repeat import stored_run
@@ -52,7 +54,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--no-refit", action="store_true", help="keep the scored model, instead of training again on all rows"
     )
-    add("--stop-after", type=int, default=0, metavar="N", help="stop after generation N, as Stop would")
+    add(
+        "--stop-after",
+        default="0",
+        metavar="N",
+        help="stop after generation N, as Stop would; N,N gives each target its own",
+    )
     add("--run", dest="number", type=int, metavar="N", help="where DATA is a project, the run to repeat")
     add("--json", action="store_true", help="print the result as one JSON object")
     add_data_options(parser)
@@ -62,20 +69,19 @@ def run(args: argparse.Namespace) -> None:
     check_destination(args.out, [*args.data, *args.stack, args.test, args.hard_file])
     progress = ConsoleProgress()
     result = _stored(args) if format_of(args.data[0]) is PROJECT else _planned(args, progress)
-    train(result, Control(progress), lambda run: progress(f"Generation {len(run.records)} of {run.total}"))
+    train_all(
+        result, Control(progress), lambda run: progress(f"Generation {len(run.records)} of {run.total}")
+    )
     assert result.model is not None
     remark = write_model(result.model, args.out)
     if args.json:
         print_json(_as_json(result) | {"model": str(args.out)})
     else:
-        print(f"{result.recipe.label} on {result.data.name}: {len(result.split.train):,} training rows.")
-        if (own := result.own_score) and len(own.rows) > 1:
-            print(f"{own.title}:", *(f"  {a:<12}{error:>10.4g}  {b}" for a, error, b in own.rows), sep="\n")
-        print(*score_lines(result), *score_warnings(result), provenance(result), sep="\n")
+        print("\n\n".join(_as_text(part, len(result.parts) > 1) for part in result.parts))
     note(f"Wrote {args.out}. {remark}".strip())
 
 
-def _stored(args: argparse.Namespace) -> Run:
+def _stored(args: argparse.Namespace) -> AnyRun:
     configure(parser := argparse.ArgumentParser())
     bare = vars(parser.parse_args(["--out", "", ""])) | {"data": args.data[:1]}
     chosen = {name for name, value in bare.items() if getattr(args, name) != value}
@@ -86,11 +92,12 @@ def _stored(args: argparse.Namespace) -> Run:
     return stored_run(args.data[0], args.number)
 
 
-def _planned(args: argparse.Namespace, progress: Progress) -> Run:
+def _planned(args: argparse.Namespace, progress: Progress) -> AnyRun:
     if args.number is not None:
         raise SettingError(f"--run repeats a run of a project, and {args.data[0]} is not a project.")
-    if args.stop_after < 0:
+    if not all(text.strip().isdecimal() for text in args.stop_after.split(",")):
         raise SettingError(f"--stop-after must be 1 or more, not {args.stop_after}.")
+    stops = list(map(int, args.stop_after.split(",")))
     typed = dict(map(_assignment, args.set))
     given = {name: text for name in _SPLIT_OPTIONS if (text := getattr(args, name)) is not None}
     holdout = Holdout(refit=not args.no_refit).parsed(given)
@@ -105,7 +112,8 @@ def _planned(args: argparse.Namespace, progress: Progress) -> Run:
         raise DataError(reason)
     if data.hard is not None and data.hard.any() and not method.needs_marks:
         note(f"warning: {method.key} treats hard and soft samples alike. {FOR_HARD_SAMPLES.key} does not.")
-    return Run(data, Recipe(method, settings, args.seed or 0), holdout, stop_after=args.stop_after)
+    recipe = Recipe(method, settings, args.seed or 0)
+    return planned(data, recipe, holdout, stop=stops if len(stops) > 1 else stops[0])
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -115,17 +123,33 @@ def _assignment(text: str) -> tuple[str, str]:
     return name.strip().replace("-", "_"), value
 
 
-def _as_json(result: Run) -> dict[str, Any]:
-    assert result.model is not None
-    target, card = result.data.target, result.model.card
+def _as_text(result: Run, named: bool) -> str:
+    what = result.data.name + f", target {result.data.target.name}" * named
+    lines = [f"{result.recipe.label} on {what}: {len(result.split.train):,} training rows."]
+    if (own := result.own_score) and len(own.rows) > 1:
+        lines += [f"{own.title}:", *(f"  {a:<12}{error:>10.4g}  {b}" for a, error, b in own.rows)]
+    return "\n".join([*lines, *score_lines(result), *score_warnings(result), provenance(result)])
+
+
+def _as_json(result: AnyRun) -> dict[str, Any]:
+    """With several targets, whatever is a target's own is given by its name."""
+    own, first = {part.data.target.name: _part_as_json(part) for part in result.parts}, result.parts[0]
     return {
         "data": result.data.name,
-        "task": target.task,
-        "target": target.name,
+        "target": list(own) if len(own) > 1 else first.data.target.name,
         **result.recipe.as_json(),
+        "split": first.split.kind(first.data),
+        **gathered(own),
+    }
+
+
+def _part_as_json(result: Run) -> dict[str, Any]:
+    assert result.model is not None
+    card = result.model.card
+    return {
+        "task": result.data.target.task,
         "training_rows": len(result.split.train),
         "holdout_rows": len(result.split.test),
-        "split": result.split.kind(result.data),
         "generations": len(result.records),
         "kept_generation": result.kept,
         "error": result.error,

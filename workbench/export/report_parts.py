@@ -1,6 +1,8 @@
 """What reports say, apart from their figures. They describe the data, and hold none of its rows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from workbench.evaluation.scores import SCORE_LABELS
 from workbench.export.report_page import Part, Section
 from workbench.methods.registry import method_for
 from workbench.params import Settings
+from workbench.project.multi_target import AnyRun
 from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
 from workbench.source import Source, class_sizes
@@ -29,7 +32,17 @@ _SCIKIT_LEARN = (
 )
 
 
-def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
+def run_sections(run: AnyRun, figures: Sequence[Section]) -> list[Section]:
+    each = [[replace(own, title=titled(own.title, p, run)) for own in _sections(p)] for p in run.parts]
+    citations = Section("Citations", [run.recipe.method.citation, _AMBIGUITY])
+    return [*chain.from_iterable(zip(*each, strict=True)), *figures, citations]
+
+
+def titled(title: str, part: Run, whole: AnyRun) -> str:
+    return title if part is whole else f"{title}: {part.data.target.name}"
+
+
+def _sections(run: Run) -> list[Section]:
     method, result = run.recipe.method, list[Part]([*score_lines(run), *score_warnings(run), provenance(run)])
     if run.status == "stopped":
         result.append("The run was stopped before its end.")
@@ -58,8 +71,6 @@ def run_sections(run: Run, figures: Sequence[Section]) -> list[Section]:
         Section("Warnings", run_warnings(run)),
         Section("Data", _data(run.data)),
         Section("Method and settings", settings),
-        *figures,
-        Section("Citations", [method.citation, _AMBIGUITY]),
     ]
 
 

@@ -14,7 +14,7 @@ from workbench.gui.forms import commit_typing
 from workbench.gui.opening import Opener
 from workbench.gui.state import State
 from workbench.gui.widgets import tip
-from workbench.project.run import Run
+from workbench.project.multi_target import AnyRun, lacking
 from workbench.saving import FORMATS, export_model
 
 Key = QKeySequence.StandardKey
@@ -48,7 +48,7 @@ class Commands(QObject):
         self.pause = make("&Pause", self._pause, "F6", "Pause or resume training.")
         self.step = make("St&ep", self._step, "F7", "Train one generation, and pause.")
         self.stop = make("&Stop", self._stop, "F8", "End training, and keep the best ensemble so far.")
-        self.repeat = make("&Repeat the run", partial(self._with_run, self._repeat))
+        self.repeat = make("&Repeat the run", partial(self._with_run, state.repeat))
         self.return_to = make("&Go back to its data and settings", partial(self._with_run, state.return_to))
         self.remove = make("Re&move the run", partial(self._with_run, state.remove_run))
         self.copies = [
@@ -72,7 +72,7 @@ class Commands(QObject):
     def _enable(self) -> None:
         project, job = self.state.project, self.state.training
         running = job is not None and not job.control.stopped
-        training = running and not (self.state.live_run and self.state.live_run.refitting)
+        training = running and bool(self.state.live_run and self.state.live_run.in_training)
         self.undo.setEnabled(bool(project.earlier))
         self.redo.setEnabled(bool(project.undone))
         self.train.setEnabled(project.data is not None and job is None)
@@ -81,9 +81,9 @@ class Commands(QObject):
         self.pause.setText("&Resume" if job is not None and training and job.control.paused else "&Pause")
         self.stop.setEnabled(running)
         for action in self.on_run:
-            action.setEnabled(project.selected not in (None, self.state.live_run))
+            action.setEnabled(project.selected_whole not in (None, self.state.live_run))
         self.repeat.setEnabled(project.selected is not None and job is None)
-        self.export.setEnabled(project.model is not None)
+        self.export.setEnabled(project.whole_model is not None)
 
     def _train(self, paused: bool = False) -> None:
         if not commit_typing():
@@ -108,14 +108,11 @@ class Commands(QObject):
             job.control.stop()
         self._enable()
 
-    def _with_run(self, act: Callable[[Run], object]) -> None:
-        if run := self.state.project.selected:
+    def _with_run(self, act: Callable[[AnyRun], object]) -> None:
+        if run := self.state.project.selected_whole:
             act(run)
 
-    def _repeat(self, run: Run) -> None:
-        self.state.train(run.data, run.recipe, run.repeated_holdout, stop_after=run.stopped_at)
-
-    def _copy(self, kind: str, run: Run) -> None:
+    def _copy(self, kind: str, run: AnyRun) -> None:
         from workbench.storage.repeat import Repeat, repeat_texts
 
         def take(texts: Repeat | None) -> None:
@@ -136,17 +133,18 @@ class Commands(QObject):
         save_run_report(self.window, self.state)
 
     def _export(self) -> None:
-        model, run = self.state.project.model, self.state.project.selected
+        model, run = self.state.project.whole_model, self.state.project.selected_whole
         if model is None:
             return
         stem = f"{Path(run.data.name).stem}-{run.recipe.method.key}-{run.number}" if run else "model"
         what = f"run {run.label}" if run else "the model"
-        if run and run.scores:
-            what = f"the {'refitted' if run.refitted_model else 'scored'} model of {what}"
+        if run and run.parts[0].scores:
+            what = f"the {'refitted' if run.parts[0].refitted_model else 'scored'} model of {what}"
+        without = f" {lacking(run)}".rstrip() if run else ""
         kinds = {suffix: form.name for suffix, form in FORMATS.items()}
         if path := ask_save(self.window, f"Export {what}", stem, kinds):
             self.state.jobs.start(
                 "Exporting",
                 lambda _: export_model(model, path),
-                lambda note: self.state.say(f"Exported {what} to {path}. {note}".strip()),
+                lambda note: self.state.say(f"Exported {what} to {path}.{without} {note}".strip()),
             )

@@ -14,13 +14,14 @@ from workbench.gui.dialogs import ask_folder, ask_open
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.dialogs import ReadDialog, UciDialog
 from workbench.gui.state import State
-from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.project.project import Project
 from workbench.source import Source
 from workbench.storage.container import MODEL, PROJECT, format_of
 from workbench.storage.model_file import load_model
 from workbench.storage.project_file import load_project
 from workbench.tables.reading.options import Findings
+from workbench.text import listed
 
 
 class Opener(QObject):
@@ -93,10 +94,11 @@ class Opener(QObject):
         self.state.say(f"Opened {data.name}. {data.summary}")
         self.opened.emit("Data")
 
-    def _take_model(self, path: Path, model: Model) -> None:
+    def _take_model(self, path: Path, model: AnyModel) -> None:
         preferences.add_recent(path)
         self.state.open_model(model)
-        self.state.say(f"Opened the model {path.name}, which predicts {model.schema.target.name}.")
+        targets = listed([target.name for target in model.schema.targets])
+        self.state.say(f"Opened the model {path.name}, which predicts {targets}.")
         self.opened.emit("Predict")
 
     def _take_project(self, project: Project) -> None:

@@ -48,7 +48,7 @@ class RunList(QWidget):
             item.setCheckState(
                 Qt.CheckState.Checked if run in self.state.overlaid else Qt.CheckState.Unchecked
             )
-        self.list.setCurrentRow(project.runs.index(project.selected) if project.selected else -1)
+        self.list.setCurrentRow(project.runs.index(whole) if (whole := project.selected_whole) else -1)
         self.list.blockSignals(False)
         self.hint.setText(
             "Tick runs to overlay their curves." if project.runs else "Each run is listed here."

@@ -17,8 +17,10 @@ from workbench.methods.registry import BASELINES, METHODS, method_for, method_ke
 from workbench.params import PRESETS, Settings
 from workbench.project.project import obstacle, with_preset
 from workbench.source import Source
+from workbench.text import listed
 
 _CUSTOM = "custom"
+_TARGET_HELP = "The column to predict. For several, select them in the Data tab, and press Target."
 
 
 class Sidebar(QScrollArea):
@@ -27,8 +29,7 @@ class Sidebar(QScrollArea):
         self.state = state
         self.name, self.summary = Text(look="bold"), Text(look="faint")
         self.target_title = Text("Target", "bold")
-        self.target = Choice(name="Target", help="The column to predict.")
-        self.target.setPlaceholderText("Choose the column to predict")
+        self.target = Choice(name="Target", help=_TARGET_HELP)
         self.target_obstacle = Text(look="problem")
         self.target.activated.connect(state.choose_target)
         self._keys = method_keys()
@@ -88,8 +89,11 @@ class Sidebar(QScrollArea):
         self.target.clear()
         self.target_obstacle.say("" if data is None else data.obstacle)
         if (data := self.state.table) is not None:
+            targets = data.having("target")
+            several = listed([data.table.names[index] for index in targets])
+            self.target.setPlaceholderText(several or "Choose the column to predict")
             self.target.addItems(data.table.names)
-            self.target.setCurrentIndex(next(iter(data.having("target")), -1))
+            self.target.setCurrentIndex(targets[0] if len(targets) == 1 else -1)
             items = self.target.model()
             assert isinstance(items, QStandardItemModel)
             for index, each in enumerate(data.table.columns):
@@ -107,7 +111,7 @@ class Sidebar(QScrollArea):
         preset, changes = recipe.settings.departures()
         self.preset.setCurrentIndex(-1 if changes else PRESETS.index(preset))
         self.about.setText(recipe.method.summary)
-        warnings = [] if data is None else method.warnings(data)
+        warnings = [] if data is None else [text for part in data.parts for text in method.warnings(part)]
         self.problem.say(
             "" if data is None or data.obstacle else obstacle(recipe.method, data) or "\n".join(warnings)
         )

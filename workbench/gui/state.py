@@ -1,6 +1,6 @@
 """The project as the window's parts share it: they change it here, and hear of changes through signals."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.gui.jobs import Job, Jobs
 from workbench.gui.widgets import with_labels
-from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.project.control import Control
+from workbench.project.multi_target import AnyRun, train_all
 from workbench.project.project import Project
-from workbench.project.run import Run, train
+from workbench.project.run import Run
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
 
@@ -41,9 +42,9 @@ class State(QObject):
         self.project = Project()
         self.jobs = Jobs(self, self.complain)
         self.rows: Array = np.empty(0, np.int64)  # selected in the table, scatter plot or gallery
-        self.overlaid: list[Run] = []
+        self.overlaid: list[AnyRun] = []
         self.training: Job | None = None
-        self.live_run: Run | None = None
+        self.live_run: AnyRun | None = None
         self.pace = 0.0  # the least time that a generation takes, in seconds
         self._refit_began.connect(self._run_scored)
 
@@ -69,8 +70,8 @@ class State(QObject):
         self._data_replaced(keep_rows=False)
         self.recipe_changed.emit()
 
-    def open_model(self, model: Model) -> None:
-        self.project.opened_model = model
+    def open_model(self, model: AnyModel) -> None:
+        self.project.opened_model, self.project.opened_part = model, 0
         self.select_run(None)
 
     def edit(self, data: Source) -> None:
@@ -83,9 +84,9 @@ class State(QObject):
     def table(self) -> Dataset | None:
         return self.data if isinstance(self.data, Dataset) else None
 
-    def choose_target(self, index: int) -> None:
-        if self.table is not None and self.table.roles[index] != "target":
-            self.edit(self.table.with_roles({index: "target"}))
+    def choose_target(self, *indices: int) -> None:
+        if self.table is not None and self.table.having("target") != sorted(indices):
+            self.edit(self.table.with_roles(dict.fromkeys(indices, "target")))
             self.say("")
 
     def undo(self) -> None:
@@ -108,15 +109,19 @@ class State(QObject):
         self.project.modified |= self.project.path is not None
         self.recipe_changed.emit()
 
-    def return_to(self, run: Run) -> None:
+    def return_to(self, run: AnyRun) -> None:
         """Make the run's data and settings the present ones."""
         if run.data is not self.data:
             self.project.edit(run.data)
             self._data_replaced(keep_rows=False)
         self.set_recipe(run.recipe, run.holdout)
 
-    def select_run(self, run: Run | None) -> None:
-        self.project.selected = run
+    def select_run(self, run: AnyRun | None) -> None:
+        self.project.select(run)
+        self.model_changed.emit()
+
+    def show_target(self, place: int) -> None:
+        self.project.show(place)
         self.model_changed.emit()
 
     def change_run(self, run: Run, fields: Mapping[str, Any]) -> None:
@@ -125,11 +130,11 @@ class State(QObject):
         self.runs_changed.emit()
         self.model_changed.emit()
 
-    def overlay(self, run: Run, shown: bool) -> None:
+    def overlay(self, run: AnyRun, shown: bool) -> None:
         self.overlaid = [other for other in self.overlaid if other is not run] + [run] * shown
         self.overlay_changed.emit()
 
-    def remove_run(self, run: Run) -> None:
+    def remove_run(self, run: AnyRun) -> None:
         if run is not self.live_run:
             self.project.remove(run)
             self.overlay(run, False)
@@ -143,11 +148,17 @@ class State(QObject):
     def train(
         self, data: Source, recipe: Recipe, holdout: Holdout, paused: bool = False, stop_after: int = 0
     ) -> None:
+        self._start(lambda: self.project.new_run(data, recipe, holdout, stop_after), paused)
+
+    def repeat(self, run: AnyRun) -> None:
+        self._start(lambda: self.project.repeat(run))
+
+    def _start(self, add: Callable[[], AnyRun], paused: bool = False) -> None:
         if self.training is not None:
             self.complain("A run is in progress. Stop it, or let it end, before starting another.")
             return
         try:
-            run = self.project.new_run(data, recipe, holdout, stop_after)
+            run = add()
         except WorkbenchError as error:
             self.complain(str(error))
             return
@@ -157,10 +168,12 @@ class State(QObject):
             control.pace(pace)
             if paused:
                 control.pause()
-            train(run, control, lambda run: self._refit_began.emit() if run.refitting else None)
+            train_all(run, control, lambda run: self._refit_began.emit() if run.refitting else None)
 
         self.live_run = run
-        self.training = self.jobs.start("", work, lambda _: self.say(f"Run {run.label}: {run.outcome}."))
+        self.training = self.jobs.start(
+            "", work, lambda _: self.say(f"Run {run.label}: {'; '.join(run.outcome.splitlines())}.")
+        )
         self.training.ended.connect(self._training_ended)
         self.say("")
         self.runs_changed.emit()
@@ -174,7 +187,7 @@ class State(QObject):
 
     def _run_scored(self) -> None:
         self.runs_changed.emit()
-        if self.live_run is self.project.selected:
+        if self.live_run is self.project.selected_whole:
             self.model_changed.emit()
 
     def _training_ended(self) -> None:
@@ -184,7 +197,7 @@ class State(QObject):
         run, self.training, self.live_run = self.live_run, None, None
         self.project.modified = True
         self.runs_changed.emit()
-        if run is self.project.selected:
+        if run is self.project.selected_whole:
             self.model_changed.emit()
 
     def _data_replaced(self, keep_rows: bool = True) -> None:

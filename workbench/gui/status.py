@@ -56,15 +56,17 @@ class Status(QStatusBar):
             return
         self._timer.start()
         text, fraction = job.control.text or job.title, job.control.fraction
-        if job is self.state.training and run is not None and run.records and not run.trained:
-            text, fraction = _training(run, job), len(run.records) / run.total
+        parts = [part for part in run.parts if not part.trained] if run and job is self.state.training else []
+        if parts and all(part.records for part in parts):
+            longest = max(parts, key=lambda part: part.total)
+            text, fraction = _training(longest, parts, job), len(longest.records) / longest.total
         self.activity.setText(text)
         self.bar.setMaximum(0 if fraction is None else 100)
         self.bar.setValue(round(100 * (fraction or 0)))
 
 
-def _training(run: Run, job: Job) -> str:
+def _training(run: Run, parts: list[Run], job: Job) -> str:
     done, control = len(run.records), job.control
-    seconds = run.seconds / done * (run.total - done)
+    seconds = sum(part.seconds * (part.total / len(part.records) - 1) for part in parts)
     left = f"{seconds / 60:.0f} min left" if seconds > 120 else f"{max(seconds, 1):.0f} s left"
     return f"generation {done:,} of {run.total:,} · {'paused' if control.paused else left}"

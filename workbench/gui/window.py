@@ -16,6 +16,7 @@ from workbench.gui.run_list import RunList
 from workbench.gui.sidebar import Sidebar
 from workbench.gui.state import State
 from workbench.gui.status import Status
+from workbench.gui.target_chooser import TargetChooser
 from workbench.gui.welcome import Welcome
 from workbench.gui.widgets import Lazy, column, panel, stacked, tabbed
 from workbench.pictures.reading import is_picture
@@ -30,6 +31,7 @@ _PAGES = {
     "Predict": "predict.tab:PredictTab",
 }
 TABS = ("Data", "Train", "Compare", "Inspect", "Predict")
+_OF_A_TARGET = ("Train", "Inspect", "Predict")
 
 
 class Window(QMainWindow):
@@ -44,6 +46,10 @@ class Window(QMainWindow):
         self._data_pages = stacked(self.welcome, *(self.pages[kind] for kind in PANELS))
         pages = {"Data": self._data_pages, **self.pages}
         self.tabs = tabbed({name: pages[name] for name in TABS})
+        self.chooser = TargetChooser(state)
+        self.tabs.setCornerWidget(self.chooser)
+        self.tabs.currentChanged.connect(lambda at: self.chooser.set_wanted(TABS[at] in _OF_A_TARGET))
+        self.chooser.set_wanted(False)
         self.sidebar, self.runs = Sidebar(state), RunList(state, self.commands.on_run)
         self.status = Status(state)
         self.setStatusBar(self.status)

@@ -12,7 +12,9 @@ from workbench.evaluation.splits import Holdout
 from workbench.methods.contract import Method
 from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED
 from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.params import Settings
+from workbench.project.multi_target import AnyRun, MultiTargetRun, StopAfter, again, planned
 from workbench.project.run import Run
 from workbench.source import Source
 
@@ -23,9 +25,10 @@ REPLAYED_RUNS = 8
 def obstacle(method: Method[Any], data: Source) -> str:
     """Why `method` cannot train on `data` as it stands; empty if it can."""
     try:
-        return task_obstacle(method, data.target.task, data.hard)
+        reasons = [task_obstacle(method, part.target.task, part.hard) for part in data.parts]
     except DataError as error:
         return str(error)
+    return max(reasons).replace("this target", "one of the targets" if len(reasons) > 1 else "this target")
 
 
 def suggest_method(data: Source | None = None) -> Method[Any]:
@@ -58,12 +61,13 @@ class Project:
     data: Source | None = None
     recipe: Recipe = field(default_factory=default_recipe)
     holdout: Holdout = field(default_factory=Holdout)
-    runs: list[Run] = field(default_factory=list)
-    selected: Run | None = None
+    runs: list[AnyRun] = field(default_factory=list)
+    selected: Run | None = None  # of a run with several targets, the part that is shown
     comparisons: list[Comparison] = field(default_factory=list)
-    opened_model: Model | None = None  # from a model file; in use while no run is selected
+    opened_model: AnyModel | None = None  # from a model file; in use while no run is selected
     # The rest is not saved.
     path: Path | None = None
+    opened_part: int = 0  # the part of `opened_model` that is shown
     stamps: dict[str, str] = field(default_factory=dict)  # of its files as last read or written, by real path
     comparing: Comparison | None = None  # the one in progress
     modified: bool = False  # whether there is work that closing would lose
@@ -71,11 +75,51 @@ class Project:
     earlier: list[Source] = field(default_factory=list)
 
     @property
-    def model(self) -> Model | None:
+    def selected_whole(self) -> AnyRun | None:
+        return next((run for run in self.runs if self.selected in run.parts), None)
+
+    @property
+    def whole_model(self) -> AnyModel | None:
         """The model to predict with and export: the selected run's, and never an older one's."""
-        if self.selected is None:
+        if (run := self.selected_whole) is None:
             return self.opened_model
-        return None if self.selected.status == "running" else self.selected.model
+        return None if run.status == "running" else run.model
+
+    @property
+    def model(self) -> Model | None:
+        """The part of `whole_model` that is shown."""
+        if (whole := self.whole_model) is None:
+            return None
+        return self.selected.model if self.selected else whole.parts[self.opened_part]
+
+    @property
+    def targets(self) -> list[str]:
+        """The names of the selected run's or the opened model's, if it has several."""
+        if isinstance(run := self.selected_whole, MultiTargetRun):
+            return list(run.by_target)
+        parts = self.opened_model.parts if self.opened_model and run is None else ()
+        return [part.schema.target.name for part in parts] if len(parts) > 1 else []
+
+    @property
+    def shown(self) -> int:
+        """The place among `targets` of the one that is shown."""
+        run = self.selected_whole
+        return self.opened_part if run is None else run.parts.index(self.selected)
+
+    def show(self, place: int) -> None:
+        if run := self.selected_whole:
+            self.selected = run.parts[place]
+        else:
+            self.opened_part = place
+
+    def shown_part(self, run: AnyRun) -> Run:
+        """That of the target that is being shown, or else its first."""
+        if isinstance(run, Run) or self.selected is None or self.selected.data.obstacle:
+            return run.parts[0]
+        return run.by_target.get(self.selected.data.target.name, run.parts[0])
+
+    def select(self, run: AnyRun | None) -> None:
+        self.selected = None if run is None else self.shown_part(run)
 
     @property
     def in_progress(self) -> bool:
@@ -111,30 +155,40 @@ class Project:
     def redo(self) -> None:
         self._shift(self.undone, self.earlier)
 
-    def new_run(self, data: Source, recipe: Recipe, holdout: Holdout, stop_after: int = 0) -> Run:
+    def new_run(self, data: Source, recipe: Recipe, holdout: Holdout, stop_after: StopAfter = 0) -> AnyRun:
         """List and select a run that has yet to be trained."""
-        if reason := obstacle(recipe.method, data):
-            raise DataError(reason)
-        number = max((run.number for run in self.runs), default=0) + 1
-        run = Run(data, recipe, holdout, number, stop_after)
-        self.runs.append(run)
-        self.selected, self.modified = run, True
-        for old in self.runs[:-REPLAYED_RUNS]:
-            old.replay.forget()
-        return run
+        return self._add(planned(data, recipe, holdout, self._next_number, stop_after))
 
-    def remove(self, run: Run) -> None:
+    def repeat(self, run: AnyRun) -> AnyRun:
+        """As `new_run`, for one that gives the same model as `run`."""
+        return self._add(again(run, self._next_number))
+
+    def remove(self, run: AnyRun) -> None:
         self.runs.remove(run)
         self.modified = True
-        if self.selected is run:
-            self.selected = self.runs[-1] if self.runs else None
+        if self.selected in run.parts:
+            self.select(self.runs[-1] if self.runs else None)
 
-    def changes_since(self, run: Run) -> str:
+    def changes_since(self, run: AnyRun) -> str:
         """What is no longer as it was when `run` was made; empty if nothing."""
         if run.data is not self.data:
             same = self.data is not None and run.data.name == self.data.name
             return "data changed since" if same else f"on {run.data.name}"
         return "" if (run.recipe, run.holdout) == (self.recipe, self.holdout) else "settings changed since"
+
+    @property
+    def _next_number(self) -> int:
+        return max((run.number for run in self.runs), default=0) + 1
+
+    def _add(self, run: AnyRun) -> AnyRun:
+        if reason := obstacle(run.recipe.method, run.data):
+            raise DataError(reason)
+        self.runs.append(run)
+        self.select(run)
+        self.modified = True
+        for old in [part for each in self.runs[:-1] for part in each.parts][: 1 - REPLAYED_RUNS]:
+            old.replay.forget()
+        return run
 
     def _shift(self, source: list[Source], other: list[Source]) -> None:
         if source and self.data is not None:

@@ -1,7 +1,7 @@
 """One training run: what made it, its curves, its score, and its models."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
@@ -27,6 +27,7 @@ from workbench.source import Samples, Source
 from workbench.tables.features.outliers import describe_outliers, renumbered
 
 Status: TypeAlias = Literal["running", "finished", "stopped", "failed"]
+REFIT_STOPPED = "The refit was stopped."
 _REFITTING = "Refitting on all rows"
 
 
@@ -58,6 +59,11 @@ class Run:
     replay: Replay = field(default_factory=Replay)  # not saved
     trained: bool = False  # the generations are over, and only scoring remains
     refit_began: bool = False  # from then on, only `refitted_model`, `message` and `status` change
+
+    @property
+    def parts(self) -> tuple["Run"]:
+        """A run for each target, as a `MultiTargetRun` has."""
+        return (self,)
 
     @property
     def model(self) -> Model | None:
@@ -117,9 +123,17 @@ def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run:
 
     A failure is recorded, then raised.
     """
+    for _ in turns(run, control, watch):
+        if run.in_training:
+            with suppress(Cancelled):
+                control.wait_turn()
+
+
+def turns(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator[None]:
+    """The work of `train`, which gives way between generations and before a refit."""
     try:
         with suppress(Cancelled):
-            _train(run, control, watch)
+            yield from _train(run, control, watch)
         if run.scored_model is not None:
             run.scored_model = replace(run.scored_model, card=result.model_card(run))
             if run.decision:
@@ -127,6 +141,7 @@ def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run:
         if run.refit_due and not control.stopped:
             run.refit_began = True
             watch(run)
+            yield
             _refit(run, control)
     except Exception as failure:
         run.scored_model, run.message, run.status = None, explain(failure), "failed"
@@ -134,7 +149,7 @@ def train(run: Run, control: Control, watch: Callable[[Run], None] = lambda run:
     run.status = "stopped" if control.stopped and not run.refit_began else "finished"
 
 
-def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
+def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator[None]:
     control("Preparing the data")
     method = run.recipe.method
     run.split = hold_out(run.data, run.holdout if method.holds_out else Holdout(holdout=0))
@@ -163,7 +178,8 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> None:
             if number == run.stop_after:
                 control.stop()
             if number < generation.total:
-                control.wait_turn()
+                yield
+                control()
     run.trained = True
     if run.scored_model is None:
         return
@@ -214,6 +230,6 @@ def _refit(run: Run, control: Control) -> None:
         threshold = run.scored_model.threshold if run.scored_model else None
         run.refitted_model = replace(model, digest=fit.samples.digest(), card=card, threshold=threshold)
     except Cancelled:
-        run.message = "The refit was stopped."
+        run.message = REFIT_STOPPED
     except (WorkbenchError, MemoryError) as failure:
         run.message = f"The refit failed: {explain(failure)}"

@@ -20,11 +20,12 @@ from workbench.params import Settings
 from workbench.pictures.folder import images_from_json
 from workbench.progress import Progress, silent
 from workbench.project.deciding import NOT_KEPT
+from workbench.project.multi_target import AnyRun, assembled
 from workbench.project.project import Project
 from workbench.project.run import Run, Status
 from workbench.source import Source
 from workbench.storage import container
-from workbench.storage.model_file import model_content, model_from
+from workbench.storage.model_file import model_content, model_from, whole_content, whole_from
 from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.dataset import ROLES, Dataset
 
@@ -61,7 +62,7 @@ def load_project(path: PathLike, progress: Progress = silent) -> Project:
 
 def project_content(project: Project) -> dict[str, Any]:
     """Each version of the data is stored once, and so is a table that several versions share."""
-    runs, current, selected = list(project.runs), project.data, project.selected
+    runs, current, selected = list(project.runs), project.data, project.selected_whole
     sources = [data for data in dict.fromkeys([current, *(run.data for run in runs)]) if data is not None]
     tables: list[Any] = []
     return {
@@ -70,10 +71,11 @@ def project_content(project: Project) -> dict[str, Any]:
         "data": None if current is None else sources.index(current),
         "recipe": _recipe_content(project.recipe),
         "holdout": _settings_content(project.holdout),
-        "runs": [_run_content(run) | {"data": sources.index(run.data)} for run in runs],
+        "runs": [_whole_content(run) | {"data": sources.index(run.data)} for run in runs],
         "selected": runs.index(selected) if selected in runs else None,
+        "shown": project.shown * (selected is not None),
         "comparisons": [comparison.as_json() for comparison in list(project.comparisons)],
-        "opened_model": project.opened_model and model_content(project.opened_model),
+        "opened_model": project.opened_model and whole_content(project.opened_model),
     }
 
 
@@ -89,15 +91,16 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
             data = Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"])
             sources.append(_checked(replace(data, hard_files=dict(item.get("hard_files", ())))))
     try:
-        runs = [_run_from(item, sources[item["data"]], progress) for item in content["runs"]]
+        runs = [_whole_from(item, sources[item["data"]], progress) for item in content["runs"]]
+        selected = content["selected"]
         return Project(
             data=None if content["data"] is None else sources[content["data"]],
             recipe=_recipe_from(content["recipe"]),
             holdout=_settings_from(Holdout, content["holdout"]),
             runs=runs,
-            selected=None if content["selected"] is None else runs[content["selected"]],
+            selected=None if selected is None else runs[selected].parts[content.get("shown", 0)],
             comparisons=list(map(Comparison.from_json, content["comparisons"])),
-            opened_model=None if content["opened_model"] is None else model_from(content["opened_model"]),
+            opened_model=None if content["opened_model"] is None else whole_from(content["opened_model"]),
             path=path,
         )
     except SettingError as error:
@@ -118,6 +121,16 @@ def _checked(data: Dataset) -> Dataset:
         if not (texts and role in ROLES and kind in COLUMN_KINDS):
             raise ValueError(f"the column {column.name!r} is inconsistent")
     return data
+
+
+def _whole_content(run: AnyRun) -> dict[str, Any]:
+    parts = list(map(_run_content, run.parts))
+    return {"parts": parts} if len(parts) > 1 else parts[0]
+
+
+def _whole_from(content: dict[str, Any], data: Source, progress: Progress) -> AnyRun:
+    parts = zip(content.get("parts", [content]), data.parts, strict=True)
+    return assembled(data, [_run_from(item, part, progress) for item, part in parts])
 
 
 def _run_content(run: Run) -> dict[str, Any]:

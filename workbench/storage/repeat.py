@@ -20,7 +20,7 @@ from workbench.evaluation.splits import usable_rows
 from workbench.pictures.folder import load_images
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
-from workbench.project.run import Run
+from workbench.project.multi_target import AnyRun, again
 from workbench.source import Source
 from workbench.storage.container import MODEL
 from workbench.storage.project_file import load_project
@@ -36,7 +36,7 @@ class Repeat:
     script: str
 
 
-def stored_run(path: PathLike, number: int) -> Run:
+def stored_run(path: PathLike, number: int) -> AnyRun:
     """A run with the data, settings and seed of run `number` in a project file, ready for `train`."""
     runs = {run.number: run for run in load_project(path).runs}
     if number not in runs:
@@ -45,13 +45,13 @@ def stored_run(path: PathLike, number: int) -> Run:
     run = runs[number]
     if reason := run.recipe.method.unavailable:
         raise SettingError(f"Run {number} cannot be repeated. {reason}")
-    rows = np.concatenate([run.split.train, run.split.test])
-    if gone := len(np.setdiff1d(rows, usable_rows(run.data))):  # a project lists its pictures, without pixels
+    split = run.parts[0].split  # a project lists its pictures, without pixels
+    if gone := len(np.setdiff1d(np.concatenate([split.train, split.test]), usable_rows(run.data))):
         raise DataError(f"Run {number} cannot be repeated: {gone} of its pictures can no longer be read.")
-    return Run(run.data, run.recipe, run.repeated_holdout, number, stop_after=run.stopped_at)
+    return again(run, number)
 
 
-def repeat_texts(run: Run, project: Path | None = None, progress: Progress = silent) -> Repeat | None:
+def repeat_texts(run: AnyRun, project: Path | None = None, progress: Progress = silent) -> Repeat | None:
     """From the data's own files if they still give this data, and otherwise from `project`.
 
     `project` is a file that holds the run. Without it there may be no way, which gives None.
@@ -73,12 +73,16 @@ def _opening(data: Source, progress: Progress) -> tuple[list[str], str] | None:
     """The arguments and the statement that open `data`. They are tried, since the files may have changed."""
     try:
         way = _OPENINGS[data.kind](data, progress)
-        if way is None or data_stamp(way[0], progress) != data_stamp(data, progress):
+        if way is None or _stamps(way[0], progress) != _stamps(data, progress):
             return None
     except WorkbenchError:
         return None
     # A terminal acts on control characters, however they are quoted.
     return way[1:] if "".join(way[1]).isprintable() else None
+
+
+def _stamps(data: Source, progress: Progress) -> list[Any]:
+    return [data_stamp(part, progress) for part in data.parts]
 
 
 def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] | None:
@@ -88,7 +92,8 @@ def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] |
     if any(Path(name).exists() and not Path(name).is_file() for name in request.paths if Path(name).anchor):
         return None  # a pipe gives its rows only once
     roles = {name: role for name, role in request.roles.items() if role != "target"}
-    request = replace(request, target=data.target.name, roles=roles)
+    targets = [part.target.name for part in data.parts]
+    request = replace(request, target=targets if len(targets) > 1 else targets[0], roles=roles)
     choices = {
         name: getattr(request, name)
         for name in ("target", "group", "time", "roles", "kinds", "test", "hard_file")
@@ -116,14 +121,15 @@ _OPENINGS: dict[str, Callable[..., tuple[Source, list[str], str] | None]] = {
 }
 
 
-def _training(run: Run) -> tuple[list[str], str]:
+def _training(run: AnyRun) -> tuple[list[str], str]:
     preset, changes = run.recipe.settings.departures()
     keywords = {"method": run.recipe.method.key, "preset": preset, "seed": run.recipe.seed}
     keywords |= run.repeated_holdout.values()
     refit = keywords.pop("refit")
     if run.stopped_at:
         keywords["stop_after"] = run.stopped_at
-    flags = [word for name, value in keywords.items() for word in (f"--{name.replace('_', '-')}", str(value))]
+    texts = {name: ",".join(map(str, x)) if isinstance(x, list) else str(x) for name, x in keywords.items()}
+    flags = [word for name, text in texts.items() for word in (f"--{name.replace('_', '-')}", text)]
     if not refit:
         flags, keywords = [*flags, "--no-refit"], keywords | {"refit": False}
     call = _call("run", "train", [], keywords | ({"settings": changes} if changes else {}), "data")

@@ -15,7 +15,7 @@ from workbench.tables.dataset import ROLES, Dataset
 
 _HELP: dict[str, str] = {
     "input": "Predict from the selected columns.",
-    "target": "Predict the selected column.",
+    "target": "Predict the selected columns. None of them is an input to another.",
     "hard": "The selected column marks hard samples: 1/0, true/false or hard/soft.",
     "group": "Rows with the same value in the selected column, such as a patient's, are held out together.",
     "time": "The rows that are latest by the selected column are held out.",
@@ -34,6 +34,7 @@ class ColumnsView(View):
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setMaximumSectionSize(190)
         self.list.itemSelectionChanged.connect(self._enable)
+        self.list.currentItemChanged.connect(self._follow)
         self.buttons = {}
         grid = QGridLayout()
         rows: tuple[tuple[str, tuple[str, ...], Callable[..., Dataset]], ...]
@@ -73,7 +74,11 @@ class ColumnsView(View):
     def _enable(self) -> None:
         count = len(self.list.selectedItems())
         for value, each in self.buttons.items():
-            each.setEnabled(count == 1 if value in ("target", "hard", "group", "time") else count > 0)
+            each.setEnabled(count == 1 if value in ("hard", "group", "time") else count > 0)
+
+    def _follow(self) -> None:
+        if (data := self.state.table) is not None and len(data.parts) > 1:
+            self._draw_target(data)
 
     def _set(self, change: Callable[..., Dataset], value: str) -> None:
         chosen = map(self.list.indexOfTopLevelItem, self.list.selectedItems())
@@ -87,6 +92,8 @@ class ColumnsView(View):
         if data.obstacle:
             self.plot.show_nothing("Select a column above to change its role or kind.")
             return
+        parts = dict(zip(data.having("target"), data.parts, strict=True))
+        data = parts.get(self.list.currentIndex().row(), data.parts[0])
         target, y = data.target, data.outcomes[~np.isnan(data.outcomes)]
         self.plot.describe(x_label=target.name)
         self.plot.name_ticks([str(label) for label in target.classes])

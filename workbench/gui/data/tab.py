@@ -47,6 +47,9 @@ class TableTab(View):
         if data.candidates:
             names = {j: data.table.names[j] for j in data.candidates[:_MOST_CANDIDATES]}
             answers = {f"{j + 1}: {name}": partial(self.state.choose_target, j) for j, name in names.items()}
+            if (count := len(data.candidates)) > 1 and all(data.roles[j] == "ignored" for j in names):
+                every = partial(self.state.choose_target, *data.candidates)
+                answers["Both" if count == 2 else f"All {count:,}"] = every
             self.question.ask(
                 f"{data.doubt} Choose the target here, or any column on the left.".lstrip(), answers
             )

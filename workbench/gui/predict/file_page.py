@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
-from workbench.evaluation.prediction import PredictedTable, predict
+from workbench.evaluation.multi_target import AnyPredicted, predict_all
 from workbench.gui.dialogs import ask_open
 from workbench.gui.forms import SettingsForm
 from workbench.gui.jobs import Latest
@@ -26,7 +26,7 @@ from workbench.gui.widgets import (
     tabbed,
     with_labels,
 )
-from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.progress import Progress
 from workbench.tables.matching.columns import Matching
 from workbench.tables.matching.new_rows import read_new_rows
@@ -44,8 +44,8 @@ class FilePage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.prediction: PredictedTable | None = None
-        self._model: Model | None = None
+        self.prediction: AnyPredicted | None = None
+        self._model: AnyModel | None = None
         self._sources: Sequence[Path | Pasted] = ()
         self._last: Matching | None = None  # outlives the pause between two models
         self._job = Latest(state.jobs)
@@ -77,9 +77,9 @@ class FilePage(QWidget):
         self.setLayout(column(top, row((self.problem, 1), self.confirm), (self._pages, 1), margin=4))
         self._clear("")
 
-    def show_model(self, model: Model | None) -> None:
+    def show_model(self, model: AnyModel | None) -> None:
         """The rows stay, and are predicted again: an answer is never an older model's."""
-        if model is not self._model:
+        if model != self._model:
             self._model = model
             self._read()
 
@@ -125,20 +125,22 @@ class FilePage(QWidget):
             self.confirm.setVisible(bool(matching.doubt) and None not in matching.inputs)
             return
 
-        def work(progress: Progress) -> PredictedTable:
-            prediction = predict(model, matching, progress)
+        def work(progress: Progress) -> AnyPredicted:
+            prediction = predict_all(model, matching, progress)
             _ = prediction.columns  # slow for many rows, so not left to the window's thread
             return prediction
 
         self._job.start("Predicting", work, self._show, self.problem.say)
 
-    def _show(self, prediction: PredictedTable) -> None:
+    def _show(self, prediction: AnyPredicted) -> None:
         assert self.mapping.matching is not None
         self.prediction = prediction
-        answer, *details, disagreement, note = prediction.results
+        *results, note = prediction.results
         flagged = int(prediction.flagged.sum())
-        bounds, shares = ([], details) if prediction.model.schema.target.classes else (details, [])
-        own = [answer, *bounds, disagreement, *[note] * bool(flagged), *shares]
+        shares = [each for each in results if each.name.startswith("p(")]
+        doubts = [each for each in results if each.name.startswith("disagreement")]
+        answers = [each for each in results if not each.name.startswith(("p(", "disagreement"))]
+        own = [*answers, *doubts, *[note] * bool(flagged), *shares]
         shown = [*own, *prediction.columns[: len(prediction.table.columns)]]
         self.table.show_results(shown, results=len(own), flagged=prediction.flagged)
         counts = f"{counted(len(prediction.table), 'row')} predicted" + f", {flagged:,} flagged" * bool(
@@ -166,7 +168,7 @@ class FilePage(QWidget):
 
     def _confirm(self) -> None:
         if matching := self.mapping.matching:
-            self._take(matching.chosen(matching.inputs, matching.target))
+            self._take(matching.chosen(matching.inputs, *matching.targets))
 
     def _save(self) -> None:
         files = [source for source in self._sources if isinstance(source, Path)]

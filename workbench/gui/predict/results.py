@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.evaluation.prediction import PredictedTable
+from workbench.evaluation.multi_target import AnyPredicted
 from workbench.export.columns import KINDS, save_columns
 from workbench.gui.dialogs import ask_save
 from workbench.gui.state import State
 
 
 def save_prediction(
-    parent: QWidget, state: State, prediction: PredictedTable | None, inputs: Sequence[Path] = ()
+    parent: QWidget, state: State, prediction: AnyPredicted | None, inputs: Sequence[Path] = ()
 ) -> None:
     if prediction is None:
         return

@@ -1,5 +1,6 @@
 """Predict one row as it is typed."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QTimer
@@ -7,13 +8,15 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QW
 
 from workbench.arrays import Array
 from workbench.errors import WorkbenchError
-from workbench.evaluation.prediction import PredictedTable, predict, raw_matrix
+from workbench.evaluation.multi_target import AnyPredicted, predict_all
+from workbench.evaluation.prediction import PredictedTable, raw_matrix
 from workbench.gui.forms import Choice
 from workbench.gui.plots.plot import Plot
 from workbench.gui.predict.results import save_prediction
 from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, button, column, named, panel, row
 from workbench.model.model import Model
+from workbench.model.multi_target import AnyModel
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Input
 from workbench.tables.column_kinds import COLUMN_KINDS
@@ -28,27 +31,31 @@ class RowPage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.prediction: PredictedTable | None = None
+        self.prediction: AnyPredicted | None = None
         self.fields: dict[str, QLineEdit] = {}
-        self._model: Model | None = None
+        self._model: AnyModel | None = None
+        self._shown = 0  # the part that is plotted
         self._form = QScrollArea(widgetResizable=True)
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(self.answer_row)
         self.answer, self.spread, self.notes = Text(look="bold"), Text(), Text(look="problem")
+        self.others = Text()
         font = self.answer.font()
         font.setPointSizeF(font.pointSizeF() * 1.4)
         self.answer.setFont(font)
         self.plot = Plot("Prediction")
         self.save = button("Save row…", self._save, "Save the row and its prediction as CSV or xlsx.")
-        result = column(row((self.answer, 1), self.save), self.spread, self.notes, (self.plot, 1))
+        result = column(
+            row((self.answer, 1), self.save), self.spread, self.others, self.notes, (self.plot, 1)
+        )
         self.setLayout(row((self._form, 2), (panel(result), 3), margin=4))
 
-    def show_model(self, model: Model | None) -> None:
+    def show_model(self, model: AnyModel | None, shown: int = 0) -> None:
         """What was typed stays, for the inputs that the new model has too."""
-        if model is None or model is self._model:
+        if model is None or (model, shown) == (self._model, self._shown):
             return
         typed = {name: field.text() for name, field in self.fields.items()}
-        self._model, self.fields = model, {}
+        self._model, self._shown, self.fields = model, shown, {}
         if len(model.schema.inputs) > MOST_FIELDS:
             self._form.setWidget(Placeholder(f"The form takes up to {MOST_FIELDS} inputs. Use a file."))
         else:
@@ -67,6 +74,7 @@ class RowPage(QWidget):
         self.save.setEnabled(False)
         self.answer.setText("No prediction yet")
         self.spread.say("")
+        self.others.say("")
         self.notes.say("")
         if model is None or not texts or not all(texts.values()):
             blank = listed([name for name, text in texts.items() if not text], 5)
@@ -76,17 +84,19 @@ class RowPage(QWidget):
             return
         try:
             matching = typed_row(list(texts.values()), model.schema)
-            self.prediction = predict(model, matching)
+            self.prediction = predict_all(model, matching)
         except WorkbenchError as error:
             self.notes.say(str(error))
             self.plot.show_nothing("Correct the row.")
             return
         self.save.setEnabled(True)
         self.notes.say("\n".join(self.prediction.notes[:5]).replace(" (row 1)", "").replace(" in row 1", ""))
-        found = self.prediction.prediction
+        parts = self.prediction.parts
+        self.others.say("\n".join(_brief(part) for part in parts if part is not parts[self._shown]))
+        model, found = parts[self._shown].model, parts[self._shown].prediction
         assert found.disagreement is not None
         if found.probabilities is None:
-            members = model.outputs(raw_matrix(matching)[0])[:, 0, 0]
+            members = model.outputs(raw_matrix(replace(matching, schema=model.schema))[0])[:, 0, 0]
             self._show_value(model, found, members)
         else:
             self._show_class(
@@ -154,3 +164,11 @@ class RowPage(QWidget):
     def _save(self) -> None:
         self.answer_row()  # the last key may be newer than the answer
         save_prediction(self, self.state, self.prediction)
+
+
+def _brief(predicted: PredictedTable) -> str:
+    target, found = predicted.model.schema.target, predicted.prediction
+    if target.classes:
+        return f"{target.name}: {target.classes[found.value[0]]}"
+    bounds = " to ".join(f"{side[0]:.4g}" for side in (found.low, found.high) if side is not None)
+    return f"{target.name}: {found.value[0]:.6g}" + f" ({bounds})" * bool(bounds)

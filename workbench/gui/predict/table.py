@@ -96,4 +96,4 @@ def rounded(column: Column, line: int) -> str:
         return column.text(line)
     if column.name.startswith("p("):
         return f"{number:.3f}"
-    return f"{number:.{3 if column.name == 'disagreement' else 6}g}"
+    return f"{number:.{3 if column.name.startswith('disagreement') else 6}g}"

@@ -10,7 +10,7 @@ from workbench.gui.predict.row_page import RowPage
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, column, named, row, tabbed
 from workbench.model.uncertainty import DEFAULT_LEVEL
-from workbench.text import counted
+from workbench.text import counted, listed
 
 
 class TablePages(View):
@@ -33,17 +33,21 @@ class TablePages(View):
         super().invalidate()
 
     def refresh(self) -> None:
-        model, run = self.state.project.model, self.state.project.selected
-        model = model if model and model.schema.kind == "table" else None
-        self.level.setVisible(bool(model and model.interval))
-        if model and model.interval and self.level.value() != round(100 * model.interval.level):
+        project = self.state.project
+        part, run = project.model, project.selected
+        model = project.whole_model if part and part.schema.kind == "table" else None
+        parts = list(model.parts) if model else []
+        levels = {round(100 * each.interval.level) for each in parts if each.interval}
+        self.level.setVisible(bool(levels))
+        if model and levels - {self.level.value()}:
             model = model.at_level(self.level.value() / 100)
         self.file.show_model(model)
-        self.row.show_model(model)
+        self.row.show_model(model, parts.index(part) if part in parts else 0)
         if model:
-            target, inputs = model.schema.target, counted(len(model.schema.inputs), "input")
+            targets = listed([target.description for target in model.schema.targets])
+            inputs = counted(len(model.schema.inputs), "input")
             who = f"Run {run.label}" if run else "The opened model"
-            self.heading.setText(f"{who} predicts {target.description} from {inputs}.")
+            self.heading.setText(f"{who} predicts {targets} from {inputs}.")
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self.refresh()

@@ -17,7 +17,7 @@ from workbench.evaluation.inspection.importance import Importance, permutation_i
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.match_curves import MatchCurve
 from workbench.export.report_page import Drawing, Part, Section, report_html
-from workbench.export.report_parts import comparison_sections, run_sections
+from workbench.export.report_parts import comparison_sections, run_sections, titled
 from workbench.gui.compare.plots import Page, draw_page, page_of
 from workbench.gui.dialogs import ask_save
 from workbench.gui.inspect import charts, decision_charts
@@ -28,6 +28,7 @@ from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.progress import Progress
 from workbench.project.deciding import sweep_of
 from workbench.project.inspecting import inspect_run, run_match_curves
+from workbench.project.multi_target import AnyRun
 from workbench.project.run import Run
 
 T = TypeVar("T")
@@ -38,14 +39,13 @@ _TITLE = "Saving the report"
 
 
 def save_run_report(parent: QWidget, state: State) -> None:
-    run = state.project.selected
-    if run is None or state.project.model is None:
+    run = state.project.selected_whole
+    if run is None or state.project.whole_model is None:
         state.complain("A report needs a run that has ended with a model. Select one.")
     elif path := ask_save(parent, "Save the report", f"{Path(run.data.name).stem}-run-{run.number}", _KINDS):
         title = f"{run.recipe.method.name} on {run.data.name}"
-        _save(
-            state, path, title, partial(_measure, run), partial(_run_parts, run), partial(run_sections, run)
-        )
+        measure, draw = partial(_measure_each, run), partial(_each_parts, run)
+        _save(state, path, title, measure, draw, partial(run_sections, run))
 
 
 def save_comparison_report(parent: QWidget, state: State, comparison: Comparison) -> None:
@@ -81,6 +81,15 @@ def _save(
         write_text(path, report_html(title, arrange([Section(*item) for item in drawn.items()])))
 
     state.jobs.start(_TITLE, begin, lambda measured: step(draw(measured)))
+
+
+def _measure_each(run: AnyRun, progress: Progress) -> dict[Run, _Measured]:
+    return {part: _measure(part, progress) for part in run.parts if part.model}
+
+
+def _each_parts(run: AnyRun, measured: dict[Run, _Measured]) -> _Parts:
+    for part, own in measured.items():
+        yield from ((titled(title, part, run), item) for title, item in _run_parts(part, own))
 
 
 def _measure(run: Run, progress: Progress) -> _Measured:

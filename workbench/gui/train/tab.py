@@ -75,7 +75,8 @@ class TrainTab(View):
 
     @property
     def live(self) -> bool:
-        return self.run is not None and self.run is self.state.live_run and not self.run.refit_began
+        run, whole = self.run, self.state.live_run
+        return run is not None and whole is not None and run in whole.parts and not run.refit_began
 
     def refresh(self) -> None:
         run = self.run
@@ -189,7 +190,9 @@ class TrainTab(View):
         run, plots = self.run, list(self.curves.values())
         if run is None or not run.records or index >= len(plots) or not self._is_news(plots[index]):
             return
-        others = [other for other in self.state.overlaid if other is not run]
+        others = [
+            other for other in map(self.state.project.shown_part, self.state.overlaid) if other is not run
+        ]
         if index == 0:
             self._follow(run, others, plots[0])
         cursor = 0 if self.live or self.slider.value() == run.kept else self.slider.value()
