@@ -26,10 +26,12 @@ from workbench.model.schema import Label, Schema, Target
 from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.source import Samples
 from workbench.tables.column import natural_key
+from workbench.tables.copies import find_copies, joined
 from workbench.tables.frames import (
     check_cells,
     describe_input,
     frame_columns,
+    group_codes,
     is_frame,
     several_targets,
     target_cells,
@@ -99,9 +101,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         """The method as it was published, but for `changes`."""
         return cls(**cls._method.settings.preset("paper").values() | changes)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on unscaled rows, which may have missing values and text columns."""
-        return self if self._fit_each(X, y) else self._train(self._samples(X, y))
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train on unscaled rows, which may have missing values and text columns.
+
+        `groups` has a label for each row, such as its patient. The inner folds never part a group.
+        """
+        return self if self._fit_each(X, y, groups=groups) else self._train(self._samples(X, y, groups))
 
     def save(self, path: PathLike) -> None:
         """Write ONNX if the name ends in .onnx, a Python module if in .py, and otherwise a model file."""
@@ -138,7 +143,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         self.model_ = MultiTargetModel(tuple(part.model_ for part in self.estimators_))
         return True
 
-    def _samples(self, X: Any, y: Any) -> Samples:
+    def _samples(self, X: Any, y: Any, groups: Any) -> Samples:
         # First, since checking only y makes scikit-learn forget the names of the columns.
         targets = validate_data(self, y=target_cells(y))
         columns = self._columns(X, fitting=True)
@@ -149,7 +154,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         name = getattr(y, "name", None)
         target = Target(name if name and isinstance(name, str) else self._target, classes)
         schema = Schema(inputs, (target,), tuple(columns), named=hasattr(self, "feature_names_in_"))
-        return TableSamples(schema, schema.matrix(cells), outcomes)
+        x = schema.matrix(cells)
+        together = find_copies(list(x.T), outcomes)
+        if groups is not None:
+            together = joined(group_codes(groups, len(x)), together)
+        return TableSamples(schema, x, outcomes, groups=together)
 
     def _columns(self, X: Any, fitting: bool) -> dict[str, tuple[Array, bool]]:
         """By name: the cells, and whether their type says that they are categories."""
@@ -288,11 +297,11 @@ class BELClassifier(_Classifier, method="bel"):
 class HardSoftRegressor(_Regressor, method="hard-soft"):
     """Regression learnt in two passes, from many biased (soft) samples and a few true (hard) ones."""
 
-    def fit(self, X: Any, y: Any, hard: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None) -> Self:
         """`hard` is true or 1 for each hard row. Without it, all rows count alike, and there is one pass."""
-        if self._fit_each(X, y, hard=hard):
+        if self._fit_each(X, y, hard=hard, groups=groups):
             return self
-        samples = self._samples(X, y)
+        samples = self._samples(X, y, groups)
         if hard is not None:
             flags = np.asarray(hard).reshape(-1)
             if len(flags) != len(samples.y) or not np.isin(flags, (0, 1)).all():

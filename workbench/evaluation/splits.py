@@ -146,6 +146,8 @@ class Splitter:
         """In time they roll forward through the later half, and equal times may leave fewer of them."""
         if self.times is not None:
             return self._some(self._forward(1 - _ROLLED * np.arange(count, 0, -1) / count, seed))
+        if len(self) < 2:
+            return self._some([])
         fold = self.deal(count, seed)
         return [self._split(fold == number) for number in range(count)]
 

@@ -55,9 +55,8 @@ def _sections(run: Run) -> list[Section]:
         result.append(Sheet(own.title, ("way", "error"), [(name, number(x)) for name, x, _ in own.rows]))
     split = f"{counted(len(run.split.train), 'row')} trained, and {len(run.split.test):,} were held out"
     if len(run.split.test):
-        split += (
-            " as the data fixes." if run.data.test is not None else f" (split seed {run.holdout.split_seed})."
-        )
+        how = {"test": " as the data fixes.", "time": ": the latest."}
+        split += how.get(run.split.kind(run.data), f" (split seed {run.holdout.split_seed}).")
     members = counted(len(run.scored_model.ensemble) if run.scored_model else 0, "member")
     settings: list[Part] = [
         f"{method.name}. {method.summary}",
@@ -77,7 +76,7 @@ def _sections(run: Run) -> list[Section]:
 def comparison_sections(comparison: Comparison, results: Sequence[Section]) -> list[Section]:
     design, done, total = comparison.design, comparison.done, comparison.total
     plan: list[Part] = [
-        f"Scored by {design.title}, with seed {design.seed}. All methods had the same splits.",
+        f"Scored by {comparison.scheme}, with seed {design.seed}. All methods had the same splits.",
         f"It is unfinished: {done:,} of {total:,} fits have ended." * (done < total),
         Sheet(
             "",
@@ -125,9 +124,9 @@ def _data(data: Source) -> list[Part]:
 
 
 def _column(data: Dataset, index: int) -> tuple[Cell, ...]:
-    """The values of an ignored column, which may be names or IDs, stay out."""
+    """The values of a group or an ignored column, which may be names or IDs, stay out."""
     column, role, kind = data.table.columns[index], data.roles[index], data.kinds[index]
     values = ""
-    if role != "ignored" and column.missing < len(column):
+    if role not in ("ignored", "group") and column.missing < len(column):
         values = COLUMN_KINDS[kind].span(COLUMN_KINDS[kind].describe(column, np.arange(len(column))))
     return column.name, role, kind, number(column.missing, ",d"), values

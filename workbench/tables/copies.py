@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arrays import Array
 
 _SAMPLED_ROWS = 5_000
+_COARSE = 12  # different values
 _BY_CHANCE = 0.05  # how many rows like it may be expected, before a match no longer shows a copy
 
 
@@ -17,7 +18,7 @@ def find_copies(inputs: Sequence[Array], y: Array) -> Array | None:
     _, first, places, sizes = np.unique(
         _mixed(alike, y), return_index=True, return_inverse=True, return_counts=True
     )
-    if len(first) == len(y) or _by_chance(inputs, y, alike, sizes):
+    if len(first) == len(y) or _by_chance(inputs, y, alike, first, sizes):
         return None
     repeated = np.flatnonzero(sizes > 1)
     expected = np.full(len(repeated), float(len(first)))
@@ -50,7 +51,28 @@ def _near_pairs(columns: Sequence[Array]) -> int:
     return int(np.sum(np.searchsorted(own, above, "right") - np.searchsorted(own, above)))
 
 
-def _by_chance(inputs: Sequence[Array], y: Array, alike: Array, sizes: Array) -> bool:
+def _crowded(columns: Sequence[Array], first: Array, sizes: Array) -> bool:
+    """Whether most repeated rows have a neighbour that differs from them in just one coarse input."""
+    repeated = np.flatnonzero(sizes > 1)
+    repeated = repeated[:: len(repeated) // 200 + 1]
+
+    def term(index: int) -> Array:
+        return _digest([np.full(len(first), index + 0.5), *[columns[index][first]] * 2], len(first))
+
+    total = reduce(np.add, map(term, range(len(columns))))
+    near = np.zeros(len(repeated), bool)
+    for index, values in enumerate(columns[:-1]):
+        if len(np.unique(values[:_SAMPLED_ROWS])) <= _COARSE:
+            rest = total - term(index)
+            near |= np.isin(rest[repeated], np.delete(rest, repeated)) | _doubled(rest[repeated])
+    return bool(near.mean() > 0.5)
+
+
+def _doubled(values: Array) -> Array:
+    return np.asarray((values[:, None] == values).sum(axis=1) > 1)
+
+
+def _by_chance(inputs: Sequence[Array], y: Array, alike: Array, first: Array, sizes: Array) -> bool:
     """Chance gives half as many equal pairs as near ones. The inputs alone tell, if they fix the target."""
     if len(np.unique(alike)) < 0.75 * len(sizes):  # equal inputs often have different targets
         return True
@@ -58,6 +80,8 @@ def _by_chance(inputs: Sequence[Array], y: Array, alike: Array, sizes: Array) ->
         return True
     if len(sizes) >= 10 and np.gcd.reduce(sizes) > 1:  # the whole table is there twice
         return False
+    if _crowded([*inputs, y], first, sizes):
+        return True
     pairs = np.sum(sizes * (sizes - 1) / 2)
     for columns, least in (([*inputs, y], 0), (inputs, 0.15)):
         near = _near_pairs(columns) if columns else 0

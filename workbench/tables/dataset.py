@@ -88,6 +88,12 @@ class Dataset:
         timed = [j for j in self.having("time") if kinds[j] != "categorical" or not len(columns[j].words)]
         return sorted(self.having("input") + timed)
 
+    def related_by(self, group: int | None, time: int | None) -> "Dataset":
+        """With just this group and this time."""
+        wanted: dict[int | None, Role] = {group: "group", time: "time"}
+        wanted.pop(None, None)
+        return self.without("group").without("time").with_roles(wanted)
+
     def without(self, role: Role) -> "Dataset":
         """With no group, or no time. A column that had the role is what it would otherwise have been."""
         data = self.with_roles({index: plain_role(self.table, index) for index in self.having(role)})

@@ -124,3 +124,14 @@ def _check_not_measurements(column: Column, marked: bool) -> None:
             f"Column {column.name!r} is text, but looks like measurements. Convert it to numbers, "
             "or give it a data frame's category type if it holds codes."
         )
+
+
+def group_codes(groups: Any, rows: int) -> Array:
+    """A number for each row's group label, or NaN where it is missing."""
+    labels = np.asarray(groups, object).reshape(-1)
+    if len(labels) != rows:
+        raise DataError(f"groups has {len(labels):,} labels for {rows:,} rows.")
+    texts = (str(label) for label in labels)
+    return Column.from_texts(
+        "groups", ("" if t in ("None", "nan", "<NA>", "NaT") else t for t in texts)
+    ).codes

@@ -12,7 +12,7 @@ from workbench.tables.column import Column
 from workbench.tables.dates import dates_in, holds_dates
 from workbench.tables.dependence import explained_by_groups, ranks, unordered
 from workbench.tables.kinds import mostly_numbers, name_words, names_classes, numbered, whole
-from workbench.tables.roles import Guess
+from workbench.tables.roles import Guess, plain_role
 from workbench.tables.table import Table
 
 _UNIT = (
@@ -23,9 +23,10 @@ _CLUSTER = "batch|lot|litter|herd|flock|hospital|clinic|school|session|recording
 _THING = (
     "machine|engine|unit|device|sensor|battery|cell|vehicle|sample|case|run|trial|plot|family|order|serial"
 )
+_LIVING = "mouse|rat|dog|cat|pig|cow|calf|horse|mare|sheep|bird|fish|tree|plant|seed|worker"
 _NUMBER = "id|ids|no|nr|num|number|code|key|name|编号"
 _ID = re.compile(r"(.* )?(id|uuid|guid)|id .*|[ps]id|usubjid|mrn|.*(编号|学号)")
-_NUMBERED_UNIT = re.compile(rf"(.* )?({_UNIT}|{_CLUSTER}|{_THING}) ?({_NUMBER})|(id|no) ?({_UNIT})")
+_NUMBERED_UNIT = re.compile(rf"(.* )?({_UNIT}|{_CLUSTER}|{_THING}|{_LIVING}) ?({_NUMBER})|(id|no) ?({_UNIT})")
 _ORDINARY = re.compile(
     r"(.* )?(city|town|country|county|state|province|region|district|area|zone|zip|zipcode|postcode|postal"
     r"|location|nation|continent|department|dept|brand|make|model|manufacturer|colou?r|status|grade|level|group"
@@ -64,7 +65,7 @@ def suspects(table: Table) -> Suspects:
         times = [j for j, column in columns.items() if _orders_rows(column)]
         times.sort(key=lambda j: _time_rank(columns[j]))
         codes = {j: each for j, each in columns.items() if j not in times and _repeats(each)}
-        sure = [j for j, column in codes.items() if _is_repeated_id(column, j)]
+        sure = [j for j in codes if _is_repeated_id(table, j)]
         sure.sort(key=lambda j: (not re.search(_UNIT, name_words(columns[j])), columns[j].distinct))
         maybe = [j for j in codes if j not in sure and j < _MOST_COLUMNS and _may_group(table, columns[j])]
         maybe.sort(key=lambda j: -columns[j].distinct)
@@ -92,7 +93,9 @@ def with_relations(table: Table, guess: Guess) -> tuple[Guess, int | None]:
 def group_nouns(column: Column) -> tuple[str, str]:
     """What one of its groups is called, and several: patient and patients for PatientID."""
     word = re.sub(rf"^id | ({_NUMBER})$|(?<=\w{{4}})id$", "", name_words(column))
-    if column.nameless or not re.fullmatch(r"([a-z]+ )?[a-z]{2,}[^s\W\d]", word) or _ID.fullmatch(word):
+    if column.nameless or _ID.fullmatch(word):
+        return "ID", "IDs"
+    if not re.fullmatch(r"([a-z]+ )?[a-z]{2,}[^s\W\d]", word):
         return f"value of {column.name!r}", f"values of {column.name!r}"
     irregular = {"person": "people", "child": "children", "mouse": "mice", "subj": "subjects"}
     return word, irregular.get(word) or re.sub(
@@ -145,18 +148,20 @@ def _repeats(column: Column) -> bool:
         return False
     if _ORDINARY.fullmatch(name_words(column)):
         return False
-    return _FEWEST <= column.distinct < len(column) - column.missing and not holds_dates(column)
+    return 3 <= column.distinct < len(column) - column.missing and not holds_dates(column)
 
 
-def _is_repeated_id(column: Column, index: int) -> bool:
+def _is_repeated_id(table: Table, index: int) -> bool:
+    column = table.columns[index]
     name, rows = name_words(column), len(column) - column.missing
     if column.nameless or not name:  # only long numbers in front show it
+        is_id = index == 0 and plain_role(table, index) == "ignored"
         long = not len(column.words) and np.nanmin(column.numbers) >= 10_000
-        return bool(index == 0 and long and 20 < column.distinct <= rows / 2 and _even(column))
+        return bool(index == 0 and long and column.distinct > 20 and (is_id or _even(column)))
     if _NUMBERED_UNIT.fullmatch(name) and not _OCCASION.fullmatch(name):
-        return bool(re.search(rf"{_UNIT}|id$", name)) or column.distinct > 20
+        return bool(re.search(_UNIT, name)) or column.distinct >= (_FEWEST if name.endswith("id") else 20)
     if re.fullmatch(_UNIT, name):  # a subject may be Maths
-        return column.distinct > 20 or _coded(column)
+        return column.distinct > 20 or (column.distinct >= _FEWEST and _coded(column))
     return bool(_ID.fullmatch(name)) and (name == "id" or column.distinct > min(20, rows / 2))
 
 
@@ -175,10 +180,13 @@ def _may_group(table: Table, column: Column) -> bool:
     name = name_words(column)
     if 2 * column.distinct > len(column) - column.missing or _CALENDAR.fullmatch(name) or column.nameless:
         return False
-    named = re.fullmatch(rf"{_UNIT}|{_CLUSTER}", name) or _NUMBERED_UNIT.fullmatch(name)
-    if named and column.distinct >= 8:
+    named = re.fullmatch(rf"{_UNIT}|{_CLUSTER}|{_LIVING}", name) or _NUMBERED_UNIT.fullmatch(name)
+    # Years at school and a driver's age are no codes, and nor are kinds of plant.
+    listed = _coded(column) and (len(column.words) or not 1 < np.nanmin(column.numbers) < 100)
+    if named and column.distinct >= 8 and (listed or (re.fullmatch(_CLUSTER, name) and len(column.words))):
         return True
-    if _OCCASION.fullmatch(name) or not (len(column.words) or column.padded or _serial(column)):
+    serial = len(column.words) or column.padded or named or _serial(column)
+    if _OCCASION.fullmatch(name) or not serial or column.distinct < _FEWEST:
         return False
     codes = column.categories[1]
     rows = np.flatnonzero((codes >= 0) & (codes <= column.distinct * _SAMPLED_ROWS / len(column)))

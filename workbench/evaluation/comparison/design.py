@@ -18,7 +18,7 @@ class Design(Settings):
     scheme: str = param(
         K_FOLD,
         "Scheme",
-        "Stratified k-fold, a stratified random hold-out, or the data's own test rows.",
+        "Stratified k-fold, a hold-out, or the data's own test rows. The first two obey groups and time.",
         choices=(K_FOLD, HOLD_OUT, OWN_TEST),
     )
     folds: int = param(10, "Folds", "The k of k-fold.", low=2, high=1000)
@@ -28,14 +28,24 @@ class Design(Settings):
     repeats: int = param(1, "Repeats", "How often to do it all again, with new seeds.", low=1, high=1000)
     seed: int = param(0, "Seed", "Draws the splits, and seeds the methods.", high=2**32 - 1)
 
-    @property
-    def title(self) -> str:
+    def title(self, *kinds: str) -> str:
+        """For data sets with these kinds of split."""
+        kind = kinds[0] if len(set(kinds)) == 1 else ""
+        folds = f"{self.folds}-fold cross-validation{' by group' * (kind == 'group')}"
+        held = {"group": " of whole groups", "time": " of the latest rows"}.get(kind, "")
         once = {
-            K_FOLD: f"{self.folds}-fold cross-validation",
-            HOLD_OUT: f"a {self.holdout:.0%} hold-out",
+            K_FOLD: f"{self.folds} forward-rolling folds" if kind == "time" else folds,
+            HOLD_OUT: f"a {self.holdout:.0%} hold-out{held}",
             OWN_TEST: "the data's own test rows",
         }[self.scheme]
         return once if self.repeats == 1 else f"{once}, {self.repeats} times"
+
+    def kind(self, data: Source) -> str:
+        """Of its splits of `data`. With both groups and time it is time, since the folds then roll."""
+        if self.scheme == OWN_TEST:
+            return "test"
+        rolls = data.relations.times is not None and not is_multi_fidelity(data)
+        return "time" if rolls else "group" if data.relations.kind == "group" else "random"
 
     def splits(self, data: Source, repeat: int) -> list[Split]:
         if self.scheme == OWN_TEST:
@@ -47,9 +57,9 @@ class Design(Settings):
             raise DataError(f"To score on hard samples, {data.name} needs them in at least two places.")
         if self.scheme == HOLD_OUT:
             return [splitter.hold_out(max(self.holdout, 1 / len(splitter)), seed)]
-        if self.folds > len(splitter) and not hard_only:
+        if self.folds > len(splitter.rows) and not hard_only:
             raise DataError(
-                f"The {len(splitter)} usable rows of {data.name} cannot be cut into {self.folds} folds."
+                f"The {len(splitter.rows)} usable rows of {data.name} cannot be cut into {self.folds} folds."
             )
         return splitter.folds(min(self.folds, len(splitter)), seed)
 
@@ -64,6 +74,14 @@ class Design(Settings):
             notes.append("Only hard samples are scored; soft ones always train.")
             if self.scheme == K_FOLD and (count := len(self.splits(data, 0))) < self.folds:
                 notes.append(f"They lie in {count} places, so there are {count} folds.")
+        elif (kind := self.kind(data)) in ("group", "time"):
+            splits = self.splits(data, 0)
+            if data.relations.kind == "group":
+                notes.append(f"Whole {data.relations.nouns[1]} are held out.")
+            if kind == "time":
+                notes.append("Each fit is scored on rows later than those that it learnt from.")
+            if self.scheme == K_FOLD and len(splits) < self.folds:
+                notes.append(f"Its {kind}s allow only {counted(len(splits), 'fold')}.")
         elif (classes := data.target.classes) and self.scheme != OWN_TEST:
             enough = self.folds if self.scheme == K_FOLD else 1 / self.holdout
             sizes = class_sizes(data, classes).items()

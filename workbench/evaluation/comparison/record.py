@@ -36,6 +36,7 @@ class Trial:
     # By the index of each contender that suits the data: one entry a fold, repeat after repeat.
     outcomes: dict[int, list[Outcome | None]]
     warnings: list[str] = field(default_factory=list)  # about the data, kept for reports made without it
+    split: str = "random"  # as `Design.kind` gives it
 
     def finished(self, contender: int) -> list[Outcome]:
         return [each for each in self.outcomes[contender] if each and not each.failure]
@@ -75,6 +76,10 @@ class Comparison:
     @property
     def done(self) -> int:
         return sum(map(bool, self.slots()))
+
+    @property
+    def scheme(self) -> str:
+        return self.design.title(*(trial.split for trial in self.trials))
 
     @property
     def title(self) -> str:

@@ -63,7 +63,7 @@ def plan(
             ) from error
         tested = sum(len(scored(data, split.test)) for split in splits)
         if not tested:
-            raise DataError(f"{name} has no row to score with {design.title}.")
+            raise DataError(f"{name} has no row to score with {design.title()}.")
         if len(splits) * design.repeats * len(entries) * len(sources) > MAX_FITS:
             raise SettingError(f"That is over {MAX_FITS:,} fits. Use fewer folds or repeats.")
         obstacles[name] = [contender.obstacle(data) for contender in entries]
@@ -73,7 +73,9 @@ def plan(
         if not outcomes:
             raise DataError(f"{name}: {obstacles[name][0]}")
         trained = max(1, sum(len(scored(data, split.train)) for split in splits))
-        trials.append(Trial(name, task, len(splits), tested, tested / trained, outcomes))
+        trials.append(
+            Trial(name, task, len(splits), tested, tested / trained, outcomes, split=design.kind(data))
+        )
         left_out = [f"{why} It is left out." for why in dict.fromkeys(obstacles[name]) if why]
         notes += [f"{name}: {note}" for note in design.warnings(data) + left_out]
     if not any(data.features.params() for data in sources.values()):

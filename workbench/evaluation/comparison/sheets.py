@@ -76,7 +76,13 @@ def trial_sheet(comparison: Comparison, trial: Trial, table: list[Standing]) -> 
     design = comparison.design
     if 1 < trial.folds < design.folds:
         design = design.changed({"folds": trial.folds})
-    return Sheet(f"{trial.name}: {design.title}", header, rows, verdict(trial, table), tuple(trial.warnings))
+    return Sheet(
+        f"{trial.name}: {design.title(trial.split)}",
+        header,
+        rows,
+        verdict(trial, table),
+        tuple(trial.warnings),
+    )
 
 
 def rank_sheet(comparison: Comparison) -> Sheet | None:

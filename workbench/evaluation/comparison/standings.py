@@ -46,14 +46,19 @@ class Ranking:
 def standings(comparison: Comparison, trial: Trial) -> list[Standing]:
     """Best first. One that failed on some folds was spared them, so it comes last and is not tested."""
     # On one fixed test set, repeats show only the luck of the seed, and not that of the rows.
-    resampled = comparison.design.scheme != OWN_TEST
+    resampled = comparison.design.scheme != OWN_TEST and (trial.split != "time" or trial.folds > 1)
     complete = trial.complete  # asked first, since folds may arrive meanwhile
     table = [_standing(trial, at, comparison.contenders[at], resampled) for at in trial.outcomes]
     table.sort(key=lambda each: (bool(each.failures), each.error is None, each.error or 0))
     tested = [each for each in table if complete and resampled and each.finished > 1 and not each.failures]
     losses = [_losses(trial, trial.finished(each.index)) for each in tested]
     grain = trial.folds / trial.rows if trial.task == "classification" else 0
-    p = _all_pairs(len(tested), lambda a, b: statistics.paired_p(losses[a] - losses[b], trial.overlap, grain))
+
+    def test(a: int, b: int) -> float:
+        differences = losses[a] - losses[b]
+        return statistics.paired_p(differences, _overlap(trial, differences), grain)
+
+    p = _all_pairs(len(tested), test)
     for each, row in zip(tested, p.tolist(), strict=True):
         each.p_values.update({rival.index: row[at] for at, rival in enumerate(tested) if rival is not each})
     return table
@@ -89,8 +94,11 @@ def ranking(comparison: Comparison) -> Ranking | None:
     return Ranking(contenders, places[:, order], means[order].tolist(), overall, p_values)
 
 
-def pooled(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """Figures over all scored rows together. A mean over folds misleads where folds or classes are small."""
+def pooled(outcomes: Sequence[Outcome], rolling: bool = False) -> dict[str, float]:
+    """Figures over all scored rows together. A mean over folds misleads where folds or classes are small.
+
+    Where folds are `rolling`, R² takes no credit for the drift between them.
+    """
     if not outcomes:
         return {}
     weights = [each.rows for each in outcomes]
@@ -105,18 +113,19 @@ def pooled(outcomes: Sequence[Outcome]) -> dict[str, float]:
         sizes, hits = tallies.sum(axis=0)
         return figures | {"balanced_accuracy": float(np.mean(hits[sizes > 0] / sizes[sizes > 0]))}
     means, variances = tallies[:, :, 0].T
-    variance = np.average(variances + (means - np.average(means, weights=weights)) ** 2, weights=weights)
+    drift = 0 if rolling else means - np.average(means, weights=weights)
+    variance = np.average(variances + drift**2, weights=weights)
     return figures | ({"r2": float(1 - figures["rmse"] ** 2 / variance)} if variance else {})
 
 
 def _standing(trial: Trial, at: int, contender: Contender, resampled: bool) -> Standing:
     outcomes = trial.finished(at)
-    figures = pooled(outcomes)
+    figures = pooled(outcomes, trial.split == "time")
     error, interval = figures.get(error_name(trial.task)), None
     if error is not None:
         half = None
-        if resampled and len(outcomes) > 1:
-            half = statistics.half_interval(_losses(trial, outcomes), trial.overlap)
+        if resampled and len(losses := _losses(trial, outcomes)) > 1:
+            half = statistics.half_interval(losses, _overlap(trial, losses))
         if trial.task == "classification":
             # Folds can agree by luck, so the interval is never narrower than counting the rows allows.
             low, high = statistics.wilson(error, min(trial.rows, sum(each.rows for each in outcomes)))
@@ -130,7 +139,16 @@ def _standing(trial: Trial, at: int, contender: Contender, resampled: bool) -> S
 def _losses(trial: Trial, outcomes: Sequence[Outcome]) -> Array:
     """Per fold, the error rate or the mean squared error."""
     errors = np.array([each.figures[error_name(trial.task)] for each in outcomes])
-    return errors if trial.task == "classification" else errors**2
+    losses = errors if trial.task == "classification" else errors**2
+    if trial.split != "time":
+        return losses
+    # Every repeat has the same folds in time, so repeats add no evidence about other rows.
+    whole = len(losses) // trial.folds
+    return np.asarray(losses[: whole * trial.folds].reshape(whole, -1).mean(axis=0)) if whole else losses
+
+
+def _overlap(trial: Trial, values: Array) -> float:
+    return trial.overlap + (statistics.serial_excess(values) if trial.split == "time" else 0)
 
 
 def _all_pairs(count: int, test: Callable[[int, int], float]) -> Array:

@@ -14,6 +14,13 @@ def corrected_error(values: Array, overlap: float) -> float:
     return math.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
 
 
+def serial_excess(values: Array) -> float:
+    """What to add to the overlap of folds in time, whose neighbours err alike: that of an AR(1) series."""
+    centred = values - values.mean()
+    rho = float(np.clip(centred[1:] @ centred[:-1] / (centred @ centred + 1e-300), 0, 0.8))
+    return 2 * rho / (1 - rho) / len(values)
+
+
 def half_interval(values: Array, overlap: float) -> float:
     from scipy.special import stdtrit
 

@@ -51,6 +51,10 @@ def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing]) -> None:
     """One row for each contender, the best on top."""
     name, shown = error_name(trial.task), [each for each in reversed(table) if each.error is not None]
     caption = "Where the intervals overlap widely, the order may be luck."
+    if trial.split == "time":
+        caption = f"Each fold is a later stretch of time, predicted from the rows before it. {caption}"
+    elif trial.split == "group":
+        caption = f"Each fold holds out whole groups. {caption}"
     plot.describe(title="Folds", caption=caption, x_label=SCORE_LABELS[name], y_label="method")
     plot.name_ticks(y=_ticks([each.contender for each in shown]))
     if not shown:

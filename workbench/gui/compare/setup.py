@@ -185,5 +185,5 @@ def _preview(
     notes = comparison.notes
     if len(notes) > _MOST_NOTES:
         notes = [*notes[:_MOST_NOTES], f"And {len(notes) - _MOST_NOTES} more notes, shown with the results."]
-    plan = f"{comparison.title}, by {comparison.design.title}: {comparison.total:,} fits."
+    plan = f"{comparison.title}, by {comparison.scheme}: {comparison.total:,} fits."
     return reasons, " ".join([plan, *notes]), ""
