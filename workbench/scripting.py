@@ -61,9 +61,7 @@ def read(
     request = Request(
         tuple(map(str, paths)),
         ReadOptions().changed(options),
-        target=list(map(str, target))
-        if isinstance(target, Iterable) and not isinstance(target, str)
-        else str(target),
+        target=[str(each) for each in targets if each != ""],
         hard=str(hard),
         group=str(group),
         time=str(time),
