@@ -6,15 +6,16 @@ from contextlib import contextmanager
 
 from workbench.atomic import PathLike
 from workbench.data.opening import Request, open_data
-from workbench.errors import DataError, Option, worded
+from workbench.errors import DataError, Option, SettingError, worded
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.methods.registry import find_method
 from workbench.model.multi_target import AnyModel
-from workbench.model.schema import Kind
+from workbench.model.schema import Kind, Label
 from workbench.params import Value
 from workbench.pictures.image_set import ImageSet
 from workbench.project.control import Control
+from workbench.project.deciding import ask
 from workbench.project.multi_target import AnyRun, StopAfter, planned, train_all
 from workbench.project.project import obstacle, suggest_method
 from workbench.saving import write_model
@@ -99,14 +100,24 @@ def train(
     settings: Mapping[str, Value] | None = None,
     seed: int = 0,
     stop_after: StopAfter = 0,
+    threshold: Mapping[Label, float] | None = None,
+    miss_cost: Mapping[Label, float] | None = None,
     **split: Value,
 ) -> AnyRun:
-    """Hold rows out, train, score and refit. `split` takes `holdout`, a share, `split_seed` and `refit`."""
+    """Hold rows out, train, score and refit. `split` takes `holdout`, a share, `split_seed` and `refit`.
+
+    Of two classes, `threshold={"yes": 0.2}` gives "yes" from that probability up. `miss_cost={"yes": 10}`
+    chooses the threshold on out-of-fold predictions, where missing a "yes" costs 10 false alarms.
+    """
     chosen = find_method(method) if method else suggest_method(data)
     if reason := obstacle(chosen, data):
         raise DataError(reason)
     recipe = Recipe(chosen, chosen.settings.preset(preset).changed(settings or {}), seed)
-    return _trained(planned(data, recipe, Holdout().changed(split), stop=stop_after))
+    run = planned(data, recipe, Holdout().changed(split), stop=stop_after)
+    if not all(isinstance(given, Mapping | None) for given in (threshold, miss_cost)):
+        raise SettingError("threshold and miss_cost name the class to look for, as in {'yes': 0.2}.")
+    ask(run.parts, (threshold or {}).items(), (miss_cost or {}).items())
+    return _trained(run)
 
 
 def repeat(project: PathLike, number: int) -> AnyRun:

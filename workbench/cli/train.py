@@ -1,6 +1,7 @@
 """`train`: one run, as the window makes it, scored on held-out rows, refitted and saved."""
 
 import argparse
+import math
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from workbench.model.multi_target import gathered
 from workbench.params import PRESETS
 from workbench.progress import Progress
 from workbench.project.control import Control
+from workbench.project.deciding import ask
 from workbench.project.multi_target import AnyRun, planned, train_all
 from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
 from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
@@ -21,6 +23,7 @@ from workbench.project.run import Run
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
 from workbench.storage.repeat import stored_run
+from workbench.tables.column import plain_number
 
 _SPLIT_OPTIONS = {"holdout": "SHARE", "split_seed": "N"}
 
@@ -53,6 +56,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add(f"--{name.replace('_', '-')}", metavar=metavar, help=f"{spec.help} (default: {spec.default})")
     add(
         "--no-refit", action="store_true", help="keep the scored model, instead of training again on all rows"
+    )
+    add(
+        "--threshold",
+        action="append",
+        default=[],
+        metavar="LABEL=P",
+        help="of two classes, give LABEL wherever its probability is at least P (default: the likeliest)",
+    )
+    add(
+        "--miss-cost",
+        action="append",
+        default=[],
+        metavar="LABEL=N",
+        help="choose the threshold on out-of-fold predictions, where missing a LABEL costs N false alarms",
     )
     add(
         "--stop-after",
@@ -113,7 +130,17 @@ def _planned(args: argparse.Namespace, progress: Progress) -> AnyRun:
     if data.hard is not None and data.hard.any() and not method.needs_marks:
         note(f"warning: {method.key} treats hard and soft samples alike. {FOR_HARD_SAMPLES.key} does not.")
     recipe = Recipe(method, settings, args.seed or 0)
-    return planned(data, recipe, holdout, stop=stops if len(stops) > 1 else stops[0])
+    result = planned(data, recipe, holdout, stop=stops if len(stops) > 1 else stops[0])
+    ask(result.parts, map(_by_label, args.threshold), map(_by_label, args.miss_cost))
+    return result
+
+
+def _by_label(text: str) -> tuple[str, float]:
+    """A label may itself hold an equals sign, as in <=50K."""
+    label, equals, value = text.rpartition("=")
+    if not equals or math.isnan(number := plain_number(value.strip())):
+        raise SettingError(f"--threshold and --miss-cost take LABEL=NUMBER, such as yes=0.2, not {text!r}.")
+    return label.strip(), number
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -145,7 +172,7 @@ def _as_json(result: AnyRun) -> dict[str, Any]:
 
 def _part_as_json(result: Run) -> dict[str, Any]:
     assert result.model is not None
-    card = result.model.card
+    card, threshold = result.model.card, result.model.threshold
     return {
         "task": result.data.target.task,
         "training_rows": len(result.split.train),
@@ -155,6 +182,7 @@ def _part_as_json(result: Run) -> dict[str, Any]:
         "error": result.error,
         "scores": result.scores,
         **{name: card.get(name) for name in ("range", "baseline", "rare", "scored_on", "refitted")},
+        "threshold": threshold and [result.data.target.labels[threshold.positive], threshold.probability],
         "model_rows": card["training_rows"],
         "summary": result.summary,
         "left_out": result.own_score and result.own_score.as_json(),

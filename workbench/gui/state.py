@@ -126,6 +126,7 @@ class State(QObject):
 
     def change_run(self, run: Run, fields: Mapping[str, Any]) -> None:
         vars(run).update(fields)
+        self.say(f"Run {run.label}: {run.outcome}.")
         self.project.modified = True
         self.runs_changed.emit()
         self.model_changed.emit()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +12,10 @@ from workbench.engine.problem import OutOfFold
 from workbench.errors import DataError, SettingError
 from workbench.evaluation.decisions import Decision, Sweep, rarer
 from workbench.evaluation.fitting import Fit
-from workbench.model.schema import Target
 from workbench.model.threshold import Threshold
-from workbench.progress import Progress, silent
+from workbench.progress import Cancelled, Progress, silent
 from workbench.project import result
+from workbench.project.control import Control
 from workbench.text import listed
 
 if TYPE_CHECKING:
@@ -24,20 +24,39 @@ if TYPE_CHECKING:
 NOT_KEPT = Sweep(np.empty((0, 2)), np.empty(0, np.int64), 1)  # by release 0.1.0
 
 
-def asked(target: Target, threshold: Mapping[Any, Any], miss_cost: Mapping[Any, Any]) -> Decision | None:
-    """From a command or a script, which name the class to look for by its label."""
-    if not (given := [*threshold.items(), *miss_cost.items()]):
-        return None
-    if len(given) > 1:
-        raise SettingError("Give one threshold or one cost of a miss, for one class: the rest follows.")
-    if len(target.classes) != 2:
-        raise SettingError(f"A threshold needs two classes, and the target is {target.description}.")
-    ((label, number),) = given
-    if str(label) not in target.labels:
-        known = listed(list(map(repr, target.labels)))
-        raise SettingError(f"{target.name!r} has no class {str(label)!r}. Its classes are {known}.")
-    positive = target.labels.index(str(label))
-    return Decision(positive, probability=number) if threshold else Decision(positive, miss_cost=number)
+def ask(
+    parts: Sequence[Run], threshold: Iterable[tuple[Any, float]], miss_cost: Iterable[tuple[Any, float]]
+) -> None:
+    """Give each target's run its decision. A class is named as LABEL, or as TARGET:LABEL."""
+    for name, number in threshold:
+        run, positive = _named(parts, str(name))
+        run.decision = Decision(positive, probability=number)
+    for name, number in miss_cost:
+        run, positive = _named(parts, str(name))
+        run.decision = Decision(positive, miss_cost=number)
+
+
+def class_name(run: Run, positive: int, in_full: bool) -> str:
+    """As `ask` takes it."""
+    return f"{run.data.target.name}:" * in_full + run.data.target.labels[positive]
+
+
+def _named(parts: Sequence[Run], name: str) -> tuple[Run, int]:
+    classes = [(run, index) for run in parts if len(run.data.target.classes) == 2 for index in (0, 1)]
+    if not classes:
+        targets = listed([run.data.target.description for run in parts])
+        raise SettingError(f"A threshold needs a target with two classes, not {targets}.")
+    found = [at for at in classes if class_name(*at, in_full=False) == name]
+    found = found or [at for at in classes if class_name(*at, in_full=True) == name]
+    if len(found) != 1:
+        known = listed([repr(class_name(*at, len(parts) > 1)) for at in found or classes])
+        fault = "is a class of several targets" if found else "is not a class"
+        raise SettingError(f"{name!r} {fault}. Choose among {known}.")
+    if found[0][0].decision:
+        raise SettingError(
+            f"Give {found[0][0].data.target.name!r} one threshold or one cost of a miss, not two."
+        )
+    return found[0]
 
 
 def handed_out(fit: Fit) -> Sweep | None:
@@ -89,6 +108,16 @@ def decided(run: Run, decision: Decision | None, progress: Progress = silent) ->
         card = result.model_card(new, refitted.card["training_rows"])
         new.refitted_model = replace(refitted, threshold=threshold, card=card)
     return {name: value for name, value in vars(new).items() if value is not getattr(run, name)}
+
+
+def decide(run: Run, control: Control) -> None:
+    """Carry out the run's own decision as training ends, unless Stop cuts the fits for it short."""
+    try:
+        if run.decision and run.decision.miss_cost:
+            sweep_of(run, control)
+        vars(run).update(decided(run, run.decision, control.after_stop("Scoring the threshold")))
+    except Cancelled:
+        run.decision = None
 
 
 def _sweep(fit: Fit, predicted: OutOfFold | None) -> Sweep | None:

@@ -137,7 +137,7 @@ def turns(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator[
         if run.scored_model is not None:
             run.scored_model = replace(run.scored_model, card=result.model_card(run))
             if run.decision:
-                vars(run).update(deciding.decided(run, run.decision, control.after_stop("Deciding")))
+                deciding.decide(run, control)
         if run.refit_due and not control.stopped:
             run.refit_began = True
             watch(run)

@@ -20,6 +20,7 @@ from workbench.evaluation.splits import usable_rows
 from workbench.pictures.folder import load_images
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
+from workbench.project.deciding import class_name
 from workbench.project.multi_target import AnyRun, again
 from workbench.source import Source
 from workbench.storage.container import MODEL
@@ -57,8 +58,8 @@ def repeat_texts(run: AnyRun, project: Path | None = None, progress: Progress = 
     `project` is a file that holds the run. Without it there may be no way, which gives None.
     """
     out = f"{run.recipe.method.key}-run-{run.number}{MODEL.suffix}"
-    if opening := _opening(run.data, progress):
-        flags, call = _training(run)
+    flags, call = _training(run)
+    if "".join(flags).isprintable() and (opening := _opening(run.data, progress)):
         arguments, lines = opening[0] + flags, [opening[1], call]
     elif project is not None:
         where = str(project.absolute())
@@ -132,6 +133,14 @@ def _training(run: AnyRun) -> tuple[list[str], str]:
     flags = [word for name, text in texts.items() for word in (f"--{name.replace('_', '-')}", text)]
     if not refit:
         flags, keywords = [*flags, "--no-refit"], keywords | {"refit": False}
+    decisions: dict[str, dict[str, float | None]] = {}
+    for part in run.parts:
+        if decision := part.decision:
+            name = "miss_cost" if decision.miss_cost else "threshold"
+            label = class_name(part, decision.positive, in_full=len(run.parts) > 1)
+            decisions.setdefault(name, {})[label] = number = decision.miss_cost or decision.probability
+            flags.append(f"--{name.replace('_', '-')}={label}={number}")
+    keywords |= decisions
     call = _call("run", "train", [], keywords | ({"settings": changes} if changes else {}), "data")
     return flags + _assignments("--set", changes), call
 

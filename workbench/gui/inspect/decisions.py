@@ -1,6 +1,7 @@
 """For two classes: choose the threshold on out-of-fold predictions, and see it scored on held-out rows."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
@@ -12,7 +13,7 @@ from workbench.evaluation.inspection.inspection import Inspection
 from workbench.gui.forms import Choice, NumberBox
 from workbench.gui.inspect import decision_charts
 from workbench.gui.inspect.pages import Page
-from workbench.gui.jobs import Latest
+from workbench.gui.jobs import Job, Latest
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.widgets import Placeholder, Text, button, column, named, panel, row, stacked
@@ -92,8 +93,13 @@ class DecisionsPage(Page):
             self._show_run()
             return
         self._say("Predicting training rows by models that did not learn from them…")
-        self._loading.start("Out-of-fold predictions", lambda p: sweep_of(run, p), self._begin, self._say)
-        self._stale = True  # in case it is cancelled
+        job = self._loading.start("Out-of-fold predictions", partial(sweep_of, run), self._begin, self._say)
+        job.ended.connect(partial(self._ended, job, run))
+
+    def _ended(self, job: Job, run: Run) -> None:
+        if job.control.abandoned and run is self._run and self.sweep is None:
+            self._say("Cancelled. Open this page again to set a threshold.")
+            self._stale = True
 
     def _say(self, text: str) -> None:
         self.placeholder.setText(text)
@@ -172,8 +178,8 @@ class DecisionsPage(Page):
             self._unsettled = False
             self._applying.start(
                 "",
-                lambda progress: decided(run, decision, progress),
-                lambda changes: self.state.change_run(run, changes),
+                partial(decided, run, decision),
+                partial(self.state.change_run, run),
                 self._refuse,
             )
 

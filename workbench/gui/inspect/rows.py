@@ -35,7 +35,8 @@ class RowList(QWidget):
         if name := PANELS[self._data.kind].thumbnail:
             picture = cache(lambda line: build(name, found.data, shown[line], PICTURE_SIDE))
         columns = found.columns(places[:MOST_ROWS])
-        self.table.show_results(columns, results=3, rows=shown, picture=picture)
+        results = [column.name for column in columns].index("disagreement") + 1
+        self.table.show_results(columns, results=results, rows=shown, picture=picture)
         cut = f" The first {MOST_ROWS:,} of {len(places):,}." * (len(places) > MOST_ROWS)
         self.caption.say((caption + cut).strip())
         self._enable()
