@@ -5,10 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from workbench.gui.jobs import Latest
+from workbench.gui.score_on import other_way
 from workbench.gui.state import State
-from workbench.gui.widgets import Disclosure, Text, View, column, notes_box, with_labels
+from workbench.gui.widgets import Disclosure, Text, View, button, column, notes_box, row, with_labels
 from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
+from workbench.tables.dataset import Dataset
 
 
 class ResultCard(View):
@@ -20,7 +22,15 @@ class ResultCard(View):
         self.others = notes_box("Further warnings")
         self.others.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.more = Disclosure("", self.others)
-        lines = column(self.headline, self.details, self.provenance, self.warning, self.more, margin=6)
+        self.rescore = button("", self._rescore, "Train this run again, with other rows held out.")
+        lines = column(
+            row((self.headline, 1), self.rescore),
+            self.details,
+            self.provenance,
+            self.warning,
+            self.more,
+            margin=6,
+        )
         lines.setSpacing(2)
         frame = QFrame(frameShape=QFrame.Shape.StyledPanel)
         frame.setLayout(lines)
@@ -31,6 +41,10 @@ class ResultCard(View):
 
     def refresh(self) -> None:
         run = self.state.project.selected
+        other = other_way(run.data) if run and run.scores and isinstance(run.data, Dataset) else None
+        self.rescore.setVisible(other is not None)
+        if other:
+            self.rescore.setText(f"Score on {other[0][0].lower()}{other[0][1:]}".replace("&", "&&"))
         if run is not self._checked:
             self._job.cancel()
             self._checked, self._of_data = None, []
@@ -41,6 +55,14 @@ class ResultCard(View):
             self._checked = run
             self._job.start("", partial(run_warnings, run), self._take)
         self._show(score_lines(run), f"Run {run.label}. {provenance(run)}", score_warnings(run))
+
+    def _rescore(self) -> None:
+        state, run = self.state, self.state.project.selected
+        if run and isinstance(run.data, Dataset) and (other := other_way(run.data)):
+            data = run.data.related_by(*other[1])
+            if state.training is None:
+                state.edit(data)
+            state.train(data, run.recipe, run.holdout)
 
     def _take(self, warnings: list[str]) -> None:
         self._of_data = warnings

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QScrollArea
 from workbench.evaluation.fitting import MAX_SEED, Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.gui.forms import Choice, NumberBox, SettingsForm, add_row, form_layout
+from workbench.gui.score_on import ScoreOn, asks_about_group
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, panel, tip
 from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
@@ -32,6 +33,7 @@ class Sidebar(QScrollArea):
         self.target = Choice(name="Target", help=_TARGET_HELP)
         self.target_obstacle = Text(look="problem")
         self.target.activated.connect(state.choose_target)
+        self.score_on = ScoreOn(state)
         self._keys = method_keys()
         self.method, self.preset = Choice(name="Method"), Choice()
         self.method.addItems([f"Plug-in: {key}" for key in self._keys])
@@ -60,7 +62,7 @@ class Sidebar(QScrollArea):
         method = (Text("Method", "bold"), self.method, self.about, self.problem, general, self.form)
         scoring = (Text("Scoring", "bold"), self.holdout_note, self.holdout)
         about_data = (self.name, self.summary, self.target_title, self.target, self.target_obstacle)
-        self.setWidget(panel(column(*about_data, *method, *scoring, None, margin=8)))
+        self.setWidget(panel(column(*about_data, self.score_on, *method, *scoring, None, margin=8)))
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 32))
@@ -87,7 +89,7 @@ class Sidebar(QScrollArea):
 
     def _show_target(self, data: Source | None) -> None:
         self.target.clear()
-        self.target_obstacle.say("" if data is None else data.obstacle)
+        self.target_obstacle.say("" if data is None or asks_about_group(data.obstacle) else data.obstacle)
         if (data := self.state.table) is not None:
             targets = data.having("target")
             several = listed([data.table.names[index] for index in targets])
@@ -117,7 +119,7 @@ class Sidebar(QScrollArea):
         )
         self.form.show_settings(recipe.settings)
         self.holdout.show_settings(project.holdout)
-        choices = self.target, self.method, self.preset, self.seed
+        choices = self.target, self.score_on.choice, self.method, self.preset, self.seed
         stops = *choices, *self.form.tab_stops, *self.holdout.tab_stops
         for first, second in pairwise(stops):
             self.setTabOrder(first, second)

@@ -41,15 +41,14 @@ class ColumnsView(View):
         rows = (("Role", ROLES, Dataset.with_roles), ("Kind", tuple(COLUMN_KINDS), Dataset.with_kinds))
         change: Callable[..., Dataset]
         for line, (title, values, change) in enumerate(rows):
-            grid.addWidget(Text(title), line, 0)
-            span = len(ROLES) // len(values)
+            grid.addWidget(Text(title), 2 * line, 0)
             for at, value in enumerate(values):
                 self.buttons[value] = button(
                     value.capitalize(), partial(self._set, change, value), _HELP[value]
                 )
                 self.buttons[value].setMinimumWidth(40)
-                grid.addWidget(self.buttons[value], line, 1 + at * span, 1, span)
-                grid.setColumnStretch(1 + at, 1)
+                grid.addWidget(self.buttons[value], 2 * line + at // 3, 1 + at % 3)
+                grid.setColumnStretch(1 + at % 3, 1)
         self.problem = Text(look="problem")
         self.plot = Plot("Target", "", "", "rows")
         self.setLayout(column((self.list, 1), grid, self.problem, (self.plot, 1), margin=4))
