@@ -167,8 +167,9 @@ def _trend_flags(model: Model, raw: Array) -> Iterator[Flag]:
     for index in sorted({index for index, _ in model.trend_ends}):
         item = model.schema.inputs[index]
         if item.kind == "date" and (far := COLUMN_KINDS["numeric"].strange(raw[:, index], item, FAR)).any():
+            span = COLUMN_KINDS[item.kind].span(item)
             note = (
-                f"Column {item.name!r}: the trend of the training dates, {COLUMN_KINDS[item.kind].span(item)}, "
+                f"Column {item.name!r}: the trend of the training dates, {span}, "
                 f"is carried far beyond them ({rows_in(far)}). The data cannot show that it goes on there."
             )
             yield Flag(far, f"trend in {item.name} carried far", [note])
@@ -227,7 +228,8 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
         column = column.labelled()
         codes = np.unique(column.cells[odd])
         notes = [
-            f"{name}: {column.labels[code][:40]!r} was not seen in training ({rows_in(column.cells == code)})."
+            f"{name}: {column.labels[code][:40]!r} was not seen in training "
+            f"({rows_in(column.cells == code)})."
             for code in codes[:_NAMED_VALUES]
         ]
         if len(rest := codes[_NAMED_VALUES:]):

@@ -49,7 +49,7 @@ def rmse_range(residuals: Array, units: Array) -> Range | None:
     ends = []
     for unseen, tail in ((0, _TAIL), (worst, 1 - _TAIL)):
         variance = max(_variance(squares, units) + unseen**2, 2 * mean**2 / rows)
-        freedom = max(1, 2 * mean**2 / variance * _allowance(count, rows))
+        freedom = max(2, 2 * mean**2 / variance * _allowance(count, rows))
         ends.append(largest * float(np.sqrt(mean * freedom / chdtri(freedom, tail))))
     return ends[0], ends[1]
 

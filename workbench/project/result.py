@@ -114,7 +114,12 @@ def model_card(run: Run, refitted_on: int = 0) -> dict[str, Any]:
     assessment, trained = assessment_of(run), len(run.split.train)
     words = score_lines(run)
     if assessment:
-        words += [_by_hand(run), assessment.warning, _learnt(trained, refitted_on)]
+        words += [
+            _by_hand(run),
+            assessment.warning,
+            "Rows with an outlier were left out." * bool(run.left_out),
+        ]
+        words.append(_learnt(trained, refitted_on))
     return (assessment.as_json() if assessment else {}) | {
         "error": run.error,
         "split": run.split.kind(run.data),

@@ -77,7 +77,7 @@ class ResultTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.horizontalHeader().setMaximumSectionSize(220)
-        # One model for the view's whole life: replacing it made PySide crash now and then.
+        # One model for life: a second `setModel` asks for the old columns' headers, and PySide crashes.
         self.results = ResultModel()
         self.setModel(self.results)
 
