@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QToolButton
 
 from workbench.gui.jobs import Latest
 from workbench.gui.score_on import other_way
 from workbench.gui.state import State
-from workbench.gui.widgets import Disclosure, Text, View, button, column, notes_box, row, with_labels
+from workbench.gui.widgets import Text, View, button, column, notes_box, row, with_labels
 from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
 from workbench.tables.dataset import Dataset
+from workbench.text import counted
 
 
 class ResultCard(View):
@@ -21,17 +22,13 @@ class ResultCard(View):
         self.provenance, self.warning = Text(look="faint"), Text(look="problem")
         self.others = notes_box("Further warnings")
         self.others.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
-        self.more = Disclosure("", self.others)
+        self.more = QToolButton(autoRaise=True)
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self.others.setVisible)
         self.rescore = button("", self._rescore, "Train this run again, with other rows held out.")
-        lines = column(
-            row((self.headline, 1), self.rescore),
-            self.details,
-            self.provenance,
-            self.warning,
-            self.more,
-            margin=6,
-        )
-        lines.setSpacing(2)
+        top, warnings = row((self.headline, 1), self.rescore), row((self.warning, 1), self.more)
+        lines = column(top, self.details, self.provenance, warnings, self.others, margin=4)
+        lines.setSpacing(0)
         frame = QFrame(frameShape=QFrame.Shape.StyledPanel)
         frame.setLayout(lines)
         self.setLayout(column(frame))
@@ -75,5 +72,6 @@ class ResultCard(View):
         self.provenance.say(source)
         self.warning.say(first)
         self.others.setPlainText("\n".join(others))
-        self.more.toggle.setText(f"{len(others)} more warning{'s' * (len(others) > 1)}")
+        self.others.setVisible(bool(others) and self.more.isChecked())
+        self.more.setText(f"{counted(len(others), 'more warning')} ▾")
         self.more.setVisible(bool(others))
