@@ -36,7 +36,7 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
         columns.add_argument(flag, default="", metavar="COLUMN|none", help=f"{text} (default: guessed)")
     for flag, text in (
         ("--ignore", "leave this column out"),
-        ("--input", "use this column, though it looks like an ID, a date or free text"),
+        ("--input", "use this column, though it looks like an ID or free text"),
         *((f"--{name}", f"take this column as {kind.meaning}") for name, kind in COLUMN_KINDS.items()),
     ):
         columns.add_argument(
@@ -80,7 +80,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         elif name == "missing":
             group.add_argument("--missing", action="append", default=[], metavar="MARKERS", help=text)
         else:
-            metavar = "|".join(spec.choices[1:]) if 0 < len(spec.choices) < 4 else name.upper()
+            metavar = "|".join(spec.choices[1:]) if 0 < len(spec.choices) < 5 else name.upper()
             group.add_argument(f"--{flag}", default=str(spec.default), metavar=metavar, help=text)
 
 

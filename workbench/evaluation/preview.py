@@ -41,9 +41,12 @@ def take_preview(model: Model, data: Source, split: Split, progress: Progress) -
     held = np.arange(len(samples.y)) >= len(train)
     classes = len(schema.target.classes)
     flat = len(schema.inputs) == (2 if classes else 1) and classes <= _MOST_REGIONS
-    if flat and all(item.kind == "numeric" and item.low < item.high for item in schema.inputs):
+    if flat and all(item.low < item.high for item in schema.inputs):
         ends = np.array([[item.low for item in schema.inputs], [item.high for item in schema.inputs]])
         axes, grid = _grid(ends)
+        if not classes and schema.inputs[0].kind == "date":  # an even grid would skip through the weekdays
+            axes = (np.unique(samples.x[np.isfinite(samples.x)]),)
+            grid = axes[0][:, None]
         probe = Probe(apply_steps(model.steps, grid), model.output, grid)
         names = tuple(item.name for item in schema.inputs)
         return Preview(

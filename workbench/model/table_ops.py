@@ -68,9 +68,12 @@ def append_weekday(x: Array, source: Array) -> Array:
 
 
 def append_waves(x: Array, source: Array, period: Array) -> Array:
-    """The sine of column `source` for each period, then the cosine."""
+    """The sine of column `source` for each period, then the cosine.
+
+    They are rounded, or where one is 0 in every row, standardising would make a feature of its last bit.
+    """
     angle = (x[:, source] / period) % 1 * (2 * np.pi)
-    return np.hstack([x, np.sin(angle), np.cos(angle)])
+    return np.hstack([x, np.floor(np.hstack([np.sin(angle), np.cos(angle)]) * 1e9 + 0.5) / 1e9])
 
 
 OPS = (

@@ -92,7 +92,7 @@ def check_dates(column: Column, dates: Dates) -> None:
             raise DataError(
                 f"{where}: {text[:40]!r} is not a date with the {ORDERS[dates.form]}. "
                 "Correct it, or choose the order of dates.",
-                Option("date_order", other),
+                Option("date_order"),
             )
         raise DataError(
             f"{where}: {text[:40]!r} is not a {'time of day' if dates.form == 'time' else 'date'}. "

@@ -86,7 +86,8 @@ def describe_input(name: str, cells: Array, categorical: bool) -> Input:
     # Against no categories, `read_column` tells just the missing values from the rest.
     present = cells[~np.isnan(read_column(name, cells, ()))].tolist()
     column = Column.from_texts(name, map(_label, present))
-    if not categorical and len(column.words) and holds_dates(column):
+    typed = bool(present) and isinstance(present[0], datetime.date)
+    if (typed or not categorical) and len(column.words) and holds_dates(column):
         COLUMN_KINDS["date"].check(column)
         return COLUMN_KINDS["date"].describe(column, np.arange(len(column)))
     if not categorical:

@@ -50,6 +50,8 @@ def export_onnx(model: AnyModel, path: PathLike) -> str:
             given[name] = g.output(name, g("Squeeze", result, [1]), np.float64)
     metadata = {"target": list(labels) if len(labels) > 1 else schema.target.name}
     metadata |= gathered({part.schema.target.name: _metadata(part) for part in model.parts})
+    if dates := [item.name for item in schema.inputs if item.kind == "date"]:
+        metadata["days since 1970"] = dates
     write_bytes(
         path, g.finish({key: json.dumps(value) for key, value in metadata.items()}).SerializeToString()
     )

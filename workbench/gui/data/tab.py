@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSplitter
 
+from workbench.errors import options_of
 from workbench.gui.data.columns import ColumnsView
 from workbench.gui.data.rows import RowsView
 from workbench.gui.hard_soft.panel import MarkingPanel
@@ -11,6 +12,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
 from workbench.gui.widgets import Banner, Lazy, View, column, notes_box, tabbed, with_labels
+from workbench.tables.dates import ORDERS
 
 _MOST_CANDIDATES = 4
 _WARNING_LINES, _LINE_LETTERS = 5, 110
@@ -53,6 +55,11 @@ class TableTab(View):
             self.question.ask(
                 f"{data.doubt} Choose the target here, or any column on the left.".lstrip(), answers
             )
+        elif orders := [
+            str(value) for name, value in options_of(data.obstacle) if name == "date_order" and value
+        ]:
+            choose = partial(self.reading.content.choose, "date_order")
+            self.question.ask(data.obstacle, {ORDERS[x].capitalize(): partial(choose, x) for x in orders})
         self._job.start("", lambda p: [*data.warnings(p), *data.notes], self._show_warnings)
 
     def _show_warnings(self, texts: list[str]) -> None:

@@ -12,6 +12,7 @@ from workbench.gui.forms import Choice
 from workbench.gui.hard_soft.drawing import draw_band, draw_hard, draw_prior, draw_soft
 from workbench.gui.hard_soft.preview import Preview
 from workbench.gui.hard_soft.sections import Outlook, Section
+from workbench.gui.plots.axis import ticks_of
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
@@ -140,7 +141,7 @@ class HardSoftView(RunView):
         plot.describe(caption=caption, y_label=schema.target.name)
         for each in (plot, self.correction):
             each.describe(x_label=schema.inputs[along].name)
-            each.name_ticks(schema.inputs[along].categories)
+            each.name_ticks(ticks_of(schema.inputs[along]))
         # The hard samples come first in `view.samples`. With one input, they all lie on the slice.
         on = (
             np.arange(hard.sum())
@@ -186,6 +187,7 @@ class HardSoftView(RunView):
                 plot.show_nothing(_LATER)
                 continue
             plot.describe(x_label=schema.inputs[0].name, y_label=schema.inputs[1].name)
+            plot.name_ticks(*map(ticks_of, schema.inputs))
             with plot.drawing(frame.live):
                 plot.image("", values, box, **look)
                 plot.points("hard", across, up, "ink", size=11, style="d")

@@ -12,11 +12,13 @@ from workbench.engine.sampling import sample_rows
 from workbench.gui.hard_soft.drawing import draw_hard, draw_prior, draw_soft
 from workbench.gui.hard_soft.preview import Preview
 from workbench.gui.hard_soft.sections import Section, is_version_of
+from workbench.gui.plots.axis import DateTicks
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme
 from workbench.methods.hard_soft.picking import inside, is_curve, nearest, places, to_pixel
 from workbench.tables.dataset import Dataset
+from workbench.tables.dates import dates_in
 from workbench.tables.hard_samples import add_sample, hard_flags, move_sample
 
 _DRAWN_ROWS = 5_000
@@ -68,7 +70,11 @@ class Scatter(Plot):
             caption += f" {_DRAWN_ROWS:,} rows are drawn, but a lasso takes all."
         x_label, y_label = (data.table.names[index] for index in self.columns)
         self.describe(caption=caption, x_label=x_label, y_label=y_label)
-        self.name_ticks(x_names, y_names)
+        ticks = (
+            DateTicks(dates_in(data.table.columns[index]).form) if data.kinds[index] == "date" else names
+            for index, names in zip(self.columns, (x_names, y_names), strict=True)
+        )
+        self.name_ticks(*ticks)
         with self.drawing(live=self._moved is not None):
             draw_soft(self, x[soft_rows], y[soft_rows], "soft" if hard.any() else "rows")
             if section := self._section(data):

@@ -104,7 +104,7 @@ class Outlook:
             column = self.samples.x[:, index]
             if len(known := column[~np.isnan(column)]):
                 values, counts = np.unique(known, return_counts=True)
-                row[index] = np.median(known) if item.kind == "numeric" else values[counts.argmax()]
+                row[index] = values[counts.argmax()] if item.categories else np.median(known)
         return row
 
     def _axis(self, index: int, points: int) -> Array:

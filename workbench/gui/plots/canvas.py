@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 
 from workbench.arrays import Array
-from workbench.gui.plots.axis import Axis
+from workbench.gui.plots.axis import Axis, DateTicks
 from workbench.gui.plots.heat import Heat
 from workbench.gui.plots.series import Figure, Series
 from workbench.gui.theme import Theme
@@ -62,7 +62,8 @@ class Canvas:
             axis.setTextPen(theme.colour("faint"))
             axis.setLabel(html.escape(_short(label, 48)), color=theme.ink)
             room = 22 if name == "left" else 14
-            axis.name_ticks([_short(text, room) for text in figure.ticks.get(name, ())])
+            ticks = figure.ticks.get(name, ())
+            axis.name_ticks(ticks if isinstance(ticks, DateTicks) else [_short(text, room) for text in ticks])
 
     def _new_item(self, kind: str) -> Any:
         if kind == "rule":

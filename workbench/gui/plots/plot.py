@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton
 
 from workbench.errors import WorkbenchError
 from workbench.gui.dialogs import ask_save
+from workbench.gui.plots.axis import DateTicks, Ticks
 from workbench.gui.plots.canvas import Canvas
 from workbench.gui.plots.legend import legend_html
 from workbench.gui.plots.saving import KINDS, save_figure
@@ -86,9 +87,10 @@ class Plot(QFrame):
             "left": y_label or figure.labels["left"],
         }
 
-    def name_ticks(self, x: Sequence[str] = (), y: Sequence[str] = ()) -> None:
-        """Name the positions 0, 1, 2, ... of an axis, from the next drawing on."""
-        self.figure.ticks = {"bottom": tuple(x), "left": tuple(y)}
+    def name_ticks(self, x: Ticks = (), y: Ticks = ()) -> None:
+        """Name the positions 0, 1, 2, ... of an axis, or show dates, from the next drawing on."""
+        x, y = (each if isinstance(each, DateTicks) else tuple(each) for each in (x, y))
+        self.figure.ticks = {"bottom": x, "left": y}
 
     def line(self, label: str, x: ArrayLike, y: ArrayLike, colour: Colour = 0, **look: Any) -> None:
         """`y` may be [lines, n]. `look` is any of `Series`' alpha, size, style and in_legend."""

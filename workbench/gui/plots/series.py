@@ -1,13 +1,15 @@
 """What a plot shows, as data, so that it can be redrawn in another theme, read out and saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.gui.plots.axis import DateTicks, Ticks
 from workbench.gui.theme import Colour
+from workbench.tables.dates import spell_date
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Figure:
     title: str
     caption: str
     labels: dict[str, str]  # by axis: `bottom` and `left`
-    ticks: dict[str, Sequence[str]] = field(default_factory=dict)  # names of the positions 0, 1, 2, ...
+    ticks: dict[str, Ticks] = field(default_factory=dict)  # names of the positions 0, 1, 2, ..., or dates
     series: list[Series] = field(default_factory=list)
     logarithmic: bool = False  # the y axis, for lines and points
 
@@ -86,6 +88,8 @@ class Figure:
     def tick(self, axis: str, value: float) -> str:
         """The name of that place on the axis, if it has one."""
         names = self.ticks.get(axis, ())
+        if isinstance(names, DateTicks):
+            return spell_date(value, names.form)
         return names[round(value)] if np.isfinite(value) and 0 <= round(value) < len(names) else ""
 
     def _place(self, x: float, y: float) -> str:

@@ -10,6 +10,7 @@ from workbench.errors import SettingError
 from workbench.gui.forms import Choice
 from workbench.gui.widgets import Text, named
 from workbench.params import Value
+from workbench.tables.dates import ORDERS
 from workbench.tables.reading.options import Findings, ReadOptions
 
 _CHOICES = {
@@ -41,6 +42,7 @@ _CHOICES = {
         "none": "none: one column",
     },
     "decimal": {"point": "point, 1.5", "comma": "comma, 1,5"},
+    "date_order": ORDERS,
     "header": {"yes": "names the columns", "no": "is data"},
 }
 _LABELS = {"header": "Top row"}
@@ -106,7 +108,9 @@ class ReadForm(QWidget):
         self._form.addRow(self.refusal)
         self._refuse("")
 
-    def show_options(self, options: ReadOptions, found: Findings, failed: bool = False) -> None:
+    def show_options(
+        self, options: ReadOptions, found: Findings, failed: bool = False, dated: bool = False
+    ) -> None:
         """Options that this kind of file lacks are hidden. After a failure, those not reached are kept."""
         self.options = options
         for name in self.choices:
@@ -122,9 +126,14 @@ class ReadForm(QWidget):
         self.missing.setText(options.missing)
         for name, switch in self.switches.items():
             switch.setChecked(getattr(options, name))
-        foreign = {"encoding", "separator"} if found.sheets else {"sheet"}
+        foreign = {"date_order", *(("encoding", "separator") if found.sheets else ("sheet",))}
         for name, editor in self._editors.items():
-            shown = name == "missing" or name in found.used or (failed and name not in foreign)
+            shown = (
+                name == "missing"
+                or (name == "date_order" and dated)
+                or name in found.used
+                or (failed and name not in foreign)
+            )
             self._form.setRowVisible(editor, shown)
 
     def _fill(self, name: str, titles: Mapping[str, str], found: Findings) -> None:

@@ -55,13 +55,18 @@ class ReadingPanel(View):
         for each in (self.stack, self.test):
             each.setVisible(read and all(Path(path).is_absolute() for path in paths))
         if origin is not None and read:
-            self.form.show_options(origin.request.options, origin.found)
+            self.form.show_options(origin.request.options, origin.found, dated="date" in data.kinds)
             self.lines.show_lines(origin.found)
             self.test.setText("No test file" if origin.request.test else "Test file…")
             notes += [f"Stacked: {', '.join(Path(path).name for path in paths)}."] * (len(paths) > 1)
             if origin.request.test:
                 notes.append(f"The test rows are from {Path(origin.request.test).name}.")
         self.notes.setPlainText("\n".join(f"• {with_labels(note)}" for note in notes))
+
+    def choose(self, option: str, value: str) -> None:
+        """Read again with this, though the panel may not have been shown yet."""
+        self.refresh()
+        self.form.choose(option, value)
 
     def _request(self) -> Request:
         request = None if self.state.table is None else request_for(self.state.table)

@@ -3,6 +3,7 @@
 from workbench.arrays import Array
 from workbench.evaluation.preview import Preview, take_preview
 from workbench.gui.jobs import Latest
+from workbench.gui.plots.axis import ticks_of
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
@@ -34,7 +35,8 @@ class FitView(RunView):
             )
         elif self._preview is not None:
             draw = {"curve": self._curve, "regions": self._regions, "agreement": self._agreement}
-            self.plot.name_ticks()
+            inputs = self._preview.model.schema.inputs if self._preview.names else ()
+            self.plot.name_ticks(*map(ticks_of, inputs))
             with self.plot.drawing(frame.live):
                 draw[self._preview.kind](self._preview, frame)
 

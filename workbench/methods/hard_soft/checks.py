@@ -70,7 +70,7 @@ def _unfamiliar(data: Dataset, hard: Array, soft: Array) -> list[str]:
                     f"{labels[codes[new[0]]]!r}, so the fit has no shape there. Check the spelling."
                 )
         else:
-            gaps = np.isnan(column.numbers[hard])
+            gaps = np.isnan(data.values(index)[hard])
         if gaps.any():
             warnings.append(
                 f"Hard {_rows(hard[gaps])}: {column.name!r} is missing, so the fit learns little there."
@@ -84,8 +84,8 @@ def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
     first, second = np.nonzero(np.triu(clash))
     for index in data.inputs:
         column = data.table.columns[index]
-        numeric = data.kinds[index] == "numeric"
-        values = column.numbers if numeric else column.categories[1]
+        numeric = data.kinds[index] != "categorical"
+        values = data.values(index) if numeric else column.categories[1]
         if column.missing < len(column):
             known = values[soft][~np.isnan(values[soft])]
             tolerance = _SAME_PLACE * np.ptp(known) if numeric and len(known) else 0

@@ -16,7 +16,9 @@ _MOST_CORNERS = 200
 def places(data: Dataset, index: int) -> tuple[Array, tuple[str, ...]]:
     """Where each row lies along a column, NaN for a gap; and for categories, the names of 0, 1, 2, ..."""
     column = data.table.columns[index]
-    if data.kinds[index] == "numeric" or column.distinct > MAX_CATEGORIES:
+    if data.kinds[index] != "categorical":
+        return data.values(index), ()
+    if column.distinct > MAX_CATEGORIES:
         return column.numbers, ()
     labels, codes = column.categories
     return np.where(codes < 0, np.nan, codes), labels

@@ -132,22 +132,28 @@ class _Check:
 
         A line through a random walk has a small standard error too, but its steps go either way.
         """
-        edges = np.linspace(self.days[0], self.days[-1], _BLOCKS - 1)
-        block = np.searchsorted(edges[1:-1], self.days)
-        members = 1.0 * (block[:, None] == np.unique(block))
-        if members.shape[1] < 4:
+        members = self._stretches(8)
+        x, width = np.hstack([members, design]), members.shape[1]
+        ridge = np.diag(np.append(np.zeros(width), np.full(design.shape[1], 0.1)))
+        rest = self.y[:, 0] - design @ np.linalg.solve(x.T @ x + ridge, x.T @ self.y[:, 0])[width:]
+        points = np.stack([self.days - self.days[-1], rest])
+        (times, levels), (short_times, short) = (
+            points @ each / each.sum(axis=0) for each in (members, self._stretches(32))
+        )
+        if len(levels) < 4 or not _steadiness(times, levels) > _STEADY:
             return 0.0
-        x = np.hstack([members, design])
-        ridge = np.diag(np.append(np.zeros(members.shape[1]), np.full(design.shape[1], 0.1)))
-        levels = np.linalg.solve(x.T @ x + ridge, x.T @ self.y[:, 0])[: members.shape[1]]
-        middles = self.days @ members / members.sum(axis=0)
-        steps = np.diff(levels) / np.diff(middles)
-        if not abs(steps.mean()) * np.sqrt(len(steps)) > _STEADY * steps.std(ddof=1):
+        whole, latest = (np.polyfit(times[k:], levels[k:], 1)[0] for k in (0, len(levels) // 2))
+        # A level that keeps to one side of the line may wander, and must be steady in short steps too.
+        away = short - np.polyval(np.polyfit(short_times, short, 1), short_times)
+        if away[1:] @ away[:-1] > 0.4 * away @ away and not _steadiness(short_times, short) > _STEADY - 1:
             return 0.0
-        half = len(levels) // 2
-        latest = np.polyfit(middles[half:] - middles[-1], levels[half:], 1)[0]
-        whole = np.polyfit(middles - middles[-1], levels, 1)[0]
-        return float(whole if abs(latest - whole) < np.abs(np.diff(steps)).mean() / 2 else latest)
+        doubt = np.std(np.diff(levels) / np.diff(times)) / 2
+        return float(whole if abs(latest - whole) < doubt else latest)
+
+    def _stretches(self, count: int) -> Array:
+        """[n, stretches]: 1 where a row lies in one of `count` equal stretches of time. None is empty."""
+        stretch = np.searchsorted(np.linspace(self.days[0], self.days[-1], count + 1)[1:-1], self.days)
+        return np.asarray(1.0 * (stretch[:, None] == np.unique(stretch)))
 
     @cached_property
     def _line(self) -> Array:
@@ -189,6 +195,12 @@ def _misses(x: Array, y: Array, folds: list[Fold]) -> list[Array]:
         coefficients = np.linalg.solve(gram, own[training].T @ (y[training] - mean))
         misses.append(y[validation] - mean - own[validation] @ coefficients)
     return misses
+
+
+def _steadiness(times: Array, levels: Array) -> float:
+    """The mean slope from one level to the next, in standard errors."""
+    slopes = np.diff(levels) / np.diff(times)
+    return float(abs(slopes.mean()) * np.sqrt(len(slopes)) / slopes.std(ddof=1))
 
 
 def _error(misses: list[Array]) -> float:
