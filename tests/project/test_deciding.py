@@ -56,7 +56,8 @@ def test_the_cost_chooses_without_the_held_out_rows(path, rule):
     runs = []
     for rows in (lines[200:], flipped):
         (test := path.with_name("test.csv")).write_text("\n".join([head, *rows]))
-        data, settings = workbench.read(path, target="late", test=test), QUICK["settings"] | {"rule": rule}
+        data = workbench.read(path, target="late", test=test, roles={"lost": "ignored"})
+        settings = QUICK["settings"] | {"rule": rule}
         runs.append(workbench.train(data, "gasen", settings=settings, miss_cost={">=5": 8}))
     assert runs[0].model.threshold == runs[1].model.threshold
     assert runs[0].model.threshold.probability < 0.5
