@@ -74,7 +74,7 @@ def test_a_confusion_cell_opens_its_rows_whatever_data_is_open(tab, trained, sta
     page.plots[0].clicked.emit(2, 2)
     listed = page.rows.table.results
     assert not page.rows.reveal.isEnabled()
-    assert listed.columns[3].texts() == run.data.table.columns[0].take(listed.rows).texts()
+    assert listed.columns[5].texts() == run.data.table.columns[0].take(listed.rows).texts()
     assert listed.rowCount() == tab.found.confusion[2, 2] > 0
 
 
