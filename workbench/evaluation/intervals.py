@@ -15,6 +15,7 @@ _FEWEST_RESIDUALS = 2
 _MOST_FEATURES = 60
 _OUTPUT_PIECES, _OUTPUT_WEIGHT = 4, 3  # the noise follows the output more often than any one input
 _PENALTIES = np.append(1e9, np.geomspace(3000, 1, 8))
+_STEEPNESSES = np.linspace(1, 1.6, 7).tolist()
 _UNKNOWN_TREND = 0.5  # standard deviations of the target, over one width of an input's range
 
 
@@ -31,6 +32,9 @@ def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interv
     pieces = x[:, source].clip(start, end)
     weights = np.where(source == 0, _OUTPUT_WEIGHT, 1) / np.maximum(end - start, 1e-12)
     coefficients, left_out = _ridge((pieces - pieces.mean(axis=0)) * weights, sizes - sizes.mean())
+    # The penalty and the floor both flatten the noise. The likeliest steepness undoes that.
+    steepness = min(_STEEPNESSES, key=lambda k: np.mean(misses / np.exp(k * (left_out - left_out.mean()))))
+    coefficients, left_out = steepness * coefficients, steepness * left_out
     least, most = np.quantile(left_out, [0.01, 0.99])
     # Each miss is set against a noise that was fitted without it.
     scores = misses / np.exp(left_out.clip(least, most))
