@@ -22,7 +22,7 @@ SplitKind: TypeAlias = Literal["random", "group", "time", "test", "none"]
 
 _NEAR = 0.02  # standard deviations of the soft samples, within which two hard ones are one measurement
 _ROLLED = 0.5  # the latest share of the rows that forward-rolling folds score
-_INNER_BLOCK = 0.12  # the share of the rows that each inner fold validates, in time
+_INNER_BLOCK = 0.15  # the share of the rows that each inner fold validates, in time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,11 +160,12 @@ class Splitter:
         return Folds([split.train for split in splits], validation)
 
     def _inner_forward(self, count: int) -> list[Split]:
-        """Each copy validates the rows after its own. The last learns from all, and so validates none."""
+        """Half the copies validate the rows after their own. The rest learn from all rows."""
         if self.times is None or count == 1 or len(self.rows) < 2 * count:
             return []
-        splits = self._forward(1 - min(_INNER_BLOCK, _ROLLED / (count - 1)) * np.arange(count - 1, 0, -1), 0)
-        return splits and [*splits, Split(self.rows, self.rows[:0])]
+        back = np.arange(half := -(-count // 2), 0, -1)
+        splits = self._forward(1 - min(_INNER_BLOCK, _ROLLED / half) * back, 0)
+        return splits and splits + [Split(self.rows, self.rows[:0])] * (count - len(splits))
 
     def _inner_dealt(self, count: int, most_rows: int, rng: np.random.Generator) -> list[Split]:
         y = self._group_y

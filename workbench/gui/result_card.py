@@ -54,7 +54,7 @@ class ResultCard(View):
         self._show(score_lines(run), f"Run {run.label}. {provenance(run)}", score_warnings(run))
 
     def _rescore(self) -> None:
-        state, run = self.state, self.state.project.selected
+        state, run = self.state, self.state.project.selected_whole
         if run and isinstance(run.data, Dataset) and (other := other_way(run.data)):
             data = run.data.related_by(*other[1])
             if state.training is None:

@@ -95,7 +95,7 @@ def group_nouns(column: Column) -> tuple[str, str]:
     word = re.sub(rf"^id | ({_NUMBER})$|(?<=\w{{4}})id$", "", name_words(column))
     if column.nameless or _ID.fullmatch(word):
         return "ID", "IDs"
-    if not re.fullmatch(r"([a-z]+ )?[a-z]{2,}[^s\W\d]", word):
+    if not re.fullmatch(r"([a-z]+ )?[a-z]{2,}[^s\W\d]", word) or word == "who":
         return f"value of {column.name!r}", f"values of {column.name!r}"
     irregular = {"person": "people", "child": "children", "mouse": "mice", "subj": "subjects"}
     return word, irregular.get(word) or re.sub(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from workbench.tables.dataset import Dataset
 
 _TINY_CLASS = 5
+_FEW_GROUPS = 10
 _SKEW = 50  # the target's 99th percentile over its lower quartile
 _SAMPLED_ROWS = 5_000
 _STAND_INS = (-99, -200, -999, -9999, -99999, 999, 9999, 99999, -99.9, -999.9, 999.9, 9999.9)
@@ -67,7 +68,7 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
 
 def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     # Shuffled, so that rows with equal values are not left in an order that follows the target.
-    sample = sampled(rows, _SAMPLED_ROWS)
+    sample = sampled(rows if data.copies is None else rows[data.copies[rows] == rows], _SAMPLED_ROWS)
     inputs, y, constant = data.inputs, data.outcomes[sample], []
     leaks: dict[str, list[str]] = {}
     stand_ins: dict[float, list[str]] = {}
@@ -133,6 +134,21 @@ def _about_splits(data: Dataset, rows: Array) -> list[str]:
                 f"{counted(shared, 'test row has', 'test rows have')} the same {names[index]!r} as a "
                 "training row, so the score does not show how it does on new ones."
             )
+        if data.hard is not None:
+            continue
+        column, nouns = data.table.columns[index], data.relations.nouns
+        if column.distinct < _FEW_GROUPS:
+            told.append(f"With only {counted(column.distinct, *nouns)}, a score on new ones is very rough.")
+        if column.missing:
+            told.append(
+                f"{counted(column.missing, 'row has', 'rows have')} no {column.name!r}. "
+                f"Each counts as one more {nouns[0]}."
+            )
+    if (times := data.relations.times) is not None and data.test is None and data.target.classes:
+        times = np.nan_to_num(times[rows], nan=-np.inf)
+        early = data.outcomes[rows][times <= np.quantile(times, 0.75, method="lower")]
+        if late := [repr(data.target.classes[int(k)]) for k in np.setdiff1d(data.outcomes[rows], early)]:
+            told.append(f"Classes that only the latest quarter of the rows has: {listed(late)}.")
     if data.test is None and data.relations.kind == "random":
         for role, indices, likely in (
             ("group", found.groups, "with one ID"),
