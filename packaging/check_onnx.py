@@ -50,7 +50,7 @@ def read_table(folder, target, marked):
 def trained(data, method, preset):
     values = method.settings.preset(preset).values()
     settings = {name: min(values[name], cap) for name, cap in _CAPS.items() if name in values}
-    return workbench.train(data, method.key, preset=preset, settings=settings).model
+    return workbench.train(data, method.key, preset=preset, settings=settings, refit=False).model
 
 
 def table_models(folder):

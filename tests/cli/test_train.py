@@ -45,7 +45,9 @@ def test_labels_stay_as_typed_and_each_probability_has_its_class(command, tmp_pa
 
 @pytest.mark.parametrize("cell", [lambda i: "7", lambda i: "", lambda i: f"{1e300 * (i % 7)}"])
 def test_a_constant_empty_or_huge_column_does_no_harm(command, tmp_path, cell):
-    code, out, _ = command("train", table(tmp_path / "t.csv", extra=cell), "--out", "m.ewm", "--json")
+    code, out, _ = command(
+        "train", table(tmp_path / "t.csv", extra=cell), "--no-refit", "--out", "m.ewm", "--json"
+    )
     assert code == 0
     assert json.loads(out)["error"] < 0.2
 

@@ -44,6 +44,13 @@ def test_one_unit_or_a_perfect_fit_has_no_range():
     assert rmse_range(np.zeros(3), np.arange(3)) is None
 
 
+def test_a_score_on_one_group_is_warned_of_and_large_figures_are_written_out():
+    y = np.array([1e5, 9e5])
+    found = assess(Prediction(y + 30_704), y, Target("price"), y, np.zeros(2, int), "1 house")
+    assert found.lines[0] == "RMSE 30,700; always guessing the mean gives 400,000."
+    assert "no range" in found.warning
+
+
 def test_errors_that_drift_in_time_widen_the_range():
     drifting, units = np.sin(np.arange(400) / 60), blocks(np.arange(400))
     shuffled = np.random.default_rng(0).permutation(drifting)

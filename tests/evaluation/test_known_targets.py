@@ -24,7 +24,7 @@ def test_a_mistyped_cell_is_named_and_does_not_decide_the_score(command, tmp_pat
 def test_a_rare_class_leads_whatever_its_share_of_the_file(command, tmp_path):
     x = np.arange(200.0)
     path = written(tmp_path / "a.csv", x, np.where(x >= 180, "bad", "good"))
-    model = workbench.train(workbench.read(path), "bagging").model
+    model = workbench.train(workbench.read(path), "bagging", refit=False).model
     said = command(model, "x,y\n1,good\n2,bad\n300,bad\n301,good\n302,bad\n").err
     assert "note: Found 2 of 3 'bad'" in said
     assert "1 of 3 alarms was false" in said

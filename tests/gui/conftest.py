@@ -3,6 +3,7 @@ import gc
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from workbench.evaluation.splits import Holdout
 from workbench.gui.state import State
 
 
@@ -45,7 +46,8 @@ def window(qtbot, monkeypatch):
 
 @pytest.fixture
 def iris(window, settle):
-    """The example, open in the window."""
+    """The example, open in the window. Its runs go without a refit, to be quick."""
     window.opener.open(["iris"])
     settle(window.state)
+    window.state.set_recipe(window.state.project.recipe, Holdout(refit=False))
     return window.state.data

@@ -58,7 +58,9 @@ class Assessment:
     @property
     def brief(self) -> str:
         """For a list."""
-        return self.rare.brief if self.rare else describe_scores(dict([self._error]))
+        if self.rare and self.rare.cases:
+            return self.rare.brief
+        return describe_scores(dict([self._error])) + ", no rare row scored" * bool(self.rare)
 
     @property
     def lines(self) -> list[str]:
@@ -72,7 +74,7 @@ class Assessment:
         """As one paragraph."""
         error, others, guess = self._figures
         figures = f"On {self.scored_on}: {', '.join(filter(None, (error, others)))}."
-        return " ".join([*self._lead, figures, f"Always {guess}."])
+        return " ".join([*self._lead, figures, *[f"Always {guess}."] * bool(self.baseline)])
 
     @property
     def _lead(self) -> list[str]:
@@ -96,7 +98,7 @@ class Assessment:
         if self.rare:  # the error rate of a useful detector may well be above the baseline
             cases, found, alarms = self.rare.cases, self.rare.found, self.rare.alarms
             if not cases:
-                return "So the score says nothing of how many would be found."
+                return "The score says nothing of how many rare rows would be found."
             return "Its alarms are no better than chance." * (found * self.rows <= alarms * cases)
         if self.baseline and self._error[1] >= self.baseline:
             return f"That is no better than always guessing {self.guess}."
@@ -104,6 +106,8 @@ class Assessment:
             return "That is no better than always guessing the mean of the scored rows."
         if self.baseline and self.range and self.range[1] >= self.baseline:
             return "The range includes the baseline, so the model may be no better than guessing."
+        if self.guess and self.range is None and self.scores.get("rmse", 1):
+            return "A single row or group gives no range, and only a rough score."
         return ""
 
     @property

@@ -47,7 +47,10 @@ def score(prediction: Prediction, y: Array) -> dict[str, float]:
 
 
 def format_score(name: str, value: float) -> str:
-    return f"{value:.1%}" if name in ("error", "balanced_accuracy") else f"{value:.4g}"
+    if name in ("error", "balanced_accuracy"):
+        return f"{value:.1%}"
+    rounded = float(f"{value:.4g}")
+    return f"{rounded:,.0f}" if 1e4 <= rounded < 1e12 else f"{value:.4g}"
 
 
 def describe_scores(figures: Mapping[str, float]) -> str:

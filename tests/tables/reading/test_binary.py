@@ -182,7 +182,7 @@ def test_labelled_rows_are_predicted_alike_whichever_codes_occur_beside_them(sav
     rows["y"] = rows.sex * 3 + rows.agree + rng.normal(size=60)
     labels, model = {name: LABELS[name] for name in ("sex", "agree")}, tmp_path / "m.ewm"
     train = write(saved("sav", rows, variable_value_labels=labels), "train.sav")
-    assert run_command(["train", str(train), "--target", "y", "--out", str(model)]) == 0
+    assert run_command(["train", str(train), "--target", "y", "--no-refit", "--out", str(model)]) == 0
 
     def predicted(form, sex, agree):
         out = tmp_path / f"{form}.csv"
