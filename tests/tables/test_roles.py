@@ -47,7 +47,7 @@ def test_a_count_is_a_value(made):
         ("PatientID", RNG.permutation(N) * 7),
         ("Case", RNG.permutation(N) * 7),
         ("no", np.tile(np.arange(30), 2)[:N] + np.repeat([0, 30], 30)),
-        ("when", [f"{day % 28 + 1}-January" for day in range(N)]),
+        ("when", [f"{day % 28 + 1}-Jan" for day in range(N)]),
         ("who", [f"person {n}" for n in range(N)]),
         ("notes", RNG.choice(["fine", "checked twice", ""], N)),
         ("part", RNG.choice(["train", "test"], N)),

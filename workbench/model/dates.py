@@ -39,6 +39,9 @@ def read_dates(name: str, values: Any, form: str, markers: Sequence[str] = ()) -
 def days_of(text: str, form: str) -> float:
     """NaN where `text` is no date, or could be two. A time zone is dropped, which leaves the local time."""
     text, start, day = text.strip().lower(), datetime.datetime(1970, 1, 1), datetime.timedelta(1)
+    text = re.sub(
+        r"(?<=\d)( \d\d:\d\d:\d\d)(?: [a-z]{3,4})?( \d{4})$", r"\2\1", text
+    )  # the year may come last
     dotted = r"|(?<![\d.])(\d\d?)\.(\d\d)\.(\d\d)" if form == "time" or " " in text else ""
     clock = re.search(
         rf"(?:(?<!\d)(\d\d?)(?::(\d\d)(?::(\d\d(?:[.,]\d+)?))?|(?= ?[ap]\.?m)){dotted})"

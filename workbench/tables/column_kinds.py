@@ -167,7 +167,9 @@ class Date(Numeric):
         return np.where(dates.unread, WORD, dates.days)
 
     def check_new(self, column: Column, item: Input) -> None:
-        check_dates(column, new_dates(column, item.form))
+        check_dates(
+            column, new_dates(column, item.form), "Write it like 2024-01-31, or choose the order of dates"
+        )
 
     def strange(self, values: Array, item: Input, share: float) -> Array:
         """Dates to come are what a model is for."""

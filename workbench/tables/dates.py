@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,9 +18,11 @@ from workbench.tables.reading.cells import is_missing_among_numbers
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 _SAMPLED_CELLS = 200
+_LIKELY_DAYS = 100_000  # from 1970. Beyond that, 1234-5 is rather a code
 _NAME = re.compile(r"\b(date|datetime|timestamp|datum|fecha|dob)\b|日期")
 _PERIOD_NAME = re.compile(r"\b(month|period|yearmonth|yyyymm|ym)\b")
 _CLOCK_NAME = re.compile(r"\b(time|ts|epoch|at)\b")
+_OTHER_NAME = re.compile(r"\b(version|firmware|ratio|dilution|score|code|lot|(part|item) (no|number))$")
 _ORDERED = re.compile(r"(?<![\d:./-])\d\d?([-/.]) ?\d\d?\1 ?\d\d(\d\d)?(?!\d)")
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?")
 _EPOCH, _DAY = np.datetime64("1970-01-01", "us"), np.timedelta64(1, "D")
@@ -65,8 +68,10 @@ def holds_dates(column: Column) -> bool:
     if 2 * column.counts[column.words].sum() > len(column) - column.missing:
         codes = column.words[:: len(column.words) // _SAMPLED_CELLS + 1]
         texts = [column.labels[code] for code in codes]
+        if _OTHER_NAME.search(name_words(column)) or not re.search(r"\d", "".join(texts)):
+            return False
         counts = column.counts[codes] * np.array([not _is_blank(text) for text in texts])
-        shares = (counts @ np.isfinite(_days(texts, form)) for form in ("dmy", "mdy", "ymd", "time"))
+        shares = (counts @ (np.abs(_days(texts, form)) < _LIKELY_DAYS) for form in (*ORDERS, "time"))
         return any(0 < share >= 0.9 * counts.sum() for share in shares)
     numbers, name = column.numbers[:_SAMPLED_CELLS], name_words(column)
     numbers, named = numbers[~np.isnan(numbers)], bool(_NAME.search(name))
@@ -82,7 +87,7 @@ def holds_dates(column: Column) -> bool:
     return bool(likely) and not dates_in(column).unread.any()
 
 
-def check_dates(column: Column, dates: Dates) -> None:
+def check_dates(column: Column, dates: Dates, remedy: str = "Choose the order of dates") -> None:
     """Raise `DataError` at a cell that is no date, or where the order of day and month is in doubt."""
     if dates.unread.any():
         row = int(dates.unread.argmax())
@@ -104,8 +109,7 @@ def check_dates(column: Column, dates: Dates) -> None:
         readings = (np.datetime64(int(days_of(column.text(row), order)), "D") for order in dates.rivals)
         named = " or ".join(f"{day.item().day} {day.item():%B %Y}" for day in readings)
         raise DataError(
-            f"In column {column.name!r}, {column.text(row)!r} could be {named}. "
-            "Write the dates like 2024-01-31, or choose their order.",
+            f"In column {column.name!r}, {column.text(row)!r} could be {named}. {remedy}.",
             *(Option("date_order", order) for order in dates.rivals),
         )
 
@@ -173,4 +177,12 @@ def _days(texts: list[str], form: str) -> Array:
             return np.asarray((np.array(texts, "datetime64[us]") - _EPOCH) / _DAY)
         except ValueError:
             pass
-    return np.array([days_of(text, form) for text in texts], np.float64)
+    part = cache(days_of)
+
+    def moment(text: str) -> float:
+        """Days and times of day each repeat, where moments do not."""
+        day, _, time = text.partition(" ")
+        days = part(day, form) + part(time, "time") if time[:2] not in ("", "24") else math.nan
+        return days_of(text, form) if math.isnan(days) else days
+
+    return np.array(list(map(moment, texts)), np.float64)

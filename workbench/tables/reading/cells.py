@@ -185,7 +185,8 @@ class _Evidence:
         texts = [text for text in dict.fromkeys(map(tidy, cells)) if not is_missing_among_numbers(text)]
         texts = [_UNCERTAINTY.sub("", text) for text in texts] if current else texts
         read = [(text, *readings(text)) for text in texts if not (current and is_limit(text))]
-        numbers = [item for item in read if item[1]]
+        # 5-Jan is no −5 in the unit Jan.
+        numbers = [x for x in read if x[1] and not (current and x[2].isalpha() and DATE.fullmatch(x[0]))]
         if 2 * len(numbers) <= len(read):
             return cls()
         written = [(text, found) for text, found, _ in numbers if text not in stored]
