@@ -44,7 +44,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, alarms: Array, cases: Array) -> "Counts":
-        return cls(np.sum(alarms & cases), np.sum(~alarms & cases), np.sum(alarms & ~cases))
+        return cls(*np.sum([alarms & cases, ~alarms & cases, alarms & ~cases], axis=1))
 
     @property
     def precision(self) -> Array:
