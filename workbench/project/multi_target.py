@@ -20,6 +20,7 @@ from workbench.source import Source
 from workbench.text import counted, listed
 
 StopAfter: TypeAlias = int | Sequence[int]  # one generation for all targets, or one for each
+_LISTED = 4  # targets in a run's outcome
 _WORST_FIRST: tuple[Status, ...] = ("running", "failed", "stopped", "finished")
 
 
@@ -81,7 +82,9 @@ class MultiTargetRun:
 
     @property
     def outcome(self) -> str:
-        return "\n".join(f"{name}: {part.outcome}" for name, part in self.by_target.items())
+        lines = [f"{name}: {part.outcome}" for name, part in self.by_target.items()]
+        more = len(lines) - _LISTED
+        return "\n".join(lines if more < 2 else [*lines[:_LISTED], f"and {more:,} more"])
 
     @property
     def summary(self) -> str:

@@ -119,19 +119,15 @@ class Dataset:
         asked = {self.table.find(key): role for key, role in changes.items()}
         wanted = list(asked.values())
         roles = list(self.roles)
-        for single in ("target", "hard"):
-            if single != "target" and wanted.count(single) > 1:
-                raise DataError(f"Only one column can have the role {single}.")
-            if single in wanted:
-                roles = ["input" if role == single else role for role in roles]
-        for single in ("group", "time"):
+        singles: tuple[Role, ...] = ("hard", "group", "time")
+        for single in singles:
             if wanted.count(single) > 1:
                 raise DataError(f"Only one column can have the role {single}.")
             for index in self.having(single) * wanted.count(single):
-                roles[index] = plain_role(self.table, index)
-        for index in self.having("target"):
-            if "target" in wanted and (len(self.parts) > 1 or index in numbered_targets(self.table)):
-                roles[index] = "ignored"  # Y1 must not serve to predict Y2
+                roles[index] = "input" if single == "hard" else plain_role(self.table, index)
+        for index in self.having("target") * ("target" in wanted):
+            several = len(self.parts) > 1 or index in numbered_targets(self.table)
+            roles[index] = "ignored" if several else "input"  # Y1 must not serve to predict Y2
         roles = [asked.get(index, role) for index, role in enumerate(roles)]
         candidates, doubt = ((), "") if "target" in wanted else self._offered(asked)
         if candidates and not doubt:
@@ -196,9 +192,8 @@ class Dataset:
     def target(self) -> Target:
         if self.candidates:
             options = " or ".join(f"{self.table.names[j]!r} (column {j + 1})" for j in self.candidates[:10])
-            raise DataError(
-                f"{self.doubt} The target could be {options}. Choose it.".lstrip(), Option("target")
-            )
+            text = f"{self.doubt} The target could be {options}. Choose one, or several."
+            raise DataError(text.lstrip(), Option("target"))
         if "target" not in self.roles:
             raise DataError("No column is the target. Choose one.", Option("target"))
         if self.maybe_group is not None:
