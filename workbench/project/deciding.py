@@ -123,6 +123,6 @@ def decide(run: Run, control: Control) -> None:
 def _sweep(fit: Fit, predicted: OutOfFold | None) -> Sweep | None:
     if predicted is None:
         return None
-    outputs = predicted.outputs.astype(np.float64).clip(1e-15, 1)
-    y = fit.samples.y[predicted.rows]
-    return Sweep(outputs / outputs.sum(axis=1, keepdims=True), y, rarer(fit.samples.y))
+    rows, places = np.unique(predicted.rows, return_inverse=True)  # an augmented picture counts once
+    outputs = np.stack([np.bincount(places, one) for one in predicted.outputs.T.clip(1e-15, 1)], axis=1)
+    return Sweep(outputs / outputs.sum(axis=1, keepdims=True), fit.samples.y[rows], rarer(fit.samples.y))
