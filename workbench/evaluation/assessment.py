@@ -119,7 +119,9 @@ class Assessment:
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**_ranged(values) | {"rare": values["rare"] and Detection(**_ranged(values["rare"]))})
+        fields = _ranged(values)
+        fields["rare"] = values["rare"] and Detection(**_ranged(values["rare"]))
+        return cls(**fields)
 
 
 def _ranged(values: Mapping[str, Any]) -> dict[str, Any]:
