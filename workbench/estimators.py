@@ -297,7 +297,7 @@ class BELClassifier(_Classifier, method="bel"):
 class HardSoftRegressor(_Regressor, method="hard-soft"):
     """Regression learnt in two passes, from many biased (soft) samples and a few true (hard) ones."""
 
-    def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
         """`hard` is true or 1 for each hard row. Without it, all rows count alike, and there is one pass."""
         if self._fit_each(X, y, hard=hard, groups=groups):
             return self

@@ -1,5 +1,7 @@
 """Every split obeys groups and time."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,6 +15,7 @@ from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.comparison.running import plan
 from workbench.evaluation.comparison.standings import standings
 from workbench.evaluation.splits import Holdout, Splitter, hold_out
+from workbench.project.multi_target import again
 from workbench.tables.dataset import Dataset
 from workbench.tables.table import Column, Table
 
@@ -84,6 +87,14 @@ def test_recognising_a_patient_or_a_copy_earns_nothing():
     )
     assert loose < 0.1
     assert min(honest) > 0.3
+
+
+def test_a_run_of_release_0_1_is_repeated_with_its_copies_parted():
+    data = workbench.read("iris")
+    old = workbench.train(replace(data, parts_copies=True), "network", refit=False)
+    old.data, old.scored_model = data, replace(old.scored_model, card={})
+    assert hold_out(again(old, 2).data, Holdout()).test.tolist() == old.split.test.tolist()
+    assert hold_out(data, Holdout()).test.tolist() != old.split.test.tolist()
 
 
 def test_an_estimators_intervals_are_sized_on_new_groups():

@@ -17,6 +17,7 @@ from workbench.progress import Cancelled, Progress
 from workbench.project.control import Control
 from workbench.project.run import REFIT_STOPPED, Run, Status, train, turns
 from workbench.source import Source
+from workbench.tables.dataset import Dataset
 from workbench.text import counted, listed
 
 StopAfter: TypeAlias = int | Sequence[int]  # one generation for all targets, or one for each
@@ -106,6 +107,10 @@ def planned(data: Source, recipe: Recipe, holdout: Holdout, number: int = 1, sto
 
 def again(run: AnyRun, number: int) -> AnyRun:
     """A run that has yet to be trained, and will give the same model."""
+    data, first = run.data, run.parts[0]
+    of_0_1 = first.status != "running" and first.scored_model is not None and not first.scored_model.card
+    if of_0_1 and isinstance(data, Dataset) and data.copies is not None:
+        run = replace(first, data=replace(data, parts_copies=True))
     parts = [
         Run(part.data, part.recipe, run.repeated_holdout, number, part.stopped_at, decision=part.decision)
         for part in run.parts

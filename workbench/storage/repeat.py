@@ -59,7 +59,7 @@ def repeat_texts(run: AnyRun, project: Path | None = None, progress: Progress = 
     """
     out = f"{run.recipe.method.key}-run-{run.number}{MODEL.suffix}"
     flags, call = _training(run)
-    if "".join(flags).isprintable() and (opening := _opening(run.data, progress)):
+    if "".join(flags).isprintable() and (opening := _opening(again(run, run.number).data, progress)):
         arguments, lines = opening[0] + flags, [opening[1], call]
     elif project is not None:
         where = str(project.absolute())

@@ -53,6 +53,7 @@ class Dataset:
     origin: Origin | None = None
     hard_files: Mapping[str, Array] = field(default_factory=dict)  # by real path: the rows that each gave
     maybe_group: int | None = None  # a column that may be the group, until the user says whether it is
+    parts_copies: bool = False  # as release 0.1.0 did, so as to repeat one of its runs
     _as_opened: tuple[Table, Array | None] | None = None  # the table and the hard flags that `origin` gave
 
     @classmethod
@@ -259,6 +260,8 @@ class Dataset:
     @cached_property
     def copies(self) -> Array | None:
         """Per row, the first that it copies in every column used, or else itself."""
+        if self.parts_copies:
+            return None
         return find_copies([self.values(index) for index in self.inputs], self.outcomes)
 
     @cached_property
@@ -360,6 +363,7 @@ class Dataset:
             "candidates": list(self.candidates),
             "doubt": self.doubt,
             "maybe_group": self.maybe_group,
+            "parts_copies": self.parts_copies,
             "origin": self.origin and self.origin.as_json(),
             "edited": self.edited,
         }, arrays
@@ -377,5 +381,6 @@ class Dataset:
             str(values.get("doubt", "")),
             Origin.from_json(values["origin"]) if values["origin"] else None,
             maybe_group=values.get("maybe_group"),
+            parts_copies=bool(values.get("parts_copies")),
         )
         return data if values["edited"] or data.origin is None else data.opened_by(data.origin)
