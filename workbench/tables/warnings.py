@@ -83,6 +83,8 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
         missing = np.isnan(values)
         if missing.all() or (not missing.any() and values.min() == values.max()):
             constant.append(name)
+        elif data.roles[index] == "time":  # a trend is no leak, where later rows are scored
+            continue
         elif len(inputs) > 1 and (how := leak(values[sample], y, not numeric, bool(data.target.classes))):
             leaks.setdefault(how, []).append(name)
     told: list[str] = [

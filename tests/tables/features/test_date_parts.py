@@ -14,6 +14,7 @@ from workbench.evaluation.prediction import predict
 from workbench.methods.registry import METHODS
 from workbench.model.steps import apply_steps
 from workbench.tables.features.date_parts import choose_parts
+from workbench.tables.features.outliers import describe_outliers, find_outliers
 from workbench.tables.matching.new_rows import read_new_rows, typed_row
 from workbench.tables.reading.options import ReadOptions
 from workbench.tables.reading.reader import Pasted
@@ -79,6 +80,15 @@ def test_a_missing_date_leaves_the_features_finite():
     samples = samples_of(date=["", *written(T[1:] / 3)], y=NOISE + T / 100 + 3 * (T // 3 % 7 > 4) + T % 3)
     encoded = samples.encode(np.random.default_rng(0), lambda *_: None)
     assert np.isfinite(apply_steps(encoded.steps, samples.x[:1])).all()
+
+
+def test_a_yearly_peak_is_no_outlier_but_a_mistyped_year_is():
+    months, peaks = np.arange("2015-01", "2020-01", dtype="datetime64[M]"), np.arange(60) % 12 == 11
+    y = 100 + T[:60] / 3 + 200 * peaks + 3 * NOISE[:60]
+    assert not any(find_outliers(samples_of(date=months[:n], y=y[:n])) for n in range(30, 61, 5))
+    months[20] = "1916-09"
+    samples = samples_of(date=months, y=y)
+    assert "row 21 ('date' is 1916-09-01)" in describe_outliers(find_outliers(samples), samples.schema)
 
 
 @pytest.fixture(scope="module")

@@ -44,6 +44,22 @@ def with_date_parts(derived: Derived) -> Derived:
     return replace(derived, settled=derived.settled | (set(varied) - set(dated)))
 
 
+def with_calendar(samples: Samples) -> Samples:
+    """Each date as a number, and its month, weekday and hour as categories, whether they help or not."""
+    inputs, columns = list(samples.schema.inputs), [samples.x]
+    for j, item in enumerate(samples.schema.inputs):
+        if item.kind == "date":
+            days = np.nan_to_num(samples.x[:, j])
+            inputs[j] = replace(item, kind="numeric")
+            months = np.floor(days).astype("datetime64[D]").astype("datetime64[M]").astype(int)
+            for count, values in ((12, months), (7, days), (24, 24 * days + 1e-6)):
+                inputs.append(Input("", "categorical", ("",) * count))
+                columns.append(np.floor(values)[:, None] % count)
+    if len(columns) == 1:
+        return samples
+    return replace(samples, schema=replace(samples.schema, inputs=tuple(inputs)), x=np.hstack(columns))
+
+
 def _known(values: Array) -> Array:
     return np.asarray(values[np.isfinite(values)])
 

@@ -14,7 +14,9 @@ from workbench.progress import Progress, silent
 from workbench.source import Outlier, Samples
 from workbench.tables.column import spell
 from workbench.tables.column_kinds import numeric_input
+from workbench.tables.dates import spell_date
 from workbench.tables.features.additive import Regression, Sample, knots, pieces
+from workbench.tables.features.dates import with_calendar
 from workbench.tables.features.tails import Extent, extents
 from workbench.text import listed
 
@@ -52,7 +54,7 @@ def without(samples: Samples, outliers: Sequence[Outlier]) -> Samples:
         return samples
     kept = samples.take(np.delete(np.arange(len(samples.y)), [found.row for found in outliers]))
     inputs = list(samples.schema.inputs)
-    for j in samples.numeric:
+    for j in (j for j, item in enumerate(inputs) if item.kind != "categorical"):
         narrower = numeric_input("", kept.x[:, j])
         inputs[j] = replace(inputs[j], low=narrower.low, high=narrower.high)
     return replace(kept, schema=replace(samples.schema, inputs=tuple(inputs)))
@@ -62,12 +64,19 @@ def _outliers(samples: Samples, progress: Progress) -> list[Outlier]:
     if len(samples.y) < _FEWEST_VALUES:
         return []
     spans = extents(samples.x, samples.numeric, progress)
-    cells = dict(_stray_inputs(samples, spans, progress))
+    dates = [j for j, item in enumerate(samples.schema.inputs) if item.kind == "date" and item.form != "time"]
+    cells = dict(_stray_inputs(samples, spans | extents(samples.x, dates, progress), progress))
     if samples.schema.target.task == "regression" and len(np.unique(samples.y[:10_000])) >= _FEWEST_VALUES:
         rest = np.delete(np.arange(len(samples.y)), list(cells))
         others = samples.take(rest) if cells else samples
         spans = extents(others.x, samples.numeric, progress) if cells else spans
-        if len(rows := _contradicting_rows(others, spans, progress)):
+        rows = _contradicting_rows(others, spans, progress)
+        if (
+            len(rows) and (dated := with_calendar(others)) is not others
+        ):  # a peak in every December is no slip
+            spans = extents(dated.x, dated.numeric, progress)
+            rows = np.intersect1d(rows, _contradicting_rows(dated, spans, progress))
+        if len(rows):
             cells |= zip(rest[rows].tolist(), _culprits(others, rows, progress), strict=True)
     return [
         Outlier(row, column, float(samples.y[row] if column is None else samples.x[row, column]))
@@ -259,6 +268,7 @@ def renumbered(outliers: Sequence[Outlier], rows: Array) -> list[Outlier]:
 
 def describe_outliers(outliers: Sequence[Outlier], schema: Schema) -> str:
     names = {None: schema.target.name} | dict(enumerate(item.name for item in schema.inputs))
-    return listed(
-        [f"row {each.row + 1} ({names[each.column]!r} is {spell(each.value)})" for each in outliers], 20
-    )
+    dated = {j for j, item in enumerate(schema.inputs) if item.kind == "date"}
+    values = [(spell_date if each.column in dated else spell)(each.value) for each in outliers]
+    cells = zip(outliers, values, strict=True)
+    return listed([f"row {each.row + 1} ({names[each.column]!r} is {value})" for each, value in cells], 20)
