@@ -64,12 +64,11 @@ def _crowded(columns: Sequence[Array], first: Array, sizes: Array) -> bool:
     for index, values in enumerate(columns[:-1]):
         if len(np.unique(values[:_SAMPLED_ROWS])) <= _COARSE:
             rest = total - term(index)
-            near |= np.isin(rest[repeated], np.delete(rest, repeated)) | _doubled(rest[repeated])
-    return bool(near.mean() > 0.5)
-
-
-def _doubled(values: Array) -> Array:
-    return np.asarray((values[:, None] == values).sum(axis=1) > 1)
+            own, ordered = rest[repeated], np.sort(rest)
+            near |= np.searchsorted(ordered, own, "right") - np.searchsorted(ordered, own) > 1
+            if near.mean() > 0.5:
+                return True
+    return False
 
 
 def _by_chance(inputs: Sequence[Array], y: Array, alike: Array, first: Array, sizes: Array) -> bool:
@@ -80,14 +79,12 @@ def _by_chance(inputs: Sequence[Array], y: Array, alike: Array, first: Array, si
         return True
     if len(sizes) >= 10 and np.gcd.reduce(sizes) > 1:  # the whole table is there twice
         return False
-    if _crowded([*inputs, y], first, sizes):
-        return True
     pairs = np.sum(sizes * (sizes - 1) / 2)
     for columns, least in (([*inputs, y], 0), (inputs, 0.15)):
         near = _near_pairs(columns) if columns else 0
         if near >= 5 and least * near <= pairs <= 0.75 * near + 2 * np.sqrt(near):
             return True
-    return False
+    return _crowded([*inputs, y], first, sizes)
 
 
 def joined(ids: Array, copies: Array | None) -> Array:
