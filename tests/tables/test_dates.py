@@ -3,6 +3,7 @@ import pytest
 
 from workbench.data.opening import Request, open_data
 from workbench.errors import options_of
+from workbench.tables.browsing import sorted_rows
 from workbench.tables.dates import spell_date
 from workbench.tables.reading.options import ReadOptions
 
@@ -72,6 +73,10 @@ def test_other_cells_are_no_dates(cells):
 def test_one_cell_shows_the_order_of_all():
     assert spelled(opened(["01/02/2024", "13/02/2024"])) == ["2024-02-01", "2024-02-13"]
     assert spelled(opened(["01/02/2024", "02/13/2024"])) == ["2024-01-02", "2024-02-13"]
+
+
+def test_rows_are_sorted_by_date_and_not_by_text():
+    assert sorted_rows(opened(["01/02/2024", "13/01/2024"]), np.arange(2), 0, False).tolist() == [1, 0]
 
 
 def test_an_order_that_does_not_show_is_asked_about():

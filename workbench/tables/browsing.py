@@ -22,5 +22,8 @@ def matching(data: Dataset, text: str) -> Array:
 def sorted_rows(data: Dataset, rows: Array, index: int, descending: bool) -> Array:
     """`rows` by column `index`, with missing values last either way."""
     column = data.table.columns[index]
-    keys = column.codes if len(column.words) else column.numbers
+    if data.kinds[index] == "date":
+        keys = data.values(index)
+    else:
+        keys = column.codes if len(column.words) else column.numbers
     return rows[np.argsort(-keys[rows] if descending else keys[rows], kind="stable")]

@@ -75,8 +75,8 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     for index in inputs + data.having("target"):
         progress("Checking the columns")
         name, values = repr(data.table.names[index]), data.values(index)
-        numeric = data.kinds[index] == "numeric"
-        if numeric and (marker := _stand_in(values[sample])):
+        coded = data.kinds[index] == "categorical"
+        if data.kinds[index] == "numeric" and (marker := _stand_in(values[sample])):
             stand_ins.setdefault(marker, []).append(name)
         if data.roles[index] == "target":
             continue
@@ -85,7 +85,7 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
             constant.append(name)
         elif data.roles[index] == "time":  # a trend is no leak, where later rows are scored
             continue
-        elif len(inputs) > 1 and (how := leak(values[sample], y, not numeric, bool(data.target.classes))):
+        elif len(inputs) > 1 and (how := leak(values[sample], y, coded, bool(data.target.classes))):
             leaks.setdefault(how, []).append(name)
     told: list[str] = [
         Message(

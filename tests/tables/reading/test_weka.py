@@ -49,7 +49,7 @@ def test_a_date_is_a_date_in_any_format(read, values, declared, cell, date):
         f"@data\n{cell},1,2\n?,2,3"
     )
     assert values(data)["t"] == [date, None]
-    assert data.roles == ("ignored", "input", "target")
+    assert (data.roles[0], data.kinds[0]) == ("input", "date")
 
 
 def test_a_date_of_digits_still_suits_a_model_that_took_it_for_a_number(read):
