@@ -8,6 +8,7 @@ from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.engine.sampling import sample_rows
 from workbench.model.model import Model
+from workbench.model.steps import undo_output_steps
 from workbench.model.table_ops import clip
 from workbench.model.uncertainty import LEVELS, Interval
 
@@ -47,6 +48,7 @@ def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interv
     variances = ensemble.ambiguity(ensemble.outputs(problem.x[sample_rows(len(problem.x), 500)]))
     ends = [(j, side, schema.inputs[j]) for j in _ranged(model) for side in (-1, 1)]
     growth = [2 * unit if (j, side) in trends else max(2 * unit, _UNKNOWN_TREND) for j, side, _ in ends]
+    growth = [max(own, _drift(model, j, unit)) for own, (j, _, _) in zip(growth, ends, strict=True)]
     return Interval(
         *(source, start, end, slope, log_noise),
         agreement=float(np.quantile(variances, 0.98)),
@@ -65,6 +67,17 @@ def _ranged(model: Model) -> list[int]:
     cyclic -= {j for j, _ in model.trend_ends}
     inputs = enumerate(model.schema.inputs)
     return [j for j, item in inputs if item.low < item.high and item.form != "time" and j not in cyclic]
+
+
+def _drift(model: Model, index: int, unit: float) -> float:
+    """The growth past a date whose level has wandered: it will go on so, and its slope may change too."""
+    cuts = (step.args for step in model.steps if step.op == clip.__name__)
+    if not any(index in np.flatnonzero(np.isfinite(x["low"]) & np.less(x["low"], x["high"])) for x in cuts):
+        return 0.0
+    item, rows = model.schema.inputs[index], np.full((2, model.schema.width), np.nan)
+    rows[:, index] = item.low, item.high
+    rise = np.ptp(undo_output_steps(model.output_steps, np.zeros(2), rows))
+    return float(np.hypot(4 * unit, rise / 2))
 
 
 def _pieces(x: Array, sizes: Array, measured: int) -> tuple[Array, Array, Array]:

@@ -9,7 +9,7 @@ import pytest
 import workbench
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
-from workbench.evaluation.fitting import Recipe, fit
+from workbench.evaluation.fitting import Fit, Recipe, fit
 from workbench.evaluation.prediction import predict
 from workbench.methods.registry import METHODS
 from workbench.model.steps import apply_steps
@@ -89,6 +89,16 @@ def test_a_yearly_peak_is_no_outlier_but_a_mistyped_year_is():
     months[20] = "1916-09"
     samples = samples_of(date=months, y=y)
     assert "row 21 ('date' is 1916-09-01)" in describe_outliers(find_outliers(samples), samples.schema)
+
+
+def test_intervals_allow_for_growth_that_speeds_up():
+    days, method = T[:160] * 30, METHODS["gasen"]
+    y = 100 * np.exp(days / 3000) + 2 * NOISE[:160]
+    samples = samples_of(date=written(days[:120]), y=y[:120])
+    training = Fit(samples, Recipe(method, method.settings(networks=5, generations=2)))
+    list(training)
+    low, high = training.finished(training.out_of_fold()).predict_interval({"date": written(days[120:])}).T
+    assert np.mean((low < y[120:]) & (y[120:] < high)) > 0.8
 
 
 @pytest.fixture(scope="module")

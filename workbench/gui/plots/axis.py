@@ -64,7 +64,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
         """At whole minutes, hours, days, months or years: the finest that leave room for their text."""
         metrics = QFontMetrics(self.font())
         for unit, count in ((unit, count) for unit, counts in _DATE_STEPS.items() for count in counts):
-            days, letters = count * _UNIT_DAYS[unit], {"Y": 7, "M": 10, "D": 12}.get(unit, 18)
+            days, letters = count * _UNIT_DAYS[unit], {"Y": 6, "M": 8, "D": 11}.get(unit, 17)
             room = (
                 2 * metrics.height()
                 if self.orientation == "left"

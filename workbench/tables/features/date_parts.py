@@ -112,11 +112,11 @@ class _Check:
         if not (folds := self._folds(0)):
             return parts
         design = self._design(parts)
-        slope = self._steady_slope(design) if self.regression else 0.0
+        slope, bent = self._steady_slope(design) if self.regression else (0.0, False)
         if not _beats(
             _misses(np.hstack([design, self._line]), self.y, folds), _misses(design, self.y, folds)
         ):
-            slope = 0.0
+            slope, bent = 0.0, False
         rest = self.y - slope * self.days[:, None]
         level = _beats(self._level_misses(design, rest, folds), _misses(design, rest, folds))
         if level and YEAR / 6 < np.ptp(self.days) <= _CYCLE:
@@ -125,10 +125,10 @@ class _Check:
             unexplained = _error(_misses(design, rest, whole))
             gain = unexplained - _error(self._level_misses(design, rest, whole))
             level = gain > rest.var(axis=0).mean() - unexplained
-        return replace(parts, level=bool(level), slope=slope)
+        return replace(parts, level=bool(level) or bent, slope=slope)
 
-    def _steady_slope(self, design: Array) -> float:
-        """The latest slope, if the level moves alike from each stretch of time to the next; or 0.
+    def _steady_slope(self, design: Array) -> tuple[float, bool]:
+        """The latest slope, or 0 if the level does not move steadily; and whether it was another before.
 
         A line through a random walk has a small standard error too, but its steps go either way.
         """
@@ -141,14 +141,14 @@ class _Check:
             points @ each / each.sum(axis=0) for each in (members, self._stretches(32))
         )
         if len(levels) < 4 or not _steadiness(times, levels) > _STEADY:
-            return 0.0
+            return 0.0, False
         whole, latest = (np.polyfit(times[k:], levels[k:], 1)[0] for k in (0, len(levels) // 2))
         # A level that keeps to one side of the line may wander, and must be steady in short steps too.
         away = short - np.polyval(np.polyfit(short_times, short, 1), short_times)
         if away[1:] @ away[:-1] > 0.4 * away @ away and not _steadiness(short_times, short) > _STEADY - 1:
-            return 0.0
+            return 0.0, False
         doubt = np.std(np.diff(levels) / np.diff(times)) / 2
-        return float(whole if abs(latest - whole) < doubt else latest)
+        return (float(whole), False) if abs(latest - whole) < doubt else (float(latest), True)
 
     def _stretches(self, count: int) -> Array:
         """[n, stretches]: 1 where a row lies in one of `count` equal stretches of time. None is empty."""
