@@ -91,7 +91,8 @@ def test_reproduce_sets_our_figures_beside_the_published_ones(command):
     ours = report["results"][0]
     assert (ours["method"], ours["published test MSE"], ours["fits"]) == ("neil", 0.06, 1)
     assert 0 < ours["test MSE"] < ours["training MSE"]
-    assert report["claims"][0]["outcome"] == "held"
+    assert report["claims"][0]["outcome"] == "too close to tell"
+    assert "one run, so no test" in report["claims"][0]["evidence"]
 
 
 def test_an_interrupt_says_how_to_resume(command, here, monkeypatch):

@@ -39,14 +39,14 @@ def test_a_missing_set_is_named_and_its_claims_are_not_said_to_hold():
         0.121,
     ]
     assert "Missing: Australian" in figures.caption
-    assert claims.rows[0][1] == "held on 5 of 5 tested"
+    assert claims.rows[0][1] == "not tested"
     assert "Not tested on Australian" in claims.rows[0][2]
 
 
 def test_a_claim_that_fails_is_reported_so():
     errors = {"bel": 0.2, "ga-bel": 0.3, "network": 0.3, "svm": 0.1}
     _, claims = filled("bel", lambda data, method: errors[method]).sheets()
-    assert [row[1] for row in claims.rows] == ["held", "did not hold"]
+    assert [row[1] for row in claims.rows] == ["held", "not held"]
 
 
 def test_another_table_is_not_taken_for_australian(tmp_path):

@@ -163,7 +163,7 @@ def test_the_papers_menu_runs_a_protocol_and_names_what_is_missing(qtbot, state,
     dialog.start.click()
     settle(state)
     assert "Missing: Australian" in dialog.problem.text()
-    assert "Did not hold" in dialog.claims.text()
+    assert "Not held" in dialog.claims.text()
     assert pool.given == (5 * 4 + 1) * 10
 
 

@@ -34,15 +34,16 @@ def wilson(rate: float, rows: int) -> tuple[float, float]:
     return max((rate + pull / 2 - half) / (1 + pull), 0), min((rate + pull / 2 + half) / (1 + pull), 1)
 
 
-def paired_p(differences: Array, overlap: float, grain: float = 0) -> float:
+def paired_p(differences: Array, overlap: float, grain: float = 0, variance: float = 0) -> float:
     """The corrected resampled t test, two-sided.
 
     `grain` is the least step of a score. Folds that agree to within it do so by luck, not by being exact.
+    `variance` is what the mean has from a cause that all the differences share.
     """
     from scipy.special import stdtr
 
     rounding = grain * math.sqrt((1 / len(differences) + overlap) / 12)
-    spread = max(corrected_error(differences, overlap), rounding, 1e-300)
+    spread = max(math.hypot(corrected_error(differences, overlap), variance**0.5), rounding, 1e-300)
     return float(2 * stdtr(len(differences) - 1, -abs(float(differences.mean())) / spread))
 
 

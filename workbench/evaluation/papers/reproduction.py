@@ -11,6 +11,7 @@ from workbench.evaluation.comparison.running import Workers, carry_out, plan
 from workbench.evaluation.comparison.sheets import Cell, Sheet, number
 from workbench.evaluation.comparison.standings import Standing, standings
 from workbench.evaluation.papers.catalogue import Paper
+from workbench.evaluation.papers.claims import TEST, Results
 from workbench.evaluation.papers.supplies import Missing
 from workbench.progress import Progress, silent
 from workbench.source import Source
@@ -61,11 +62,11 @@ class Reproduction:
             complete = trial.complete
             results[trial.name] = {each.contender.label: each for each in standings(self.comparison, trial)}
             if complete and not any(map(trial.failures, trial.outcomes)):
-                settled[trial.name] = results[trial.name]
+                settled[trial.name] = Results(trial, list(self.paper.contenders))
         rows: list[tuple[Cell, ...]] = [
             (claim.text, *claim.judge(list(self.paper.sets), settled)) for claim in self.paper.claims
         ]
-        return [self._figures(results), Sheet("Claims", ("claim", "outcome", "evidence"), rows)]
+        return [self._figures(results), Sheet("Claims", ("claim", "outcome", "evidence"), rows, TEST)]
 
     def _figures(self, results: dict[str, dict[str, Standing]]) -> Sheet:
         paper, failures = self.paper, []
@@ -93,6 +94,5 @@ class Reproduction:
 
 def judged(claims: Sheet) -> list[str]:
     """The sheet of claims as paragraphs, since its cells are too long for a table on a screen."""
-    return [
-        f"{claim}\n    {str(outcome).capitalize()}. {evidence}" for claim, outcome, evidence in claims.rows
-    ]
+    verdicts = [f"{claim}\n    {str(outcome).capitalize()}. {why}" for claim, outcome, why in claims.rows]
+    return [*verdicts, "", claims.caption]
