@@ -2,20 +2,24 @@
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from workbench.atomic import check_not_input
 from workbench.cli.comparing import add_running_options, check_tables, checked_workers, resumable, save_tables
 from workbench.cli.data_options import add_data_options, open_each
 from workbench.cli.output import ConsoleProgress, print_json
-from workbench.errors import SettingError
+from workbench.errors import DataError, SettingError
 from workbench.evaluation.comparison.contenders import Contender, Sweep, sweep
+from workbench.evaluation.comparison.curves import curve_sheets
 from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, OWN_TEST, Design
 from workbench.evaluation.comparison.peers import PEERS
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.running import by_name, carry_out, plan
 from workbench.evaluation.comparison.sheets import sheets
 from workbench.evaluation.comparison.standings import place, ranking, standings
-from workbench.export.sheets import as_text
+from workbench.evaluation.splits import Holdout
+from workbench.export.sheets import as_text, check_destination, save_sheets
 from workbench.methods.registry import BASELINES, METHODS
 from workbench.params import PRESETS
 
@@ -44,11 +48,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     scheme.add_argument(
         "--test-rows", action="store_true", help="the data's own test rows instead, as with --test or --first"
     )
-    parser.add_argument(
-        "--repeats", type=int, default=usual.repeats, metavar="N", help="with new seeds each time"
+    again = parser.add_mutually_exclusive_group()
+    again.add_argument(
+        "--repeats", type=int, default=usual.repeats, metavar="N", help="with new splits and seeds each time"
     )
+    again.add_argument(
+        "--seeds", type=int, metavar="N", help="repeat over N seeds, all on the rows that train holds out"
+    )
+    parser.add_argument("--split-seed", type=int, metavar="N", help="with --seeds, draws the held-out rows")
     parser.add_argument(
         "--seed", type=int, default=usual.seed, metavar="N", help="for the splits and the methods"
+    )
+    parser.add_argument(
+        "--curves",
+        type=Path,
+        metavar="OUT",
+        help="with --seeds or --sweep, save every generation of every fit as .csv",
     )
     add_running_options(parser)
     add_data_options(parser, many=True)
@@ -59,7 +74,11 @@ def run(args: argparse.Namespace) -> None:
     design, (swept, contenders) = _design(args), _contenders(args)
     sources = by_name(open_each(args, progress))
     check_tables(args, sources.values())
+    if args.test_rows and (lacking := [name for name, data in sources.items() if data.test is None]):
+        raise DataError(f"{lacking[0]} has no test rows of its own.")
     comparison = plan(sources, contenders, design, swept)
+    if args.curves:
+        _check_curves(args, comparison, [name for data in sources.values() for name in data.files])
     with resumable(comparison):
         carry_out(comparison, sources, workers, progress)
     tables = sheets(comparison)
@@ -71,15 +90,40 @@ def run(args: argparse.Namespace) -> None:
     else:
         print(as_text(tables), end="")
     save_tables(args, tables)
+    if args.curves:
+        save_sheets(curve_sheets(comparison), args.curves)
+
+
+def _check_curves(args: argparse.Namespace, comparison: Comparison, inputs: list[str]) -> None:
+    if not comparison.has_curves:
+        raise SettingError("Curves are recorded only with --seeds or --sweep.")
+    if all(each.key in PEERS for each in comparison.contenders):
+        raise SettingError("The models from scikit-learn have no generations, and so no curves.")
+    if args.curves.resolve() in [path.resolve() for path in args.table]:
+        raise SettingError(f"--curves and --table both name {args.curves}. Give each a file of its own.")
+    check_destination(args.curves)
+    check_not_input(args.curves, inputs)
 
 
 def _design(args: argparse.Namespace) -> Design:
+    if args.seeds is not None:
+        return _over_seeds(args)
+    if args.split_seed is not None:
+        raise SettingError("--split-seed goes with --seeds. Otherwise --seed draws the splits.")
     design = Design(repeats=args.repeats, seed=args.seed)
     if args.folds is not None:
         return design.changed({"scheme": K_FOLD, "folds": args.folds})
     if args.holdout is not None:
         return design.changed({"scheme": HOLD_OUT, "holdout": args.holdout})
     return design.changed({"scheme": OWN_TEST}) if args.test_rows or args.test or args.first else design
+
+
+def _over_seeds(args: argparse.Namespace) -> Design:
+    if args.folds is not None:
+        raise SettingError("--seeds keeps one set of held-out rows. With --folds, use --repeats.")
+    Design.params()["repeats"].check("The number of seeds", args.seeds)
+    design = Design.over_seeds(args.seeds, args.seed, Holdout(split_seed=args.split_seed or 0))
+    return design if args.holdout is None else design.changed({"holdout": args.holdout})
 
 
 def _contenders(args: argparse.Namespace) -> tuple[Sweep | None, list[Contender]]:
@@ -108,6 +152,7 @@ def _results(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 "rank": place(each, table),
                 "error": each.error,
                 "interval": each.interval,
+                "sd": each.deviation,
                 **each.figures,
                 "p": {rival.contender.label: p[rival.index] for rival in table if rival.index in p},
                 "seconds": each.seconds,

@@ -49,6 +49,12 @@ class Commands(QObject):
         self.step = make("St&ep", self._step, "F7", "Train one generation, and pause.")
         self.stop = make("&Stop", self._stop, "F8", "End training, and keep the best ensemble so far.")
         self.repeat = make("&Repeat the run", partial(self._with_run, state.repeat))
+        self.seeds = make(
+            "Repeat over see&ds…",
+            partial(self._with_run, state.seeds_requested.emit),
+            help="Train the selected run again with other seeds, and draw its mean curves.",
+        )
+        self.seeds.setIconText("Repeat over seeds…")
         self.return_to = make("&Go back to its data and settings", partial(self._with_run, state.return_to))
         self.remove = make("Re&move the run", partial(self._with_run, state.remove_run))
         self.copies = [
@@ -56,7 +62,15 @@ class Commands(QObject):
             for kind, text in (("command", "Copy as a &command"), ("script", "Copy as a P&ython script"))
         ]
         self.report = make("Save an &HTML report…", self._report)
-        self.on_run = [self.repeat, self.return_to, *self.copies, self.report, self.export, self.remove]
+        self.on_run = [
+            self.repeat,
+            self.seeds,
+            self.return_to,
+            *self.copies,
+            self.report,
+            self.export,
+            self.remove,
+        ]
         for signal in (state.data_changed, state.runs_changed, state.model_changed):
             signal.connect(self._enable)
         self._enable()

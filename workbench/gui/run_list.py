@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QToolButton, QWidget
 
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, named, tip
 
 
 class RunList(QWidget):
-    def __init__(self, state: State, actions: Sequence[QAction]) -> None:
+    def __init__(self, state: State, actions: Sequence[QAction], seeds: QAction) -> None:
         super().__init__()
         self.state = state
         self.list = named(QListWidget(), "Runs")
@@ -24,8 +24,11 @@ class RunList(QWidget):
         self.list.addActions(actions)
         self.list.currentRowChanged.connect(self._select)
         self.list.itemChanged.connect(self._tick)
+        self.seeds = QToolButton()
+        self.seeds.setDefaultAction(seeds)
+        self.seeds.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.hint = Text(look="faint")
-        self.setLayout(column(Text("Runs", "bold"), (self.list, 1), self.hint, margin=6))
+        self.setLayout(column(Text("Runs", "bold"), (self.list, 1), self.seeds, self.hint, margin=6))
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 21))
         for signal in (state.runs_changed, state.model_changed, state.data_changed, state.recipe_changed):
             signal.connect(self._refresh)

@@ -32,6 +32,7 @@ class State(QObject):
     training_began = Signal()
     overlay_changed = Signal()
     comparisons_changed = Signal()
+    seeds_requested = Signal(object)  # a run is to be repeated over seeds
     rows_selected = Signal()
     rows_requested = Signal()  # the selected rows are to be brought into view
     message = Signal(str, bool)  # the text, and whether it is a problem

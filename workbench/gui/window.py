@@ -20,6 +20,7 @@ from workbench.gui.target_chooser import TargetChooser
 from workbench.gui.welcome import Welcome
 from workbench.gui.widgets import Lazy, column, panel, stacked, tabbed
 from workbench.pictures.reading import is_picture
+from workbench.project.multi_target import AnyRun
 from workbench.storage.container import format_of
 
 _SIZE, _FRAME = QSize(1440, 860), QSize(16, 48)
@@ -50,7 +51,7 @@ class Window(QMainWindow):
         self.tabs.setCornerWidget(self.chooser)
         self.tabs.currentChanged.connect(lambda at: self.chooser.set_wanted(TABS[at] in _OF_A_TARGET))
         self.chooser.set_wanted(False)
-        self.sidebar, self.runs = Sidebar(state), RunList(state, self.commands.on_run)
+        self.sidebar, self.runs = Sidebar(state), RunList(state, self.commands.on_run, self.commands.seeds)
         self.status = Status(state)
         self.setStatusBar(self.status)
         add_menus(self, self.commands, {name: partial(self.show_tab, name) for name in TABS})
@@ -72,6 +73,7 @@ class Window(QMainWindow):
         state.data_changed.connect(self._show_data_page)
         state.rows_requested.connect(lambda: self.show_tab("Data"))
         state.training_began.connect(lambda: self.show_tab("Train"))
+        state.seeds_requested.connect(self._repeat_over_seeds)
         self.opener.opened.connect(self.show_tab)
         changes = (state.data_changed, state.recipe_changed, state.runs_changed, state.comparisons_changed)
         for signal in (*changes, self.autosave.saved):
@@ -108,6 +110,10 @@ class Window(QMainWindow):
             self.autosave.close()
         else:
             event.ignore()
+
+    def _repeat_over_seeds(self, run: AnyRun) -> None:
+        if self.pages["Compare"].content.repeat_over_seeds(run):
+            self.show_tab("Compare")
 
     def _paste(self) -> None:
         page = self.pages["Predict"]

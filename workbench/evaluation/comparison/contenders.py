@@ -63,6 +63,15 @@ class Contender:
         label = " with ".join([recipe.label, *(f"{name}={value}" for name, value in features.items())])
         return Contender(self.key, label, recipe.settings.values(), {**self.features, **features})
 
+    def label_without(self, name: str) -> str:
+        """Silent on one setting, which a sweep overrides."""
+        recipe = self.recipe()
+        preset, changes = recipe.settings.departures()
+        changes.pop(name, None)
+        own = replace(recipe, settings=recipe.settings.preset(preset).changed(changes)).label
+        features = self.label.removeprefix(recipe.label).split(" with ")[1:]
+        return " with ".join([own, *(each for each in features if not each.startswith(f"{name}="))])
+
     def described(self, data: Source) -> Source:
         """The data as this contender reads it."""
         own = {name: value for name, value in self.features.items() if name in data.features.params()}
@@ -101,8 +110,9 @@ def sweep(base: Contender, name: str, text: str) -> tuple[Sweep, list[Contender]
         raise SettingError(f"A sweep takes 2 to {MAX_SWEEP} different values.")
     if not isinstance(values[0], str):
         values.sort()
+    label = base.label_without(name)
     contenders = [
-        replace(base.typed({name: str(value)}), label=f"{base.label} at {name}={value}") for value in values
+        replace(base.typed({name: str(value)}), label=f"{label} at {name}={value}") for value in values
     ]
     return Sweep(params[name].label, tuple(values)), contenders
 

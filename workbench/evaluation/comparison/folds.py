@@ -10,12 +10,15 @@ from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
 from workbench.errors import TrainingError, explain
 from workbench.evaluation.comparison.contenders import Contender
+from workbench.evaluation.comparison.curves import as_columns
 from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_prediction
 from workbench.evaluation.comparison.record import Outcome
-from workbench.evaluation.fitting import fit
+from workbench.evaluation.fitting import Fit, Recipe, fit
+from workbench.evaluation.monitor import Monitor, Record
 from workbench.evaluation.scores import error, score
 from workbench.evaluation.splits import other_rows, scored, unscored
+from workbench.model.model import Model
 from workbench.model.prediction import Prediction
 from workbench.model.steps import apply_steps
 from workbench.progress import Cancelled, Progress, silent
@@ -36,6 +39,7 @@ class Fold:
     design: Design
     repeat: int
     number: int
+    curves: bool = False  # whether to record each generation
 
 
 def run_fold(data: Source, fold: Fold, progress: Progress = silent) -> Outcome:
@@ -49,7 +53,7 @@ def run_fold(data: Source, fold: Fold, progress: Progress = silent) -> Outcome:
 
 
 def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
-    key, seed = fold.contender.key, fold.design.seed_for(fold.repeat, fold.number)
+    key, seed = fold.contender.key, fold.design.fit_seed(fold.repeat, fold.number)
     data = fold.contender.described(data)
     split = fold.design.splits(data, fold.repeat)[fold.number]
     # Contenders are scored on the same rows, whatever each does about outliers in training.
@@ -64,8 +68,13 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
     threadpool_limits(1)
 
     began, extra = time.thread_time(), {}
+    records: list[Record] = []
     if peer is None:
-        model = fit(training, fold.contender.recipe(seed), progress, threads=1)
+        if fold.curves:
+            model, records, recording = _recorded(training, held, fold.contender.recipe(seed), progress)
+            began += recording
+        else:
+            model = fit(training, fold.contender.recipe(seed), progress, threads=1)
         seconds, prediction = time.thread_time() - began, model.prediction(raw, progress)
         if len(model.ensemble) > 1:
             spread = [model.ensemble.ambiguity(block) for block in model.member_blocks(held.x, progress)]
@@ -84,7 +93,23 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
     if target.task == "classification":
         right = prediction.value[:cut] == held.y
         tallies = np.array([np.bincount(held.y, weights, target.outputs) for weights in (None, right)])
-    return Outcome(figures, cut, tallies.tolist(), seconds)
+    return Outcome(figures, cut, tallies.tolist(), seconds, curves=as_columns(records))
+
+
+def _recorded(
+    training: Samples, held: Samples, recipe: Recipe, progress: Progress
+) -> tuple[Model, list[Record], float]:
+    """The model, its records, and the seconds that recording took."""
+    fitting = Fit(training, recipe, progress, threads=1)
+    began = time.thread_time()
+    monitor, records = Monitor(fitting, held), []
+    seconds = time.thread_time() - began
+    for generation in fitting:
+        began = time.thread_time()
+        records.append(monitor.record(generation))
+        seconds += time.thread_time() - began
+        progress()
+    return fitting.model(), records, seconds
 
 
 def _peer(estimator: object, training: Samples, raw: Array, seed: int, progress: Progress) -> Prediction:

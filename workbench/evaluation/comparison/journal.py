@@ -65,10 +65,10 @@ def _folder() -> Path:
 class Journal:
     """One contender's folds on one data set. The file's name is a hash of all that they depend on."""
 
-    def __init__(self, stamps: str, contender: Contender, design: Design) -> None:
+    def __init__(self, stamps: str, contender: Contender, design: Design, curves: bool) -> None:
         # A repeat does not depend on how many follow it, so a longer comparison can take up a shorter one.
         splits = design.values() | {"repeats": 0}
-        facts = stamps, contender.key, contender.settings, contender.features, splits
+        facts = stamps, contender.key, contender.settings, contender.features, splits, curves
         self._path = _folder() / f"{hashlib.sha256(repr(facts).encode()).hexdigest()}.jsonl"
 
     def read(self) -> dict[int, Outcome]:

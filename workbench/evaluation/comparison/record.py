@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from workbench.evaluation.comparison.contenders import Contender, Sweep
-from workbench.evaluation.comparison.design import Design
+from workbench.evaluation.comparison.design import SEEDS, Design
 from workbench.evaluation.scores import error_name
 from workbench.model.schema import Task
+from workbench.text import counted
 
 VERSION = 1
 
@@ -22,6 +23,8 @@ class Outcome:
     tallies: list[list[float]] = field(default_factory=list)
     seconds: float = 0.0  # of processor time
     failure: str = ""
+    # A run's records, a list for each quantity, with None where a generation lacks it.
+    curves: dict[str, list[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,11 @@ class Comparison:
     def warnings(self) -> list[str]:
         return [f"{trial.name}: {text}" for trial in self.trials for text in trial.warnings]
 
+    @property
+    def has_curves(self) -> bool:
+        """Whether each fit is recorded generation by generation."""
+        return bool(self.sweep) or self.design.scheme == SEEDS
+
     def slots(self) -> Iterator[Outcome | None]:
         return (each for trial in self.trials for outcomes in trial.outcomes.values() for each in outcomes)
 
@@ -86,6 +94,8 @@ class Comparison:
         what = f"{len(self.contenders)} method{'s' * (len(self.contenders) > 1)}"
         if self.sweep:
             what = f"{self.sweep.label} of {self.contenders[0].key}"
+        elif self.design.scheme == SEEDS and len(self.contenders) == 1:
+            what = f"{self.contenders[0].label} over {counted(self.design.repeats, 'seed')}"
         where = self.trials[0].name if len(self.trials) == 1 else f"{len(self.trials)} data sets"
         return f"{what} on {where}"
 

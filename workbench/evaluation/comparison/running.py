@@ -94,8 +94,9 @@ def carry_out(
         trial.warnings[:] = data_warnings(sources[trial.name], progress)
     progress("Looking for finished folds")
     journals = _resume(comparison, sources, progress)
+    design, curves = comparison.design, comparison.has_curves
     folds = [
-        Fold(index, at, slot, comparison.contenders[at], comparison.design, *divmod(slot, trial.folds))
+        Fold(index, at, slot, comparison.contenders[at], design, *divmod(slot, trial.folds), curves)
         for index, trial in enumerate(comparison.trials)
         for at, outcomes in trial.outcomes.items()
         for slot, outcome in enumerate(outcomes)
@@ -155,7 +156,9 @@ def _resume(
     for index, trial in enumerate(comparison.trials):
         stamps = code + data_stamp(sources[trial.name], progress)
         for at, outcomes in trial.outcomes.items():
-            journals[index, at] = Journal(stamps, comparison.contenders[at], comparison.design)
+            journals[index, at] = Journal(
+                stamps, comparison.contenders[at], comparison.design, comparison.has_curves
+            )
             kept = journals[index, at].read()
             kept |= {slot: each for slot, each in enumerate(outcomes) if each and not each.failure}
             outcomes[:] = map(kept.get, range(len(outcomes)))

@@ -58,12 +58,14 @@ def sheets(comparison: Comparison) -> list[Sheet]:
 def trial_sheet(comparison: Comparison, trial: Trial, table: list[Standing]) -> Sheet:
     name, others = error_name(trial.task), _FIGURES[trial.task]
     diversity = ("diversity",) * bool(comparison.sweep)
-    labels = (SCORE_LABELS[name], "95% from", "to", *(SCORE_LABELS[other] for other in others))
+    seeds = ("SD over seeds",) * (comparison.design.fixes_rows and comparison.design.repeats > 1)
+    labels = (SCORE_LABELS[name], *seeds, "95% from", "to", *(SCORE_LABELS[other] for other in others))
     rows: list[tuple[Cell, ...]] = [
         (
             number(place(each, table), "d"),
             each.contender.label,
-            *(number(value, name) for value in (each.error, *(each.interval or (None, None)))),
+            *(number(value, name) for value in (each.error, *[each.deviation] * len(seeds))),
+            *(number(value, name) for value in each.interval or (None, None)),
             *(number(each.figures.get(other), other) for other in others),
             *(number(each.figures.get(other)) for other in diversity),
             number(each.p_values.get(table[0].index), ".2g"),

@@ -9,7 +9,6 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.evaluation.comparison import statistics
 from workbench.evaluation.comparison.contenders import Contender
-from workbench.evaluation.comparison.design import OWN_TEST
 from workbench.evaluation.comparison.record import Comparison, Outcome, Trial
 from workbench.evaluation.scores import error_name
 
@@ -26,6 +25,7 @@ class Standing:
     seconds: float | None  # for one fit
     finished: int
     failures: list[str]
+    deviation: float | None  # the standard deviation of the error over the fits
     p_values: dict[int, float] = field(default_factory=dict)  # by rival's index, adjusted over all pairs
 
     def differs(self, rival: "Standing") -> bool:
@@ -45,8 +45,7 @@ class Ranking:
 
 def standings(comparison: Comparison, trial: Trial) -> list[Standing]:
     """Best first. One that failed on some folds was spared them, so it comes last and is not tested."""
-    # On one fixed test set, repeats show only the luck of the seed, and not that of the rows.
-    resampled = comparison.design.scheme != OWN_TEST and (trial.split != "time" or trial.folds > 1)
+    resampled = not comparison.design.fixes_rows and (trial.split != "time" or trial.folds > 1)
     complete = trial.complete  # asked first, since folds may arrive meanwhile
     table = [_standing(trial, at, comparison.contenders[at], resampled) for at in trial.outcomes]
     table.sort(key=lambda each: (bool(each.failures), each.error is None, each.error or 0))
@@ -133,7 +132,11 @@ def _standing(trial: Trial, at: int, contender: Contender, resampled: bool) -> S
         elif half is not None:
             interval = max(error**2 - half, 0) ** 0.5, (error**2 + half) ** 0.5
     seconds = float(np.mean([each.seconds for each in outcomes])) if outcomes else None
-    return Standing(at, contender, figures, error, interval, seconds, len(outcomes), trial.failures(at))
+    errors = [each.figures[error_name(trial.task)] for each in outcomes]
+    deviation = float(np.std(errors, ddof=1)) if len(errors) > 1 else None
+    return Standing(
+        at, contender, figures, error, interval, seconds, len(errors), trial.failures(at), deviation
+    )
 
 
 def _losses(trial: Trial, outcomes: Sequence[Outcome]) -> Array:

@@ -1,11 +1,12 @@
 """A comparison's table with the two plots under it, for the tab and the report alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from workbench.evaluation.comparison.contenders import Contender, Sweep
+from workbench.evaluation.comparison.curves import MeanCurve, mean_curves
 from workbench.evaluation.comparison.record import Comparison, Trial
 from workbench.evaluation.comparison.sheets import Sheet, rank_sheet, trial_sheet
 from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
@@ -26,13 +27,15 @@ class Page:
     trial: Trial | None
     table: list[Standing]
     ranked: Ranking | None
+    curves: dict[int, dict[str, MeanCurve]] = field(default_factory=dict)  # by contender, if recorded
 
 
 def page_of(comparison: Comparison, index: int) -> Page:
     if index < len(comparison.trials):
         trial = comparison.trials[index]
         table = standings(comparison, trial)
-        return Page(comparison, trial_sheet(comparison, trial, table), trial, table, None)
+        curves = {at: mean_curves(trial.finished(at)) for at in trial.outcomes if comparison.has_curves}
+        return Page(comparison, trial_sheet(comparison, trial, table), trial, table, None, curves)
     waiting = Sheet(ALL, ("method", "mean rank"), [(each.label, "–") for each in comparison.contenders])
     return Page(comparison, rank_sheet(comparison) or waiting, None, [], ranking(comparison))
 
@@ -43,19 +46,24 @@ def draw_page(first: Plot, second: Plot, page: Page) -> None:
     elif sweep := page.comparison.sweep:
         draw_sweep(first, second, sweep, page.trial, page.table)
     else:
-        draw_folds(first, page.trial, page.table)
-        draw_gaps(second, page.trial, page.table)
+        unit = "seed" if page.comparison.design.fixes_rows else "fold"
+        draw_folds(first, page.trial, page.table, unit)
+        draw_gaps(second, page.trial, page.table, unit)
 
 
-def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing]) -> None:
+def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing], unit: str) -> None:
     """One row for each contender, the best on top."""
     name, shown = error_name(trial.task), [each for each in reversed(table) if each.error is not None]
     caption = "Where the intervals overlap widely, the order may be luck."
-    if trial.split == "time":
+    if unit == "seed":
+        caption = "Every seed is scored on the same rows. Other rows would give other errors."
+    elif trial.split == "time":
         caption = f"Each fold is a later stretch of time, predicted from the rows before it. {caption}"
     elif trial.split == "group":
         caption = f"Each fold holds out whole groups. {caption}"
-    plot.describe(title="Folds", caption=caption, x_label=SCORE_LABELS[name], y_label="method")
+    plot.describe(
+        title=f"{unit.capitalize()}s", caption=caption, x_label=SCORE_LABELS[name], y_label="method"
+    )
     plot.name_ticks(y=_ticks([each.contender for each in shown]))
     if not shown:
         plot.show_nothing(_WAITING)
@@ -64,21 +72,21 @@ def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing]) -> None:
     # Spread out, since folds of one size often have the very same error rate.
     rows = [row + np.linspace(-0.25, 0.25, len(errors) + 2)[1:-1] for row, errors in enumerate(folds)]
     with plot.drawing():
-        plot.points("a fold", np.concatenate(folds), np.concatenate(rows), 0, alpha=0.55, size=5)
+        plot.points(f"a {unit}", np.concatenate(folds), np.concatenate(rows), 0, alpha=0.55, size=5)
         for row, each in enumerate(shown):
             if each.interval:
                 plot.line("95%", each.interval, (row, row), 1)
         plot.points("all", [each.figures[name] for each in shown], range(len(shown)), 1, style="d", size=10)
 
 
-def draw_gaps(plot: Plot, trial: Trial, table: Sequence[Standing]) -> None:
+def draw_gaps(plot: Plot, trial: Trial, table: Sequence[Standing], unit: str) -> None:
     """The paired differences that the test judges."""
     name, shown = error_name(trial.task), [each for each in table if each.error is not None]
     if len(shown) < 2:
-        plot.describe(title="Gaps", caption="Each method against the first, on the same folds.")
+        plot.describe(title="Gaps", caption="Each method against the first, on the same rows.")
         plot.show_nothing(_WAITING if len(table) > 1 else "Gaps need two methods.")
         return
-    caption = f"Right of the line, {shown[0].contender.label} won that fold."
+    caption = f"Right of the line, {shown[0].contender.label} won that {unit}."
     plot.describe(
         title="Gaps", caption=caption, x_label=f"{SCORE_LABELS[name]} over the first's", y_label="method"
     )
@@ -92,14 +100,20 @@ def draw_gaps(plot: Plot, trial: Trial, table: Sequence[Standing]) -> None:
                 a.figures[name] - b.figures[name] for a, b in pairs if a and b and a.figures and b.figures
             ]
             heights = row + np.linspace(-0.25, 0.25, len(gaps) + 2)[1:-1]
-            plot.points("a fold", gaps, heights, 0, alpha=0.55, size=5)
+            plot.points(f"a {unit}", gaps, heights, 0, alpha=0.55, size=5)
 
 
 def draw_sweep(errors: Plot, diversity: Plot, sweep: Sweep, trial: Trial, table: Sequence[Standing]) -> None:
     name, shown = error_name(trial.task), sorted(table, key=lambda each: each.index)
     named = isinstance(sweep.values[0], str | bool)
     x = np.arange(len(shown)) if named else np.array([sweep.values[each.index] for each in shown])
-    captions = "On held-out rows, with its 95% interval.", "How far the members' outputs lie from their mean."
+    intervals = all(each.interval for each in shown)
+    several = any(each.finished > 1 for each in shown)
+    spread = "Each dot is one fit." if several else "One fit each: add repeats to see the spread."
+    captions = (
+        f"On held-out rows{', with its 95% interval' * intervals}. {spread}",
+        f"How far the members' outputs lie from their mean. {spread}",
+    )
     figures = {name: SCORE_LABELS[name], "diversity": "diversity"}
     for plot, caption, (figure, label) in zip((errors, diversity), captions, figures.items(), strict=True):
         title = "Error" if plot is errors else "Diversity"
@@ -111,10 +125,19 @@ def draw_sweep(errors: Plot, diversity: Plot, sweep: Sweep, trial: Trial, table:
             plot.show_nothing("A model of one member has no diversity." if single else _WAITING)
             continue
         with plot.drawing():
-            if plot is errors and all(each.interval for each in shown):
+            if plot is errors and intervals:
                 plot.band("95%", x, *np.array([each.interval for each in shown]).T)
             plot.line(label, x, y, int(plot is diversity))
             plot.points(label, x[~np.isnan(y)], y[~np.isnan(y)], int(plot is diversity), in_legend=False)
+            if several:
+                fits = [
+                    (at, fit.figures[figure])
+                    for at, each in zip(x, shown, strict=True)
+                    for fit in trial.finished(each.index)
+                    if figure in fit.figures
+                ]
+                places, values = np.array(fits).T
+                plot.points("a fit", places, values, "faint", alpha=0.55, size=4)
 
 
 def draw_ranks(means: Plot, places: Plot, comparison: Comparison, ranked: Ranking | None) -> None:

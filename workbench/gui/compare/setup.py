@@ -11,7 +11,7 @@ from workbench.data.examples import EXAMPLES
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError, WorkbenchError
 from workbench.evaluation.comparison.contenders import Contender
-from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, Design
+from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, SEEDS, Design
 from workbench.evaluation.comparison.order import Order, unsuited
 from workbench.evaluation.comparison.peers import PEERS, Peer
 from workbench.evaluation.comparison.running import Workers
@@ -42,7 +42,8 @@ class Setup(View):
         self.baselines: TickList[Contender] = TickList("Baselines", ["network", "linear", "forest"])
         self.design, self.workers = SettingsForm(Design()), SettingsForm(Workers())
         self.workers.editors["scheduler"].setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 20))
-        self.sweep = SweepForm(state)
+        self.sweep = SweepForm("Sweep one setting instead", lambda: Contender.of(state.project.recipe))
+        self._swept = Text(look="faint")
         self.summary, self.problem = Text(), Text(look="problem")
         for ticks in (self.data, self.methods, self.baselines):
             ticks.ticked.connect(self._look_ahead)
@@ -57,7 +58,7 @@ class Setup(View):
         grid = QGridLayout()
         parts = (
             (column((self.data, 1), row(files, folder, self.keep)), (Text("Splits", "bold"), self.design)),
-            (column(self.methods), (self.sweep,)),
+            (column(self.methods), (self.sweep, self._swept)),
             (column(self.baselines), (Text("Where it runs", "bold"), self.workers)),
         )
         for at, (upper, lower) in enumerate(parts):
@@ -89,6 +90,7 @@ class Setup(View):
         self.data.fill({"Open data": own, "Added": added, "Examples": examples})
 
         self.sweep.follow_method()
+        self._swept.setText(f"Of {project.recipe.method.key}, as it is set on the left.")
         present = Contender.of(project.recipe)
         again = "That run's settings, trained again on each fold."
         earlier = [Entry(run, run.label, again, Contender.of(run.recipe, run.data)) for run in project.runs]
@@ -147,7 +149,8 @@ class Setup(View):
     def _show_scheme(self) -> None:
         scheme = self.design.settings.values()["scheme"]
         self.design.editors["folds"].setEnabled(scheme == K_FOLD)
-        self.design.editors["holdout"].setEnabled(scheme == HOLD_OUT)
+        self.design.editors["holdout"].setEnabled(scheme in (HOLD_OUT, SEEDS))
+        self.design.advanced.setVisible(scheme == SEEDS)
 
 
 def _entries(offered: Mapping[str, Method[Any] | Peer]) -> list[Entry[Contender]]:

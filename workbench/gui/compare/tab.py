@@ -6,17 +6,23 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabBar
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparison.curves import curve_sheets
+from workbench.evaluation.comparison.order import Order
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.comparison.running import carry_out
 from workbench.evaluation.comparison.sheets import sheets
+from workbench.export.sheets import KINDS, save_sheets
 from workbench.gui.compare.results import Results
+from workbench.gui.compare.seeds import SeedsDialog
 from workbench.gui.compare.setup import Setup
 from workbench.gui.compare.table import export_sheets
+from workbench.gui.dialogs import ask_save
 from workbench.gui.forms import Choice, commit_typing
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
 from workbench.gui.widgets import View, button, column, panel, row, stacked
 from workbench.progress import Progress
+from workbench.project.multi_target import AnyRun
 from workbench.source import Source
 
 _SETUP, _RESULTS = range(2)
@@ -46,9 +52,10 @@ class CompareTab(View):
         self.stop = button("Stop", self._stop, "Finished folds are kept.")
         self.resume = button("Resume", self._resume, "Run the folds that have not finished.")
         self.export = button("Export…", self._export, "Save the tables as CSV, Markdown or LaTeX.")
+        self.curves = button("Curves…", self._export_curves, "Save every generation of every fit as CSV.")
         self.report = button("Report…", self._report, "Save tables, plots and settings as one HTML page.")
         self.remove = button("Remove", self._remove, "Remove this comparison from the project.")
-        self._tools = panel(row((self.which, 1), self.export, self.report, self.remove))
+        self._tools = panel(row((self.which, 1), self.export, self.curves, self.report, self.remove))
         bar = row(self.pages, (self._tools, 100), None, self.resume, self.stop, self.start)
         self.setLayout(column(bar, (stack, 1), margin=6))
         self._timer = QTimer(self, interval=_REDRAW_MS)
@@ -62,8 +69,21 @@ class CompareTab(View):
             order = self.setup.order()
         except WorkbenchError as error:
             self.state.complain(str(error))
-            return
+        else:
+            self._begin(order)
 
+    def repeat_over_seeds(self, run: AnyRun) -> bool:
+        """Asks how, and says whether it began."""
+        if self._job is not None:
+            self.state.complain("A comparison is running. Wait for it, or stop it on the Compare tab.")
+            return False
+        dialog = SeedsDialog(self.window(), run)
+        if accepted := bool(dialog.exec()):
+            self._begin(dialog.order())
+        dialog.deleteLater()
+        return accepted
+
+    def _begin(self, order: Order) -> None:
         def prepare(progress: Progress) -> tuple[Comparison, Mapping[str, Source]]:
             sources = order.sources(progress)
             return order.plan(sources), sources
@@ -155,11 +175,21 @@ class CompareTab(View):
         self.stop.setEnabled(busy)
         self.start.setVisible(not busy and not reading)
         self.resume.setVisible(resumable)
+        self.curves.setVisible(shown is not None and shown.has_curves)
         self.remove.setEnabled(shown is not self._live)
 
     def _export(self) -> None:
         if comparison := self.results.comparison:
             export_sheets(self, self.state, "comparison", sheets(comparison))
+
+    def _export_curves(self) -> None:
+        comparison = self.results.comparison
+        if comparison and (path := ask_save(self, "Export the curves", "curves", {".csv": KINDS[".csv"]})):
+            self.state.jobs.start(
+                "Saving the curves",
+                lambda _: save_sheets(curve_sheets(comparison), path),
+                lambda _: self.state.say(f"Saved {path.name}."),
+            )
 
     def _report(self) -> None:
         from workbench.gui.report.saving import save_comparison_report

@@ -66,7 +66,7 @@ class Plot(QFrame):
     @contextmanager
     def drawing(self, live: bool = False) -> Iterator[None]:
         """Replace the series by those added in the block. `live` trades looks for speed."""
-        self.figure.series, self._live = [], live
+        self.figure.series, self.figure.undrawn, self._live = [], [], live
         yield
         self._empty.hide()
         self.canvas.widget.show()
@@ -105,8 +105,10 @@ class Plot(QFrame):
     def bars(self, label: str, x: ArrayLike, heights: ArrayLike, colour: Colour = 0, **look: Any) -> None:
         self._add("bars", label, x, heights, colour, {"size": 0.8} | look)
 
-    def band(self, label: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: Colour = 0) -> None:
-        self._add("band", label, x, low, colour, {"extra": np.asarray(high, float), "alpha": 0.25})
+    def band(
+        self, label: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: Colour = 0, **look: Any
+    ) -> None:
+        self._add("band", label, x, low, colour, {"extra": np.asarray(high, float), "alpha": 0.25} | look)
 
     def rule(self, label: str, x: float, colour: Colour = "faint", **look: Any) -> None:
         """An upright line."""

@@ -60,7 +60,7 @@ def _csv(figure: Figure) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(inert, ["series", figure.labels["bottom"], figure.labels["left"], "value"]))
-    for series in figure.series:
+    for series in figure.series + figure.undrawn:
         for label, x, y, value in series.table():
             place = [figure.tick("bottom", x), figure.tick("left", y)]
             cells = [inert(name) if name else number for name, number in zip(place, (x, y), strict=True)]

@@ -55,6 +55,7 @@ class Figure:
     labels: dict[str, str]  # by axis: `bottom` and `left`
     ticks: dict[str, Ticks] = field(default_factory=dict)  # names of the positions 0, 1, 2, ..., or dates
     series: list[Series] = field(default_factory=list)
+    undrawn: list[Series] = field(default_factory=list)  # what `series` sums up, for the saved numbers
     logarithmic: bool = False  # the y axis, for lines and points
 
     def placed(self, series: Series) -> Series:

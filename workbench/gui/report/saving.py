@@ -18,6 +18,7 @@ from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.match_curves import MatchCurve
 from workbench.export.report_page import Drawing, Part, Section, report_html
 from workbench.export.report_parts import comparison_sections, run_sections, titled
+from workbench.gui.compare.curves import QUANTITIES, draw_curves
 from workbench.gui.compare.plots import Page, draw_page, page_of
 from workbench.gui.dialogs import ask_save
 from workbench.gui.inspect import charts, decision_charts
@@ -159,6 +160,9 @@ def _comparison_parts(pages: list[Page]) -> _Parts:
     for page in pages:
         draw_page(first := Plot(), second := Plot(), page)
         yield from (("Results", part) for part in (page.sheet, _drawing(first), _drawing(second)))
+        if page.trial and page.curves:
+            draw_curves(plots := [Plot() for _ in QUANTITIES], page.comparison, page.trial, page.curves)
+            yield from (("Results", part) for part in list(map(_drawing, plots)))
 
 
 def _drawing(plot: Plot) -> Part:

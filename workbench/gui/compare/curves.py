@@ -1,0 +1,65 @@
+"""Mean curves over a comparison's fits, one for each method or swept value."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from workbench.evaluation.comparison.curves import MeanCurve
+from workbench.evaluation.comparison.record import Comparison, Trial
+from workbench.evaluation.scores import SCORE_LABELS, error_name
+from workbench.gui.plots.plot import Plot
+from workbench.gui.plots.series import Series
+
+QUANTITIES = ("error", "diversity", "concentration")
+_ERRORS = {"train_error": "training", "holdout_error": "held-out"}
+
+
+def draw_curves(
+    plots: Sequence[Plot], comparison: Comparison, trial: Trial, curves: Mapping[int, Mapping[str, MeanCurve]]
+) -> None:
+    """A plot for each of `QUANTITIES`. `curves` are by contender."""
+    for plot, quantity in zip(plots, QUANTITIES, strict=True):
+        name = "holdout_error" if quantity == "error" else quantity
+        lines = [(_label(comparison, at), at, own[name]) for at, own in curves.items() if name in own]
+        label = f"held-out {SCORE_LABELS[error_name(trial.task)]}" if quantity == "error" else quantity
+        if quantity == "error" and len(curves) == 1:
+            (own,), label = curves.values(), SCORE_LABELS[error_name(trial.task)]
+            lines = [(text, at, own[key]) for at, (key, text) in enumerate(_ERRORS.items()) if key in own]
+        counts = [len(curve.fits) for *_, curve in lines]
+        caption = _caption(counts, "seeds" if comparison.design.fixes_rows else "fits")
+        plot.describe(title=quantity.capitalize(), caption=caption, x_label="generation", y_label=label)
+        if lines:
+            _draw(plot, lines)
+        elif any(curves.values()) or trial.complete:
+            plot.show_nothing(f"No {quantity} was reported by generation.")
+        else:
+            plot.show_nothing("The plot appears when the first fit ends.")
+
+
+def _label(comparison: Comparison, at: int) -> str:
+    label = comparison.contenders[at].label
+    return label.rpartition(" at ")[2] if comparison.sweep else label
+
+
+def _caption(counts: Sequence[int], noun: str) -> str:
+    if max(counts, default=0) < 2:
+        return "One fit each, so there is no spread." if counts else " "
+    count = f"{min(counts)} to " * (min(counts) < max(counts)) + str(max(counts))
+    return f"Mean of {count} {noun}, ± one standard deviation."
+
+
+def _draw(plot: Plot, lines: Sequence[tuple[str, int, MeanCurve]]) -> None:
+    with plot.drawing():
+        for label, colour, curve in lines:
+            x, mean, deviation = curve.generations, curve.mean, curve.deviation
+            if (spread := np.isfinite(deviation)).any():
+                low, high = np.maximum(mean - deviation, 0)[spread], (mean + deviation)[spread]
+                if len(x) == 1:
+                    plot.line(f"{label} ± SD", [*x, *x], [*low, *high], colour, in_legend=False)
+                else:
+                    plot.band(f"{label} ± SD", x[spread], low, high, colour, in_legend=False, alpha=0.15)
+            plot.figure.undrawn.append(Series("line", f"{label}, fit", x, curve.fits))
+        for label, colour, curve in lines:
+            (plot.line if len(curve.generations) > 1 else plot.points)(
+                label, curve.generations, curve.mean, colour
+            )
