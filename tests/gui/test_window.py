@@ -165,6 +165,23 @@ def test_runs_replay_and_overlay_and_say_when_they_are_stale(window, iris, settl
     assert "changed" not in runs.item(1).text()
 
 
+def test_only_runs_on_the_same_data_and_target_are_overlaid(window, iris, settle):
+    for data in (iris.with_roles({4: "input", 0: "target"}), iris.with_roles({0: "ignored"}), iris):
+        window.state.edit(data)
+        choose(window, "ncl", generations=2, steps=2)
+        window.commands.train.trigger()
+        settle(window.state)
+    runs = window.runs.list
+    for index in (0, 1):
+        runs.item(index).setCheckState(Qt.CheckState.Checked)
+    curves = window.pages["Train"].content.curves
+    for plot in curves.values():
+        assert {"run 1", "run 2"} & {series.label for series in plot.figure.series} == {"run 2"}
+    assert ["not overlaid" in runs.item(index).text() for index in range(3)] == [True, False, False]
+    (curve,) = (series for series in curves["error"].figure.series if series.label == "out-of-fold")
+    assert curve.x[[0, -1]].tolist() == [0, 2]
+
+
 @pytest.mark.parametrize(("typed", "trained"), [("3", [3]), ("-3", [])])
 def test_a_value_that_is_still_being_typed_is_used_or_refused(window, qtbot, iris, settle, typed, trained):
     choose(window, "ncl")

@@ -18,7 +18,7 @@ from workbench.project.control import Control
 from workbench.project.deciding import ask
 from workbench.project.multi_target import AnyRun, planned, train_all
 from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
-from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
+from workbench.project.result import position, provenance, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
@@ -87,7 +87,9 @@ def run(args: argparse.Namespace) -> None:
     progress = ConsoleProgress()
     result = _stored(args) if format_of(args.data[0]) is PROJECT else _planned(args, progress)
     train_all(
-        result, Control(progress), lambda run: progress(f"Generation {len(run.records)} of {run.total}")
+        result,
+        Control(progress),
+        lambda run: progress(position(run, len(run.records), live=True).capitalize()),
     )
     assert result.model is not None
     remark = write_model(result.model, args.out)

@@ -1,11 +1,13 @@
 """What a method is given to learn from, and how its rows are split."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.model.ensemble import Ensemble
 from workbench.progress import Progress, silent
 
 _LARGE_TABLE = 16_000  # from here on, more than two copies cost time that longer training spends better
@@ -62,6 +64,8 @@ class Problem:
     threads: int = 1  # how many may be used; the result must not depend on it
     progress: Progress = silent  # call it inside a long generation, so that Stop is prompt
     flags: int = 0  # how many columns after the measured ones are 1 where an input was missing
+    # Where curves are drawn: takes an ensemble from within the first generation, after that share of it.
+    watch: Callable[[float, Ensemble, OutOfFold | None], None] | None = None
 
     @property
     def outputs(self) -> int:

@@ -114,7 +114,7 @@ class Fit:
         # BLAS threads slow small products down, and would make the sums depend on the number of cores.
         with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
             generations = self.recipe.method.train(self.problem, self.recipe.settings, self._rng)
-            for number, generation in enumerate(generations, 1):
+            for number, generation in enumerate(_with_fixed_radius(generations), 1):
                 if not (math.isfinite(generation.loss) and _is_finite(generation.ensemble)):
                     raise TrainingError(
                         f"Training diverged in generation {number}: the weights grew without bound. "
@@ -191,6 +191,17 @@ def fit(samples: Samples, recipe: Recipe, progress: Progress = silent, threads: 
     for _ in training:
         progress()
     return training.model()
+
+
+def _with_fixed_radius(generations: Iterator[Generation]) -> Iterator[Generation]:
+    """A radius that followed the population, as selection's may, would hide its collapse."""
+    radius = 0.0
+    for generation in generations:
+        if (population := generation.population) is None:
+            yield generation
+        else:
+            radius = radius or population.first_radius
+            yield replace(generation, population=replace(population, radius=radius))
 
 
 def _is_finite(ensemble: Ensemble) -> bool:

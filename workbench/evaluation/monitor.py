@@ -6,7 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.problem import OutOfFold
 from workbench.engine.sampling import sample_rows
+from workbench.evaluation.diversity import diversity
 from workbench.evaluation.fitting import Fit
 from workbench.evaluation.scores import error
 from workbench.methods.contract import Generation
@@ -16,8 +18,8 @@ from workbench.model.prediction import Prediction
 from workbench.model.steps import apply_steps
 from workbench.source import Samples
 
-# `generation` (from 1), `phase`, `train_error`, and where they exist `holdout_error`, `diversity`,
-# `concentration` and the method's own curves. A quantity that a method lacks is absent.
+# `generation` (from 1), `phase`, `train_error`, and where they exist `holdout_error`, `out_of_fold_error`,
+# `diversity`, `concentration` and the method's own curves. A quantity that a method lacks is absent.
 Record: TypeAlias = dict[str, Any]
 
 CURVE_ROWS = 5000
@@ -42,7 +44,7 @@ class Monitor:
     """Scores generations on at most `CURVE_ROWS` training rows and as many held-out ones."""
 
     def __init__(self, fit: Fit, holdout: Samples | None = None) -> None:
-        steps, self._count = fit.output_steps, 0
+        steps, self._fit, self._count, self._several = fit.output_steps, fit, 0, False
         rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
         features, self._train_y, self._holdout_y = [fit.problem.x[rows]], fit.problem.y[rows], np.empty(0)
         # Only output steps need the raw rows.
@@ -57,19 +59,34 @@ class Monitor:
             for start in range(0, len(rows), size):
                 fit.problem.progress("Preparing the held-out samples", start / len(rows))
                 features.append(apply_steps(fit.encoded.steps, holdout.x[rows[start : start + size]]))
-        output = Output(fit.samples.schema.target.task, steps)
+        self._output = output = Output(fit.samples.schema.target.task, steps)
         self._probe = Probe(np.concatenate(features, dtype=np.float32), output, np.vstack(raw or [NO_ROWS]))
 
     def record(self, generation: Generation) -> Record:
         self._count += 1
-        ensemble, cut = generation.ensemble, len(self._train_y)
-        prediction, outputs = self._probe.predict(ensemble)
         record: Record = {"generation": self._count, "phase": generation.phase}
-        record["train_error"] = error(prediction.take(slice(cut)), self._train_y)
-        if len(self._holdout_y):
-            record["holdout_error"] = error(prediction.take(slice(cut, None)), self._holdout_y)
-        if len(ensemble) > 1:
-            record["diversity"] = float(ensemble.ambiguity(outputs[:, :, :cut]).mean())
+        record |= self.figures(generation.ensemble, generation.out_of_fold)
         if generation.population is not None:
             record["concentration"] = generation.population.concentration
         return record | {label: float(value) for label, value in generation.curves.items()}
+
+    def figures(self, ensemble: Ensemble, predicted: OutOfFold | None) -> dict[str, float]:
+        """The errors and the diversity, which like an inspection's is on the held-out rows, if any."""
+        cut = len(self._train_y)
+        prediction, outputs = self._probe.predict(ensemble)
+        record = {"train_error": error(prediction.take(slice(cut)), self._train_y)}
+        if len(self._holdout_y):
+            record["holdout_error"] = error(prediction.take(slice(cut, None)), self._holdout_y)
+            outputs = outputs[:, :, cut:]
+        if predicted is not None and len(predicted.rows):
+            record["out_of_fold_error"] = self._out_of_fold_error(predicted)
+        self._several |= ensemble.members > 1  # the curve goes on, at 0, if selection leaves one member
+        if self._several:
+            record["diversity"] = float(diversity(ensemble, outputs).mean())
+        return record
+
+    def _out_of_fold_error(self, predicted: OutOfFold) -> float:
+        fit, output, rows = self._fit, self._output, predicted.rows
+        raw, y = (fit.samples.x[rows], fit.samples.y) if output.steps else (NO_ROWS, fit.problem.y)
+        values = output.members(predicted.outputs.T[None], raw)[0]
+        return error(output.decide(output.bounded(values, raw)), y[rows])

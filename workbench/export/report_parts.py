@@ -57,7 +57,7 @@ def _sections(run: Run) -> list[Section]:
     if len(run.split.test):
         how = {"test": " as the data fixes.", "time": ": the latest."}
         split += how.get(run.split.kind(run.data), f" (split seed {run.holdout.split_seed}).")
-    members = counted(len(run.scored_model.ensemble) if run.scored_model else 0, "member")
+    members = counted(run.scored_model.ensemble.members if run.scored_model else 0, "member")
     settings: list[Part] = [
         f"{method.name}. {method.summary}",
         f"Seed {run.recipe.seed}; {members}; {run.seconds:.1f} s of training. {split.removesuffix('.')}.",

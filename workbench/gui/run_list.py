@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QToolBu
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, named, tip
 
+_APART = "not overlaid: other data or target"
+
 
 class RunList(QWidget):
     def __init__(self, state: State, actions: Sequence[QAction], seeds: QAction) -> None:
@@ -32,6 +34,7 @@ class RunList(QWidget):
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 21))
         for signal in (state.runs_changed, state.model_changed, state.data_changed, state.recipe_changed):
             signal.connect(self._refresh)
+        state.overlay_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -43,14 +46,14 @@ class RunList(QWidget):
             self.list.addItem("")
         for index, run in enumerate(project.runs):
             item = self.list.item(index)
-            lines = (run.label, run.outcome, project.changes_since(run))
+            shown, ticked = project.selected, run in self.state.overlaid
+            apart = ticked and shown is not None and not shown.shares_axes(project.shown_part(run))
+            lines = (run.label, run.outcome, project.changes_since(run), _APART * apart)
             item.setText("\n".join(line for line in lines if line))
             item.setToolTip(
                 tip(f"{run.recipe.method.name} on {run.data.name}, seed {run.recipe.seed}.\n{run.summary}")
             )
-            item.setCheckState(
-                Qt.CheckState.Checked if run in self.state.overlaid else Qt.CheckState.Unchecked
-            )
+            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self.list.setCurrentRow(project.runs.index(whole) if (whole := project.selected_whole) else -1)
         self.list.blockSignals(False)
         self.hint.setText(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
 from workbench.gui.widgets import Counter, Text, button
+from workbench.project.result import position
 from workbench.project.run import Run
 
 
@@ -69,4 +70,4 @@ def _training(run: Run, parts: list[Run], job: Job) -> str:
     done, control = len(run.records), job.control
     seconds = sum(part.seconds * (part.total / len(part.records) - 1) for part in parts)
     left = f"{seconds / 60:.0f} min left" if seconds > 120 else f"{max(seconds, 1):.0f} s left"
-    return f"generation {done:,} of {run.total:,} · {'paused' if control.paused else left}"
+    return f"{position(run, done, live=True)} · {'paused' if control.paused else left}"

@@ -256,9 +256,7 @@ def census(genes: Array, costs: Array) -> Population:
     """Individual k is the k-th best chromosome of every unit, end to end."""
     order = costs.argsort(axis=1)
     strings = genes[np.arange(len(genes)), order.T].reshape(costs.shape[1], -1)
-    # The radius is fixed, at a difference of 0.01 a gene, so that concentration shows convergence.
-    radius = 0.01 * math.sqrt(strings.shape[1])
-    return Population(pairwise_distances(strings), radius, np.sort(costs, axis=1).mean(axis=0))
+    return Population(pairwise_distances(strings), 0.0, np.sort(costs, axis=1).mean(axis=0))
 
 
 def train_ga_bel(

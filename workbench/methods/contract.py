@@ -23,9 +23,15 @@ class Population:
     """The individuals of one generation, as the population map needs them."""
 
     distances: Array  # [p, p], in the method's own measure (not squared)
-    radius: float  # individuals within this distance are similar
+    radius: float  # individuals within it are similar. `Fit` puts the run's fixed one in its place
     errors: Array  # [p]; lower is fitter
     members: Array | None = None  # indices of those in the ensemble
+
+    @property
+    def first_radius(self) -> float:
+        """That of a run which begins so: a quarter of the median distance between two that differ."""
+        apart = self.distances[(self.distances > 0) & np.isfinite(self.distances)]
+        return float(np.median(apart)) / 4 if len(apart) else 0.0
 
     @property
     def concentration(self) -> float:

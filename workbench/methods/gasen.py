@@ -8,12 +8,12 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.effort import batch_for, hidden_for, schedule, steps_for
-from workbench.engine.evolution.crowding import pairwise_squares
 from workbench.engine.evolution.selection import fittest
 from workbench.engine.evolution.variation import two_point_masks
 from workbench.engine.gradient.bag import Bag
 from workbench.engine.gradient.families import CLASS_FAMILIES, UNMIXED, VALUE_FAMILIES
 from workbench.engine.gradient.logistic import logistic_blend
+from workbench.engine.gradient.watching import early_watch
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import (
@@ -119,14 +119,22 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     total, owners = rounds + settings.generations, np.arange(count).repeat(folds.copies)
     everyone = np.ones(count, bool)
     blend = logistic_blend(problem, folds, settings.mixed)
+    watch = early_watch(problem, bag.validators, blend, count, rule)
 
-    for part in np.array_split(rates, rounds):
-        bag.train(part, settings.early and folds.copies > 1)
+    for number, part in enumerate(np.array_split(rates, rounds)):
+        bag.train(part, settings.early and folds.copies > 1, None if number else watch)
         correlation, whole = bag.correlation(), Ensemble.equal(*bag.stacks(everyone), rule=rule)
         detail = Selection(correlation, everyone, whole, owners, bag.names)
         ensemble, predicted = blend(whole, bag.residuals(everyone))
+        population = census(np.eye(count), correlation, np.arange(count))
         yield Generation(
-            ensemble, total, float(correlation.mean()), BAGGING, detail=detail, out_of_fold=predicted
+            ensemble,
+            total,
+            float(correlation.mean()),
+            BAGGING,
+            population,
+            detail=detail,
+            out_of_fold=predicted,
         )
 
     @lru_cache(maxsize=1)
@@ -138,17 +146,24 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     fewest = (count + 1) // 2 if folds.copies == 1 < settings.folds else 1
     for masks, errors in evolve_subsets(correlation, fewest, settings, rng):
         best = int(errors.argmin())
-        distances = pairwise_squares(masks.astype(np.float32))  # in bits
         ensemble, predicted = chosen(masks[best].tobytes())
         yield Generation(
             ensemble,
             total,
             float(errors[best]),
             SELECTION,
-            Population(distances, count // 10, errors, np.array([best])),
+            census(masks, correlation, np.array([best])),
             detail=Selection(correlation, masks[best], whole, owners, bag.names),
             out_of_fold=predicted,
         )
+
+
+def census(masks: Array, correlation: Array, members: Array) -> Population:
+    """Subsets, or single candidates, lie apart by the root mean square difference of their outputs."""
+    shares = masks / masks.sum(axis=1, keepdims=True)
+    products = shares @ correlation @ shares.T
+    halves = products.diagonal() - products
+    return Population(np.sqrt((halves + halves.T).clip(0)), 0.0, products.diagonal().copy(), members)
 
 
 def subset_errors(masks: Array, correlation: Array) -> Array:

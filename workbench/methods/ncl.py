@@ -14,6 +14,7 @@ from workbench.engine.gradient.families import BINS, mutate_decay, traits
 from workbench.engine.gradient.logistic import logistic_blend
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
+from workbench.engine.gradient.watching import early_watch
 from workbench.engine.networks.population import KINDS, Networks
 from workbench.engine.networks.rows import Rows
 from workbench.engine.networks.validation import Residuals, Validator
@@ -143,7 +144,8 @@ def train(problem: Problem, settings: NCLSettings, rng: np.random.Generator) -> 
 
         falling = settings.rate * (1 - generation / settings.generations)
         rates = schedule(falling, steps) if adam else np.full(steps, settings.rate)
-        networks = trained(TrainingJob(networks, rows, optimiser), folds.training, rates, rng)
+        watch = None if generation else early_watch(problem, [validate], blend, size)
+        networks = trained(TrainingJob(networks, rows, optimiser), folds.training, rates, rng, watch)
 
         # Networks that answer alike share their fitness, so that no niche takes the whole population.
         residuals = validate(networks)

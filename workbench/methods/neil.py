@@ -15,6 +15,7 @@ from workbench.engine.gradient.families import BINS, mutate_decay, traits
 from workbench.engine.gradient.logistic import Blend, logistic_blend
 from workbench.engine.gradient.optimiser import OptimiserSettings
 from workbench.engine.gradient.trainer import TrainingJob, trained
+from workbench.engine.gradient.watching import early_watch
 from workbench.engine.networks.population import Networks, Shape
 from workbench.engine.networks.rows import Rows
 from workbench.engine.networks.validation import Validator
@@ -95,11 +96,12 @@ class Operators:
         blend = logistic_blend(problem, folds, settings.mixed)
         dropout = settings.dropout * bool(problem.classes)
         optimiser = OptimiserSettings(batch_for(problem, settings.batch), dropout=dropout)
+        watch = early_watch(problem, [validate], blend, settings.members)
 
         def gradient_refinement(children: Networks, generation: int) -> Networks:
             rates = schedule(settings.rate * (1 - generation / settings.generations), steps)
             job = TrainingJob(mutate_decay(children, rng), rows, optimiser)
-            return trained(job, folds.training, rates, rng)
+            return trained(job, folds.training, rates, rng, None if generation else watch)
 
         pool = traits(settings.population, settings.mixed, "tanh")
         first = Networks.random(shape, *pool, folds.copies, rng, scaled=steps > 0)

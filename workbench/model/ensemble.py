@@ -25,6 +25,11 @@ class Stack:
     activation: Activation
     link: Link  # identity in regression; softmax or sigmoid, with an output per class, in classification
     steps: tuple[Step, ...] = ()  # these members' own encoding of the features
+    copies: int = 1  # so many networks in a row, one for each fold, are shown to the user as one member
+
+    @property
+    def members(self) -> int:
+        return len(self) // self.copies
 
     def __len__(self) -> int:
         return len(self.weights[0])
@@ -43,6 +48,11 @@ class Ensemble:
 
     def __len__(self) -> int:
         return len(self.shares)
+
+    @property
+    def members(self) -> int:
+        """How many there are to the user, for whom an individual's copies are one."""
+        return sum(stack.members for stack in self.stacks)
 
     @property
     def nbytes(self) -> int:

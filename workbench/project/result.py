@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from workbench.arrays import Array
@@ -94,11 +95,23 @@ def run_warnings(run: Run, progress: Progress = silent) -> list[str]:
     return list(dict.fromkeys(data_warnings(run.data, progress) + run.recipe.method.warnings(run.data)))
 
 
+def position(run: Run, number: int, live: bool = False) -> str:
+    """Each phase counts its own generations, as the method's settings do."""
+    phase = run.records[number - 1]["phase"]
+    if not phase:
+        return f"generation {number:,} of {run.total if live else len(run.records):,}"
+    phases = [record["phase"] for record in run.records]
+    before = Counter(each for each in phases[:number] if each != phase)
+    total = "" if live else f" of {phases.count(phase):,}"
+    after = "".join(f", after {count:,} in {name}" for name, count in before.items())
+    return f"generation {number - before.total():,}{total} in {phase}{after}"
+
+
 def provenance(run: Run) -> str:
     """Which model the run hands out, and why."""
     if run.scored_model is None:
         return ""
-    kept = f"Kept generation {run.kept} of {len(run.records)}."
+    kept = f"Kept {position(run, run.kept)}."
     if not run.scores:
         return kept
     if run.refitted_model is not None:

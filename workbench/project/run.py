@@ -13,11 +13,14 @@ from workbench.engine.problem import OutOfFold
 from workbench.errors import WorkbenchError, explain
 from workbench.evaluation.assessment import Assessment
 from workbench.evaluation.decisions import Decision, Sweep
+from workbench.evaluation.diversity import diversity
 from workbench.evaluation.fitting import Fit, Recipe
-from workbench.evaluation.monitor import Monitor, Record
+from workbench.evaluation.inspection.members import scored_rows
+from workbench.evaluation.monitor import CURVE_ROWS, Monitor, Record
 from workbench.evaluation.scores import error
 from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored, usable_rows
 from workbench.methods.contract import Generation, OwnScore
+from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.progress import Cancelled, Progress
 from workbench.project import deciding, result
@@ -45,6 +48,7 @@ class Run:
     left_out: str = ""  # the rows that are in neither part of `split` because of an outlier, in words
     split: Split = field(default_factory=lambda: Split(np.empty(0, np.int64), np.empty(0, np.int64)))
     records: list[Record] = field(default_factory=list)
+    early_records: list[Record] = field(default_factory=list)  # at generations from 0 to under 1
     total: int = 0  # generations that the method means to run
     kept: int = 0  # the generation that `scored_model` is from
     scored_model: Model | None = None  # the best so far, judged without the held-out rows
@@ -109,6 +113,13 @@ class Run:
     def error(self) -> float | None:
         return self.own_score.error if self.own_score else next(iter(self.scores.values()), None)
 
+    def shares_axes(self, other: "Run") -> bool:
+        """Whether both predict the very same values, so that their curves can be overlaid."""
+        return self.data is other.data or (
+            self.data.target == other.data.target
+            and np.array_equal(self.data.outcomes, other.data.outcomes, equal_nan=True)
+        )
+
     @property
     def outcome(self) -> str:
         return result.outcome(self)
@@ -162,6 +173,13 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator
         run.left_out = f"Left out as an outlier: {describe_outliers(outliers, training.schema)}."
         run.split = Split(other_rows(run.split.train, untrained), run.split.test[scored])
     monitor = Monitor(fit, held.take(scored))
+
+    def record_early(share: float, ensemble: Ensemble, predicted: OutOfFold | None) -> None:
+        figures = monitor.figures(ensemble, predicted)
+        if np.isfinite(list(figures.values())).all():
+            run.early_records.append({"generation": share} | figures)
+
+    fit.problem = replace(fit.problem, watch=record_early)
     digest = fit.samples.digest()
     control("Training")
     began = time.monotonic()
@@ -204,13 +222,18 @@ def _out_of_fold(fit: Fit, own_score: OwnScore | None, progress: Progress) -> Ou
 
 def _score(run: Run, model: Model, taught: Array, held: Samples, scored: Array, control: Control) -> None:
     # A stopped run is scored too, unless the program is closing.
-    prediction = model.prediction(held.x, control.after_stop("Scoring the held-out rows"))
+    progress = control.after_stop("Scoring the held-out rows")
+    prediction = model.prediction(held.x, progress)
     run.assessment = result.assessed(run, prediction.take(scored), held.y[scored], taught)
     run.scores = run.assessment.scores
     if not scored.all():
         run.left_out += f" On all held-out rows, the RMSE would be {error(prediction, held.y):.4g}."
     # The curve is in float32, on a sample of a large table; its kept point must be the model's own score.
-    run.records[run.kept - 1]["holdout_error"] = run.error
+    kept, count = run.records[run.kept - 1], int(scored.sum())
+    kept["holdout_error"] = run.error
+    rows = np.flatnonzero(scored)[scored_rows(model, count)]
+    if "diversity" in kept and count > min(len(rows), CURVE_ROWS):  # an inspection has other rows
+        kept["diversity"] = float(diversity(model.ensemble, model.outputs(held.x[rows], progress)).mean())
 
 
 def _refit(run: Run, control: Control) -> None:

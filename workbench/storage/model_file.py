@@ -133,6 +133,7 @@ def _ensemble_content(ensemble: Ensemble) -> dict[str, Any]:
             "activation": stack.activation,
             "link": stack.link,
             "steps": _steps_content(stack.steps),
+            "copies": stack.copies,
         }
         for stack in ensemble.stacks
     ]
@@ -158,7 +159,10 @@ def _stack_from(content: dict[str, Any]) -> Stack:
         width = weight.shape[1]
     activation = _known(content["activation"], get_args(Activation), "activation")
     link = _known(content["link"], get_args(Link), "output function")
-    return Stack(weights, biases, activation, link, _steps_from(content["steps"]))
+    copies = int(content.get("copies", 1))
+    if copies < 1 or members % copies:
+        raise ValueError("its networks do not make whole members")
+    return Stack(weights, biases, activation, link, _steps_from(content["steps"]), copies)
 
 
 def _steps_content(steps: tuple[Step, ...]) -> list[dict[str, Any]]:

@@ -150,6 +150,7 @@ def _run_content(run: Run) -> dict[str, Any]:
         "train": run.split.train,
         "test": run.split.test,
         "records": [dict(record) for record in list(run.records)],
+        "early_records": list(run.early_records),
         "total": run.total,
         "kept": kept,
         "model": model and model_content(model),
@@ -185,6 +186,7 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
         left_out=str(content.get("left_out", "")),
         split=Split(content["train"], content["test"]),
         records=list(map(_record_from, content["records"])),
+        early_records=list(map(_figures_from, content.get("early_records", ()))),
         total=int(content["total"]),
         kept=int(content["kept"]),
         scored_model=None if content["model"] is None else model_from(content["model"]),
@@ -207,9 +209,12 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
     return run
 
 
+def _figures_from(content: dict[str, Any]) -> dict[str, Any]:
+    return {name: float(value) for name, value in content.items() if name != "phase"}
+
+
 def _record_from(content: dict[str, Any]) -> dict[str, Any]:
-    figures = {name: float(value) for name, value in content.items() if name != "phase"}
-    return figures | {"generation": int(content["generation"]), "phase": str(content["phase"])}
+    return _figures_from(content) | {"generation": int(content["generation"]), "phase": str(content["phase"])}
 
 
 def _recipe_content(recipe: Recipe) -> dict[str, Any]:

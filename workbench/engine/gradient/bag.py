@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.gradient.families import Family
-from workbench.engine.gradient.trainer import Trainer
+from workbench.engine.gradient.trainer import Trainer, Watch
 from workbench.engine.networks.validation import Residuals, Validator
 from workbench.engine.problem import Folds, Problem
 from workbench.engine.sampling import bootstrap
@@ -39,17 +39,17 @@ class Bag:
             jobs.append(replace(job, weights=weights))
             self.names += tuple(f"{family.name} {decay:.2g}" for decay in job.networks.decays)
         self._trainer = Trainer(jobs, folds.training, rng)
-        self._validators = [Validator(job.rows, job.networks.shape, folds) for job in jobs]
+        self.validators = [Validator(job.rows, job.networks.shape, folds) for job in jobs]
         self._networks = [job.networks for job in jobs]
         self._residuals = [
-            validate(each) for validate, each in zip(self._validators, self._networks, strict=True)
+            validate(each) for validate, each in zip(self.validators, self._networks, strict=True)
         ]
 
-    def train(self, rates: Array, keep_best: bool) -> None:
+    def train(self, rates: Array, keep_best: bool, watch: Watch | None = None) -> None:
         """With `keep_best`, a candidate that has got worse goes on learning, but is offered as it was."""
-        self._trainer.run(rates)
+        self._trainer.run(rates, watch)
         for index, networks in enumerate(self._trainer.networks()):
-            residuals, old = self._validators[index](networks), self._residuals[index]
+            residuals, old = self.validators[index](networks), self._residuals[index]
             if keep_best:
                 kept = np.arange(len(networks)) + len(networks) * (residuals.errors > old.errors)
                 networks, residuals = (networks + self._networks[index])[kept], (residuals + old)[kept]

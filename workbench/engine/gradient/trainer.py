@@ -1,8 +1,10 @@
 """Gradient descent on whole populations at once, by mini-batches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,6 +20,10 @@ _CHUNK_NUMBERS = 1_000_000
 _CHUNK_STEPS = 100
 _THREADED_PRODUCTS = 3_000_000  # in smaller steps, threads only queue for the interpreter
 _MASKS = 4096  # how many different dropout masks a batch of networks has
+_WATCHED_STEPS = 7
+
+# Takes the share of the steps that are done, and each job's networks.
+Watch: TypeAlias = Callable[[float, list[Networks]], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,25 +56,33 @@ class Trainer:
         ]
         self._batches.sort(key=lambda batch: -batch.products)  # so that the threads end together
 
-    def run(self, rates: Array) -> None:
-        """Take one step at each of `rates`."""
+    def run(self, rates: Array, watch: Watch | None = None) -> None:
+        """Take one step at each of `rates`. `watch` sees a few, mostly early ones, and changes nothing."""
+        marks = np.geomspace(1, len(rates) + 1, _WATCHED_STEPS, endpoint=False) - 1 if watch else ()
+        watched = set(map(int, marks))
         chunk = min(batch.chunk for batch in self._batches)
         with ThreadPoolExecutor(self._threads) as pool:
             for start in range(0, len(rates), chunk):
-                part = rates[start : start + chunk].tolist()
-                if self._threads == 1:
-                    for batch in self._batches:
-                        self._problem.progress()
-                        batch.run(part)
-                    continue
-                futures = [pool.submit(batch.run, part) for batch in self._batches]
-                try:
-                    for future in futures:
-                        self._problem.progress()
-                        future.result()
-                finally:
-                    for future in futures:
-                        future.cancel()
+                end = min(start + chunk, len(rates))
+                for first, last in pairwise(sorted({start, end} | {s for s in watched if start < s < end})):
+                    if watch and first in watched:
+                        watch(first / len(rates), self.networks())
+                    self._run(pool, rates[start:end].tolist(), range(first - start, last - start))
+
+    def _run(self, pool: ThreadPoolExecutor, rates: list[float], steps: range) -> None:
+        if self._threads == 1:
+            for batch in self._batches:
+                self._problem.progress()
+                batch.run(rates, steps)
+            return
+        futures = [pool.submit(batch.run, rates, steps) for batch in self._batches]
+        try:
+            for future in futures:
+                self._problem.progress()
+                future.result()
+        finally:
+            for future in futures:
+                future.cancel()
 
     def networks(self) -> list[Networks]:
         """Each job's networks as they now are."""
@@ -79,9 +93,15 @@ class Trainer:
         return [job.networks.changed(genes[job], job.networks.on) for job in self._jobs]
 
 
-def trained(job: TrainingJob, training: Sequence[Array], rates: Array, rng: np.random.Generator) -> Networks:
+def trained(
+    job: TrainingJob,
+    training: Sequence[Array],
+    rates: Array,
+    rng: np.random.Generator,
+    watch: Watch | None = None,
+) -> Networks:
     trainer = Trainer([job], training, rng)
-    trainer.run(rates)
+    trainer.run(rates, watch)
     return trainer.networks()[0]
 
 
@@ -116,19 +136,26 @@ class _NetworkBatch:
         rows = self._size * len(self._shuffles)
         numbers = rows * max(networks.shape.outputs, len(networks))
         self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_PRODUCTS // self.products, _CHUNK_NUMBERS // numbers))
+        self._drawn: tuple[Array, Array, list[Array]] | None = None
         self._kept: Array | None = None
         if settings.dropout:  # each step's mask is a window on one long one, which costs no random numbers
             draws = rng.random(rows * job.rows.width + _MASKS, np.float32)
             self._kept = (draws >= settings.dropout) / np.float32(1 - settings.dropout)
 
-    def run(self, rates: Sequence[float]) -> None:
-        job, steps = self.job, len(rates)
+    def _draw(self, steps: int) -> tuple[Array, Array, list[Array]]:
+        """The rows of so many mini-batches, their targets, and each optimiser's `_shares`."""
         index = np.stack([each.take(steps * self._size).reshape(steps, -1) for each in self._shuffles], 1)
-        targets = job.rows.targets(index, job.networks.shape.outputs)[:, :, None]
-        shares = [self._shares(optimiser, index) for optimiser in self.optimisers]
+        targets = self.job.rows.targets(index, self.job.networks.shape.outputs)[:, :, None]
+        return index, targets, [self._shares(optimiser, index) for optimiser in self.optimisers]
+
+    def run(self, rates: Sequence[float], steps: range) -> None:
+        """Some `steps` of a chunk. Its rows are drawn at once, to be the same however it is cut."""
+        job, drawn = self.job, self._drawn or self._draw(len(rates))
+        self._drawn = drawn if steps.stop < len(rates) else None
+        index, targets, shares = drawn
         coupling = job.optimiser.coupling
         with np.errstate(all="ignore"):  # a new thread has its own error state; divergence is caught later
-            for step, rate in enumerate(rates):
+            for step in steps:
                 x = self._inputs(index[step])
                 if coupling:
                     # The output error of network i is (Fi − t) − λ(Fi − F), with F the mean over its copy.
@@ -141,7 +168,7 @@ class _NetworkBatch:
                     else:
                         errors = optimiser.passes.forward(x) - targets[step]
                     errors *= shares[number][step]
-                    optimiser.learn(x, errors, rate)
+                    optimiser.learn(x, errors, rates[step])
 
     def _inputs(self, index: Array) -> Array:
         x = self.job.rows.inputs(index)

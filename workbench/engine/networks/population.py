@@ -191,4 +191,6 @@ class Block:
             layers[-1] = np.concatenate([np.zeros_like(layers[-1]), layers[-1]], axis=1)
         weights = tuple([layer[:, :, 1:].copy() for layer in layers])
         biases = tuple([layer[:, :, 0].copy() for layer in layers])
-        return Stack(weights, biases, self.activation, shape.link, shape.steps[self._binned])
+        return Stack(
+            weights, biases, self.activation, shape.link, shape.steps[self._binned], len(self.layers[0])
+        )

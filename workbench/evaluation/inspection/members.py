@@ -1,11 +1,12 @@
 """What the members are worth alone, and what they gain together."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
+from workbench.evaluation.diversity import by_member, diversity
 from workbench.evaluation.scores import error
 from workbench.model.model import Model
 from workbench.model.output import Output
@@ -28,20 +29,20 @@ class Members:
     by_size: Array  # [orders, members]: the error of the first so many, in random orders
 
 
+def scored_rows(model: Model, count: int) -> Array:
+    """Those of so many rows that members are scored on."""
+    return sample_rows(count, max(100, _MOST_NUMBERS // (len(model.ensemble) * model.schema.target.outputs)))
+
+
 def score_members(model: Model, raw: Array, y: Array, progress: Progress = silent) -> Members:
     ensemble, output, target = model.ensemble, model.output, model.schema.target
-    rows = sample_rows(len(y), max(100, _MOST_NUMBERS // (len(ensemble) * target.outputs)))
+    rows = scored_rows(model, len(y))
     progress("Scoring each member")
     outputs, y = model.outputs(raw[rows], progress), y[rows]
     ensemble_error = error(output.predict(ensemble, outputs, raw[rows]), y)
-    truth = y
-    if target.task == "classification":
-        truth = np.arange(target.outputs)[:, None] == y
-        if ensemble.rule == "vote":
-            # The ensemble is the mean of what each member alone would answer, which here is its ballot.
-            alone = replace(ensemble, shares=np.ones(1))
-            outputs = np.stack([alone.probabilities(one[None]) for one in outputs])
-    shares = ensemble.shares.astype(np.float64) / ensemble.shares.sum(dtype=np.float64)
+    truth = np.arange(target.outputs)[:, None] == y if target.task == "classification" else y
+    ambiguity = float(diversity(ensemble, outputs).mean())
+    outputs, shares = by_member(ensemble, outputs)
     misses = (outputs - truth).reshape(len(outputs), -1)
     products = misses @ misses.T / len(y)
     lengths = np.sqrt(products.diagonal()).clip(1e-150)
@@ -50,7 +51,7 @@ def score_members(model: Model, raw: Array, y: Array, progress: Progress = silen
         errors=np.array([error(output.decide(member), y) for member in outputs]),
         ensemble_error=ensemble_error,
         mean_squared=float(shares @ products.diagonal()),
-        diversity=float(ensemble.ambiguity(outputs).mean()),
+        diversity=ambiguity,
         squared=float(shares @ products @ shares),
         similarity=(products / np.outer(lengths, lengths)).clip(-1, 1),
         by_size=_by_size(output, outputs, shares.clip(1e-12), y, progress),

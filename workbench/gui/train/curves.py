@@ -12,7 +12,7 @@ from workbench.gui.plots.series import Series
 from workbench.project.run import Run
 
 ERROR = "error"
-_FIXED = ("generation", "phase", "train_error", "holdout_error")
+_FIXED = ("generation", "phase", "train_error", "holdout_error", "out_of_fold_error")
 _CAPTIONS = {
     ERROR: "Lower is better. Held-out rows are never trained on.",
     "diversity": "How far members differ: what averaging them gains.",
@@ -37,7 +37,7 @@ def quantities(run: Run) -> list[str]:
 def _records(run: Run, live: bool) -> list[Record]:
     """Of a long live run, only as many as the plot has room for, and always the latest."""
     stride = 1 + len(run.records) // _LIVE_RECORDS if live else 1
-    return run.records[::stride] + run.records[-1:] * (stride > 1)
+    return run.early_records + run.records[::stride] + run.records[-1:] * (stride > 1)
 
 
 def _spans_decades(series: Sequence[Series]) -> bool:
@@ -63,15 +63,19 @@ class CurvePlot(Plot):
                 caption = f"Lower is better. On samples of {CURVE_ROWS:,} rows."
             elif not len(run.split.test):
                 caption = "On training rows only, so it flatters the model."
+            elif run.records and "out_of_fold_error" in run.records[0]:
+                caption = "Selection goes by out-of-fold rows; held-out ones only watch."
             self.describe(
                 y_label=SCORE_LABELS[error_name(run.model.schema.target.task)] if run.model else "error"
             )
-        self.describe(caption=caption)
+        phased = run.records and run.records[0]["phase"]
+        self.describe(caption=caption, x_label="generations, all phases" if phased else "generation")
         records = _records(run, live)
         with self.drawing(live):
             if self.quantity == ERROR:
                 self._curve("training", records, "train_error", 0)
                 self._curve("held-out", records, "holdout_error", 1)
+                self._curve("out-of-fold", records, "out_of_fold_error", 2)
             else:
                 self._curve(f"run {run.number}", records, self.quantity, 0)
             for colour, other in enumerate(others):
@@ -79,9 +83,9 @@ class CurvePlot(Plot):
                 if name == ERROR:
                     held = len(other.split.test)
                     name, label = ("holdout_error", label) if held else ("train_error", f"{label} training")
-                self._curve(label, _records(other, live), name, 2 + colour % 6)
+                self._curve(label, _records(other, live), name, 3 + colour % 5)
             self.figure.logarithmic = self.quantity not in _LINEAR and _spans_decades(self.figure.series)
-            for before, record in pairwise(records):
+            for before, record in pairwise(records[len(run.early_records) :]):
                 if record["phase"] != before["phase"]:
                     label = f"{record['phase']} begins"
                     self.rule(label, record["generation"] - 0.5, in_legend=self.quantity != ERROR, alpha=0.5)

@@ -15,6 +15,7 @@ from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.train.fit_view import FitView
 from workbench.gui.train.population_view import PopulationView
 from workbench.gui.widgets import Counter, Placeholder, View, button, column, named, panel, row, stacked
+from workbench.project.result import position
 from workbench.project.run import Run
 
 # Training loses about the share of time that drawing takes, so a tick draws one curve, and seldom more.
@@ -68,6 +69,7 @@ class TrainTab(View):
         self._player.timeout.connect(self._advance)
         self._drawn: dict[object, int] = {}  # how many generations each live plot last showed
         self._shown: list[object] = []
+        self._overlaid: list[Run] = []
 
     @property
     def run(self) -> Run | None:
@@ -85,6 +87,8 @@ class TrainTab(View):
             return
         self._stop_replay()
         self._drawn.clear()
+        ticked = map(self.state.project.shown_part, self.state.overlaid)
+        self._overlaid = [other for other in ticked if run and other is not run and run.shares_axes(other)]
         self._set_slider(self.run.kept if self.run else 0)
         self._arrange()
         if self.live:
@@ -190,9 +194,7 @@ class TrainTab(View):
         run, plots = self.run, list(self.curves.values())
         if run is None or not run.records or index >= len(plots) or not self._is_news(plots[index]):
             return
-        others = [
-            other for other in map(self.state.project.shown_part, self.state.overlaid) if other is not run
-        ]
+        others = self._overlaid
         if index == 0:
             self._follow(run, others, plots[0])
         cursor = 0 if self.live or self.slider.value() == run.kept else self.slider.value()
@@ -205,7 +207,7 @@ class TrainTab(View):
         end = max(_LEAST_AXIS, run.total if self.live else 0, *(len(each.records) for each in (run, *others)))
         if self._drawn.get("axis") != end:
             self._drawn["axis"] = end
-            plot.canvas.view.setXRange(1, end, padding=0.02)
+            plot.canvas.view.setXRange(0, end, padding=0.02)
 
     def _draw_fit(self) -> None:
         self._draw_view(next((view for view in self._fit_views if not view.isHidden()), None))
@@ -230,12 +232,12 @@ class TrainTab(View):
         if run is None or not run.records:
             self.position.setText("")
             return
-        text = f"generation {number} of {run.total if self.live else len(run.records)}"
-        if phase := run.records[number - 1]["phase"]:
-            text += f", {phase}"
+        text = position(run, number, self.live)
         found = run.replay.at(number)
         pictured = found[0] if found else run.kept
-        self.position.setText(text if pictured == number or self.live else f"{text} (pictures: {pictured})")
+        if pictured and pictured != number and not self.live:
+            text += f" (pictures: {position(run, pictured).partition(', ')[0]})"
+        self.position.setText(text)
 
     def _scrub(self) -> None:
         self._show_position()
