@@ -43,8 +43,9 @@ def labels(plot, kind):
 def test_a_run_is_repeated_as_mean_curves_with_bands(repeat, tmp_path):
     error, diversity, concentration = repeat().curves
     assert error.isVisible()
-    assert labels(error, "line") == ["training", "held-out"]
-    assert [len(labels(plot, "band")) for plot in (error, diversity, concentration)] == [2, 1, 1]
+    assert labels(error, "line")[:2] == ["training", "held-out"]
+    for plot in (error, diversity, concentration):
+        assert len(labels(plot, "band")) == len(labels(plot, "line")) > 0
     save_figure(error.figure, tmp_path / "error.csv")
     assert "held-out, fit 2" in (tmp_path / "error.csv").read_text("utf-8")
 
@@ -52,6 +53,6 @@ def test_a_run_is_repeated_as_mean_curves_with_bands(repeat, tmp_path):
 def test_a_sweep_overlays_them_and_a_bad_one_cannot_start(repeat):
     assert repeat("nonsense").comparison is None
     results = repeat("0, 0.8")
-    assert all(labels(plot, "line") == ["radius=0.0", "radius=0.8"] for plot in results.curves)
+    assert all(labels(plot, "line") == ["0.0", "0.8"] for plot in results.curves)
     (dots,) = (each for each in results.plots[0].figure.series if each.label == "a fit")
     assert list(dots.x) == [0, 0, 0.8, 0.8]

@@ -67,7 +67,7 @@ def _sheet(comparison: Comparison, trial: Trial) -> Sheet:
         columns = [each.curves.get(name, [None] * len(each.curves["generation"])) for name in names]
         rows += [tuple(map(_cell, start + values)) for values in zip(*columns, strict=True)]
     header = ("method", "seed", "repeat", "fold", "final_error", *names)
-    return Sheet(trial.name, header, rows, warnings=tuple(trial.warnings))
+    return Sheet(trial.name, header, rows)
 
 
 def _plain(value: Any) -> Any:

@@ -9,9 +9,10 @@ from workbench.evaluation.comparison.record import Comparison, Trial
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
+from workbench.gui.theme import LIGHT
 
 QUANTITIES = ("error", "diversity", "concentration")
-_ERRORS = {"train_error": "training", "holdout_error": "held-out"}
+_ERRORS = {"train_error": "training", "holdout_error": "held-out", "out_of_fold_error": "out-of-fold"}
 
 
 def draw_curves(
@@ -27,6 +28,8 @@ def draw_curves(
             lines = [(text, at, own[key]) for at, (key, text) in enumerate(_ERRORS.items()) if key in own]
         counts = [len(curve.fits) for *_, curve in lines]
         caption = _caption(counts, "seeds" if comparison.design.fixes_rows else "fits")
+        if comparison.sweep:
+            caption = f"By {comparison.sweep.label}. {caption}"
         plot.describe(title=quantity.capitalize(), caption=caption, x_label="generation", y_label=label)
         if lines:
             _draw(plot, lines)
@@ -37,15 +40,14 @@ def draw_curves(
 
 
 def _label(comparison: Comparison, at: int) -> str:
-    label = comparison.contenders[at].label
-    return label.rpartition(" at ")[2] if comparison.sweep else label
+    return str(comparison.sweep.values[at]) if comparison.sweep else comparison.contenders[at].label
 
 
 def _caption(counts: Sequence[int], noun: str) -> str:
     if max(counts, default=0) < 2:
         return "One fit each, so there is no spread." if counts else " "
     count = f"{min(counts)} to " * (min(counts) < max(counts)) + str(max(counts))
-    return f"Mean of {count} {noun}, ± one standard deviation."
+    return f"Mean of {count} {noun}, ± 1 SD."
 
 
 def _draw(plot: Plot, lines: Sequence[tuple[str, int, MeanCurve]]) -> None:
@@ -60,6 +62,8 @@ def _draw(plot: Plot, lines: Sequence[tuple[str, int, MeanCurve]]) -> None:
                     plot.band(f"{label} ± SD", x[spread], low, high, colour, in_legend=False, alpha=0.15)
             plot.figure.undrawn.append(Series("line", f"{label}, fit", x, curve.fits))
         for label, colour, curve in lines:
-            (plot.line if len(curve.generations) > 1 else plot.points)(
-                label, curve.generations, curve.mean, colour
-            )
+            if len(curve.generations) == 1:
+                plot.points(label, curve.generations, curve.mean, colour)
+            else:
+                style = "dashed" * (colour >= len(LIGHT.series))  # where the colours begin again
+                plot.line(label, curve.generations, curve.mean, colour, style=style)

@@ -24,7 +24,6 @@ class SeedsDialog(QDialog):
         self.summary, self.problem = Text(look="faint"), Text(look="problem")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.start = buttons.addButton("Repeat", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.start.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         label = Text("Seeds")
@@ -32,7 +31,8 @@ class SeedsDialog(QDialog):
         title = Text(f"Run {run.label}, on {run.data.name}", "bold")
         parts = title, row(label, self.seeds, None), self.sweep, self.summary, self.problem, None, buttons
         self.setLayout(column(*parts, margin=10))
-        self.resize(420, 280)
+        self.start.setDefault(True)
+        self.resize(420, 240)
         self.seeds.valueChanged.connect(self._look_ahead)
         self.sweep.changed.connect(self._look_ahead)
         self._look_ahead()

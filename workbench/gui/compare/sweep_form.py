@@ -42,7 +42,7 @@ class SweepForm(QWidget):
             return
         self._method = method.key
         self.setting.clear()
-        for name, spec in method.settings.params().items():
+        for name, spec in sorted(method.settings.params().items(), key=lambda item: item[1].advanced):
             self.setting.addItem(spec.label, name)
         self._suggest()
 
