@@ -1,5 +1,7 @@
 """The figures that every run reports for each generation."""
 
+import time
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
@@ -45,6 +47,7 @@ class Monitor:
 
     def __init__(self, fit: Fit, holdout: Samples | None = None) -> None:
         steps, self._fit, self._count, self._several = fit.output_steps, fit, 0, False
+        self.seconds = 0.0  # of processor time spent on figures
         rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
         features, self._train_y, self._holdout_y = [fit.problem.x[rows]], fit.problem.y[rows], np.empty(0)
         # Only output steps need the raw rows.
@@ -70,9 +73,19 @@ class Monitor:
             record["concentration"] = generation.population.concentration
         return record | {label: float(value) for label, value in generation.curves.items()}
 
+    def record_early(self, records: list[Record]) -> None:
+        """Have the fit add to `records` on its way to the first generation, at generations under 1."""
+
+        def watch(share: float, ensemble: Ensemble, predicted: OutOfFold | None) -> None:
+            figures = self.figures(ensemble, predicted)
+            if np.isfinite(list(figures.values())).all():
+                records.append({"generation": share} | figures)
+
+        self._fit.problem = replace(self._fit.problem, watch=watch)
+
     def figures(self, ensemble: Ensemble, predicted: OutOfFold | None) -> dict[str, float]:
         """The errors and the diversity, which like an inspection's is on the held-out rows, if any."""
-        cut = len(self._train_y)
+        began, cut = time.thread_time(), len(self._train_y)
         prediction, outputs = self._probe.predict(ensemble)
         record = {"train_error": error(prediction.take(slice(cut)), self._train_y)}
         if len(self._holdout_y):
@@ -83,6 +96,7 @@ class Monitor:
         self._several |= ensemble.members > 1  # the curve goes on, at 0, if selection leaves one member
         if self._several:
             record["diversity"] = float(diversity(ensemble, outputs).mean())
+        self.seconds += time.thread_time() - began
         return record
 
     def _out_of_fold_error(self, predicted: OutOfFold) -> float:

@@ -20,7 +20,6 @@ from workbench.evaluation.monitor import CURVE_ROWS, Monitor, Record
 from workbench.evaluation.scores import error
 from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored, usable_rows
 from workbench.methods.contract import Generation, OwnScore
-from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.progress import Cancelled, Progress
 from workbench.project import deciding, result
@@ -173,13 +172,7 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator
         run.left_out = f"Left out as an outlier: {describe_outliers(outliers, training.schema)}."
         run.split = Split(other_rows(run.split.train, untrained), run.split.test[scored])
     monitor = Monitor(fit, held.take(scored))
-
-    def record_early(share: float, ensemble: Ensemble, predicted: OutOfFold | None) -> None:
-        figures = monitor.figures(ensemble, predicted)
-        if np.isfinite(list(figures.values())).all():
-            run.early_records.append({"generation": share} | figures)
-
-    fit.problem = replace(fit.problem, watch=record_early)
+    monitor.record_early(run.early_records)
     digest = fit.samples.digest()
     control("Training")
     began = time.monotonic()

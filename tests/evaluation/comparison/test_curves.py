@@ -37,9 +37,9 @@ def test_what_is_not_reported_is_absent_and_not_zero():
     assert np.isnan(curves["a"].deviation).all()
 
 
-@pytest.mark.parametrize("example", ["iris", "mexican-hat"])
-def test_each_seed_is_the_run_that_it_would_be_alone(example, here):
-    data, contender = EXAMPLES[example].load(silent), Contender.parse(QUICK)
+@pytest.mark.parametrize(("example", "method"), [("iris", "neil:generations=2"), ("mexican-hat", QUICK)])
+def test_each_seed_is_the_run_that_it_would_be_alone(example, method, here):
+    data, contender = EXAMPLES[example].load(silent), Contender.parse(method)
     holdout, sources = Holdout(holdout=0.4, split_seed=3, refit=False), {example: data}
     comparison = plan(sources, [contender], Design.over_seeds(2, 7, holdout))
     carry_out(comparison, sources, Workers())
@@ -47,8 +47,10 @@ def test_each_seed_is_the_run_that_it_would_be_alone(example, here):
     rows = [row for row in curve_sheets(reopened)[0].records() if row["seed"] == 8]
     train(run := Run(data, contender.recipe(8), holdout), Control())
     assert rows[0]["final_error"] == pytest.approx(run.error)
-    for row, record in zip(rows, run.records, strict=True):
-        assert row["phase"] == record.pop("phase")
+    final = reopened.trials[0].outcomes[0][1].figures["diversity"]
+    assert final == pytest.approx(run.records[run.kept - 1]["diversity"], rel=1e-3)
+    for row, record in zip(rows, run.early_records + run.records, strict=True):
+        assert row["phase"] == record.pop("phase", None)
         assert {name: row[name] for name in record} == pytest.approx(record, rel=1e-4)
 
 

@@ -50,6 +50,20 @@ def test_a_run_is_repeated_as_mean_curves_with_bands(repeat, tmp_path):
     assert "held-out, fit 2" in (tmp_path / "error.csv").read_text("utf-8")
 
 
+def test_the_curves_are_saved_and_reported(repeat, window, qtbot, tmp_path, monkeypatch):
+    repeat()
+    monkeypatch.setattr("workbench.gui.report.saving.ask_save", lambda *args: tmp_path / "report.html")
+    monkeypatch.setattr("workbench.gui.compare.tab.ask_save", lambda *args: tmp_path / "curves.csv")
+    tab = window.pages["Compare"].content
+    for button, name, text in (
+        (tab.report, "report.html", "Mean of 2 seeds"),
+        (tab.curves, "curves.csv", "seed"),
+    ):
+        button.click()
+        qtbot.waitUntil((tmp_path / name).exists, timeout=60_000)
+        assert text in (tmp_path / name).read_text("utf-8")
+
+
 def test_a_sweep_overlays_them_and_a_bad_one_cannot_start(repeat):
     assert repeat("nonsense").comparison is None
     results = repeat("0, 0.8")

@@ -14,6 +14,7 @@ from workbench.evaluation.comparison.curves import as_columns
 from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.peers import PEERS, build_peer, peer_prediction
 from workbench.evaluation.comparison.record import Outcome
+from workbench.evaluation.diversity import diversity
 from workbench.evaluation.fitting import Fit, Recipe, fit
 from workbench.evaluation.monitor import Monitor, Record
 from workbench.evaluation.scores import error, score
@@ -76,8 +77,8 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
         else:
             model = fit(training, fold.contender.recipe(seed), progress, threads=1)
         seconds, prediction = time.thread_time() - began, model.prediction(raw, progress)
-        if len(model.ensemble) > 1:
-            spread = [model.ensemble.ambiguity(block) for block in model.member_blocks(held.x, progress)]
+        if model.ensemble.members > 1:
+            spread = [diversity(model.ensemble, block) for block in model.member_blocks(held.x, progress)]
             extra["diversity"] = float(np.concatenate(spread).mean())
     else:
         prediction = _peer(peer, training, raw, seed, progress)
@@ -101,15 +102,13 @@ def _recorded(
 ) -> tuple[Model, list[Record], float]:
     """The model, its records, and the seconds that recording took."""
     fitting = Fit(training, recipe, progress, threads=1)
-    began = time.thread_time()
-    monitor, records = Monitor(fitting, held), []
-    seconds = time.thread_time() - began
+    monitor = Monitor(fitting, held)
+    records: list[Record] = []
+    monitor.record_early(records)
     for generation in fitting:
-        began = time.thread_time()
         records.append(monitor.record(generation))
-        seconds += time.thread_time() - began
         progress()
-    return fitting.model(), records, seconds
+    return fitting.model(), records, monitor.seconds
 
 
 def _peer(estimator: object, training: Samples, raw: Array, seed: int, progress: Progress) -> Prediction:

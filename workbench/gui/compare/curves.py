@@ -19,6 +19,8 @@ def draw_curves(
     plots: Sequence[Plot], comparison: Comparison, trial: Trial, curves: Mapping[int, Mapping[str, MeanCurve]]
 ) -> None:
     """A plot for each of `QUANTITIES`. `curves` are by contender."""
+    phased = any(any(fit.curves.get("phase", ())) for at in curves for fit in trial.finished(at))
+    x_label = "generations, all phases" if phased else "generation"
     for plot, quantity in zip(plots, QUANTITIES, strict=True):
         name = "holdout_error" if quantity == "error" else quantity
         lines = [(_label(comparison, at), at, own[name]) for at, own in curves.items() if name in own]
@@ -30,7 +32,7 @@ def draw_curves(
         caption = _caption(counts, "seeds" if comparison.design.fixes_rows else "fits")
         if comparison.sweep:
             caption = f"By {comparison.sweep.label}. {caption}"
-        plot.describe(title=quantity.capitalize(), caption=caption, x_label="generation", y_label=label)
+        plot.describe(title=quantity.capitalize(), caption=caption, x_label=x_label, y_label=label)
         if lines:
             _draw(plot, lines)
         elif any(curves.values()) or trial.complete:
