@@ -1,6 +1,7 @@
 """What the ensemble has learnt: its curve, its decision regions, or its predictions against the truth."""
 
 from workbench.arrays import Array
+from workbench.evaluation.diversity import by_member
 from workbench.evaluation.preview import Preview, take_preview
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.axis import ticks_of
@@ -55,7 +56,8 @@ class FitView(RunView):
             y_label=preview.model.schema.target.name,
         )
         self._rows(preview, preview.places[:, 0], preview.y)
-        prediction, members = preview.probe.predict(frame.ensemble)
+        prediction, outputs = preview.probe.predict(frame.ensemble)
+        members = by_member(frame.ensemble, outputs)[0]
         if len(members) > 1:
             self.plot.line("members", preview.axes[0], members[:_MOST_MEMBERS, 0], 2, size=1, alpha=0.6)
         self.plot.line("ensemble", preview.axes[0], prediction.value, "ink")
