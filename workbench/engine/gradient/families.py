@@ -43,7 +43,7 @@ class Family:
 
 
 UNMIXED = Family("plain", None, (0.1, 0.1), "tanh")
-_WHITENED = Family("whitened", Embedding(whitened=True), (0.1, 1))
+_WHITENED = Family("whitened", Embedding(whitened=0.05), (0.1, 1))
 _DEEP = Family("deep", Embedding(), (0.1, 1), deep=True, sparse="inputs", pace=0.6)
 CLASS_FAMILIES = (
     Family("sparse bins", BINS, (0.1, 2), sparse="links"),

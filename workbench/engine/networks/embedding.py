@@ -17,7 +17,6 @@ _SAMPLE_ROWS = 10_000
 _SAMPLE_NUMBERS = 4_000_000
 _MAX_BINS = 320
 _MAX_WHITENED = 256
-_WHITENING_FLOOR = 0.05  # directions of less variance than this are mostly noise, and are not blown up
 _UNBOUNDED = 1e6
 
 
@@ -27,7 +26,7 @@ class Embedding:
 
     bins: int = 0  # how many bins a small table's measured column gets, each across a share of the rows
     slope: float = 1.0  # the scale of a measured column beside its bins; at 0, the bins replace it
-    whitened: bool = False
+    whitened: float = 0.0  # above 0, a floor: directions of less variance are mostly noise, and are not blown up
 
     def fit(self, problem: Problem) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
         """The steps to the plain inputs, and those to the plain inputs followed by the bins."""
@@ -41,7 +40,7 @@ class Embedding:
         plain = _plain(x, problem.measured, slope or 1.0)[:, 0 if slope else problem.measured :]
         steps: tuple[Step, ...] = (_step(plain),)
         if self.whitened and x.shape[1] <= _MAX_WHITENED:
-            steps += (_whitening(apply_steps(steps, x)),)
+            steps += (_whitening(apply_steps(steps, x), self.whitened),)
         return steps, (_step(np.hstack([plain, bins])),) if bins.size else steps
 
 
@@ -81,8 +80,8 @@ def _step(table: Array) -> Step:
     return Step.of(piecewise_linear, source=source, start=start, width=width, low=low, high=high)
 
 
-def _whitening(x: Array) -> Step:
+def _whitening(x: Array, floor: float) -> Step:
     """Small differences between correlated columns come to count as much as what the columns share."""
     variances, directions = np.linalg.eigh((x.T @ x).astype(np.float64) / len(x))
-    matrix = 0.8 * directions / np.sqrt(variances.clip(0) + _WHITENING_FLOOR)
+    matrix = 0.8 * directions / np.sqrt(variances.clip(0) + floor)
     return Step.of(project, matrix=matrix.astype(np.float32), offset=np.zeros(len(matrix), np.float32))
