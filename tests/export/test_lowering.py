@@ -46,6 +46,8 @@ def test_what_cannot_be_lowered_is_refused(with_step, function):
 
 def test_a_program_names_its_outputs_and_holds_nothing_unused(make_model):
     program = lower(make_model(rule="vote"))
-    assert {name: value.width for name, value in program.outputs.items()} == {"value": 1, "probabilities": 3}
+    widths = {name: value.width for name, value in program.outputs.items()}
+    assert widths == {"value": 1, "probabilities": 3, "outside": 1}
     used = {id(operand) for value in program.values for operand in value.operands}
-    assert [value for value in program.values if id(value) not in used] == [program.outputs["value"]]
+    unused = [value for value in program.values if id(value) not in used]
+    assert unused == [program.outputs["value"], program.outputs["outside"]]

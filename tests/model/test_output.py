@@ -51,7 +51,7 @@ def test_blocks_of_rows_give_what_all_at_once_do(rows, monkeypatch):
     parts = model.prediction(raw, disagreement=True)
     assert whole.probabilities.shape == (rows, 3)
     for name, field in vars(whole).items():
-        np.testing.assert_allclose(getattr(parts, name), field)
+        assert getattr(parts, name) is None if field is None else np.allclose(getattr(parts, name), field)
 
 
 def test_a_label_does_not_hide_probabilities_that_are_not_finite():

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.evaluation.ranges import Range, rmse_range, share_range
+from workbench.evaluation.ranges import Range, rmse_range, share_range, surely_positive
 from workbench.evaluation.scores import describe_scores, error, format_score, score
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Target
@@ -54,6 +54,7 @@ class Assessment:
     baseline: float | None = None  # the error of always giving `guess`
     guess: str = ""
     rare: Detection | None = None
+    ahead: bool = False  # whether it beats the baseline beyond chance, unit by unit
 
     @property
     def brief(self) -> str:
@@ -104,7 +105,7 @@ class Assessment:
             return f"That is no better than always guessing {self.guess}."
         if self.scores.get("r2", 1) <= 0:
             return "That is no better than always guessing the mean of the scored rows."
-        if self.baseline and self.range and self.range[1] >= self.baseline:
+        if self.baseline and self.range and self.range[1] >= self.baseline and not self.ahead:
             return "The range includes the baseline, so the model may be no better than guessing."
         if self.guess and self.range is None and self.scores.get("rmse", 1):
             return "A single row or group gives no range, and only a rough score."
@@ -142,9 +143,9 @@ def assess(
     scores = {"error": error(prediction, y)} if target.classes and y.min() < 0 else score(prediction, y)
     if not target.classes:
         baseline = error(Prediction(np.full(len(y), taught.mean())), y)
-        return Assessment(
-            scores, len(y), scored_on, rmse_range(prediction.value - y, units), baseline, "the mean"
-        )
+        ahead = surely_positive(np.abs(y - taught.mean()) - np.abs(y - prediction.value), units)
+        limits = rmse_range(prediction.value - y, units)
+        return Assessment(scores, len(y), scored_on, limits, baseline, "the mean", ahead=ahead)
     usual, wrong = int(np.bincount(taught).argmax()), prediction.value != y
     rare, detection = rare_classes(taught) if rare is None else rare, None
     if len(rare):
@@ -153,7 +154,8 @@ def assess(
         limits = share_range(found, units[cases], found) if len(found) else None
         detection = Detection([target.labels[k] for k in rare], len(found), int(found.sum()), alarms, limits)
     limits, baseline = share_range(wrong, units, y == y[0]), float(np.mean(y != usual))
-    return Assessment(scores, len(y), scored_on, limits, baseline, repr(target.labels[usual][:40]), detection)
+    guess, ahead = repr(target.labels[usual][:40]), surely_positive(1.0 * (y != usual) - wrong, units)
+    return Assessment(scores, len(y), scored_on, limits, baseline, guess, detection, ahead)
 
 
 def rare_classes(y: Array) -> list[int]:

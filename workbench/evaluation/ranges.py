@@ -74,3 +74,13 @@ def _allowance(units: int, rows: int) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(rows - 1, _TAIL) / stdtrit(units - 1, _TAIL)) ** 2
+
+
+def surely_positive(gains: Array, units: Array) -> bool:
+    """Whether the mean of the rows' `gains` is above 0 at the 95% level, by a t-test over their units."""
+    from scipy.special import stdtrit
+
+    means = np.bincount(units := np.unique(units, return_inverse=True)[1], gains) / np.bincount(units)
+    if len(means) < 3:
+        return False
+    return bool(means.mean() > stdtrit(len(means) - 1, 0.975) * means.std(ddof=1) / np.sqrt(len(means)))

@@ -19,6 +19,7 @@ from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, Interval, Novelty
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
+_MOST_WIDENING = 4
 _NO_INTERVAL = (
     "This model has no interval: it is from release 0.1.0, was stopped early, or had too few rows to leave "
     "any out. Train it again, to the end, for one."
@@ -127,7 +128,7 @@ class Model:
             mean = self.ensemble.mean(outputs)[0]
             spread = self.interval.spread(rows, features, mean, self.ensemble.ambiguity(outputs))
             if distance is not None:  # where there are no rows, the residuals cannot show the error
-                spread = spread * np.maximum(distance, 1)
+                spread = spread * distance.clip(1, _MOST_WIDENING)
             centre, beside = self.output.members(np.stack([mean, mean + spread]), rows)
             reach = self.interval.factor * (spread := beside - centre)  # in the target's units
             low, high = self.output.bounded(np.stack([found.value - reach, found.value + reach]), rows)
