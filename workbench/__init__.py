@@ -8,6 +8,8 @@ from workbench.version import __version__
 
 if TYPE_CHECKING:
     from workbench.estimators import (
+        AutoClassifier,
+        AutoRegressor,
         BELClassifier,
         GASENClassifier,
         GASENRegressor,
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from workbench.scripting import read, read_pictures, repeat, save, train
 
 __all__ = [
+    "AutoClassifier",
+    "AutoRegressor",
     "BELClassifier",
     "GASENClassifier",
     "GASENRegressor",

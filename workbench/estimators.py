@@ -266,6 +266,14 @@ class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         return check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), ()
 
 
+class AutoClassifier(_Classifier, method="auto"):
+    """Classification by networks whose inputs, size and regularisation are evolved."""
+
+
+class AutoRegressor(_Regressor, method="auto"):
+    """Regression by networks whose inputs, size and regularisation are evolved."""
+
+
 class NEILClassifier(_Classifier, method="neil"):
     """Classification by an ensemble of networks bred by immune learning."""
 

@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import workbench
 from workbench.evaluation.fitting import Recipe
 from workbench.gui.forms import NumberBox, SettingsForm
+from workbench.methods.auto.method import AutoSettings
 from workbench.methods.registry import BASELINES, METHODS
 from workbench.params import PRESETS
 from workbench.project.control import Control
@@ -24,15 +25,25 @@ ESTIMATORS = {
     for kind in (getattr(workbench, name) for name in workbench.__all__ if name[0].isupper())
 }
 CAPS = {"generations": 4, "steps": 20, "fillers": 10, "members": 3}
+AUTO_CAPS = {"generations": 2, "children": 1, "steps": 5}
 
 
 def small(settings):
     values = settings.values()
-    return settings.changed({name: min(values[name], cap) for name, cap in CAPS.items() if name in values})
+    caps = CAPS | (
+        {"generations": 2, "children": 1, "steps": 5} if isinstance(settings, AutoSettings) else {}
+    )
+    return settings.changed({name: min(values[name], cap) for name, cap in caps.items() if name in values})
 
 
 @pytest.fixture(
-    params=[(key, task, preset) for key in METHODS for task in METHODS[key].tasks for preset in PRESETS],
+    params=[
+        (key, task, preset)
+        for key, method in METHODS.items()
+        for task in method.tasks
+        for preset in PRESETS
+        if preset == "default" or method.settings.preset(preset) != method.settings()
+    ],
     ids="-".join,
 )
 def case(request):
@@ -158,7 +169,8 @@ def test_held_out_rows_have_no_effect_on_the_model(case):
     scrambled = {name: np.concatenate([cells[:60], other[name][60:]]) for name, cells in columns.items()}
     first, second = trained(recipe, columns, 60), trained(recipe, scrambled, 60)
     assert first.scores != second.scores
-    np.testing.assert_equal(model_content(first.model), model_content(second.model))
+    # Only the card, which states the score, may differ.
+    np.testing.assert_equal(*(model_content(run.model) | {"card": None} for run in (first, second)))
 
 
 def test_shuffled_targets_score_at_chance(case):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -66,10 +66,16 @@ class Problem:
     flags: int = 0  # how many columns after the measured ones are 1 where an input was missing
     # Where curves are drawn: takes an ensemble from within the first generation, after that share of it.
     watch: Callable[[float, Ensemble, OutOfFold | None], None] | None = None
+    earlier: Any = None  # the `detail` of a shorter run of just this, which a method may take work over from
 
     @property
     def outputs(self) -> int:
         return self.classes or 1
+
+    def targets(self, index: Array, outputs: int) -> Array:
+        """[..., outputs, rows] for an `index` [..., rows]. A lone output stands for the last class."""
+        y, classes = self.y[index][..., None, :], self.classes
+        return np.asarray(y == np.arange(classes - outputs, classes)[:, None] if classes else y, np.float32)
 
     def folds(self, count: int, rng: np.random.Generator) -> Folds:
         rows = min(_VALIDATION_ROWS, _VALIDATION_NUMBERS // (self.x.shape[1] + 20 * self.outputs))

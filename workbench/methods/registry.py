@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench.errors import SettingError
 from workbench.methods import bel, gasen, ncl, neil, network_baselines
+from workbench.methods.auto import method as auto
 from workbench.methods.contract import Method
 from workbench.methods.hard_soft import declarations as hard_soft
 from workbench.methods.plug_ins import entry_points, load_plug_in, stand_in
@@ -11,7 +12,14 @@ from workbench.model.multi_target import merged
 from workbench.progress import Progress, silent
 from workbench.source import Source
 
-_METHODS: list[Method[Any]] = [neil.METHOD, ncl.METHOD, gasen.METHOD, hard_soft.METHOD, bel.METHOD]
+_METHODS: list[Method[Any]] = [
+    auto.METHOD,
+    neil.METHOD,
+    ncl.METHOD,
+    gasen.METHOD,
+    hard_soft.METHOD,
+    bel.METHOD,
+]
 _BASELINES: list[Method[Any]] = [*network_baselines.BASELINES, bel.GA_BEL, *hard_soft.BASELINES]
 
 METHODS = {method.key: method for method in _METHODS}

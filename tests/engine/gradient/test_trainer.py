@@ -102,7 +102,7 @@ def test_fitness_comes_from_the_networks_that_the_model_holds(problem, rng, clas
     networks, folds = population(rows, 6, rng, mixed=True), data.folds(1, rng)
     assert len({KINDS[kind] for kind in networks.kinds}) > 2
     scores = outputs(networks, rows).mean(axis=0)[-networks.shape.outputs :]
-    expected = np.square(scores - rows.targets(np.arange(len(rows)), len(scores))).mean()
+    expected = np.square(scores - rows.problem.targets(np.arange(len(rows)), len(scores))).mean()
     assert Validator(rows, networks.shape, folds)(networks).loss == pytest.approx(expected, rel=1e-4)
 
 

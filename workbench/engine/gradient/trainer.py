@@ -145,7 +145,7 @@ class _NetworkBatch:
     def _draw(self, steps: int) -> tuple[Array, Array, list[Array]]:
         """The rows of so many mini-batches, their targets, and each optimiser's `_shares`."""
         index = np.stack([each.take(steps * self._size).reshape(steps, -1) for each in self._shuffles], 1)
-        targets = self.job.rows.targets(index, self.job.networks.shape.outputs)[:, :, None]
+        targets = self.job.rows.problem.targets(index, self.job.networks.shape.outputs)[:, :, None]
         return index, targets, [self._shares(optimiser, index) for optimiser in self.optimisers]
 
     def run(self, rates: Sequence[float], steps: range) -> None:

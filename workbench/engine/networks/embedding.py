@@ -26,7 +26,9 @@ class Embedding:
 
     bins: int = 0  # how many bins a small table's measured column gets, each across a share of the rows
     slope: float = 1.0  # the scale of a measured column beside its bins; at 0, the bins replace it
-    whitened: float = 0.0  # above 0, a floor: directions of less variance are mostly noise, and are not blown up
+    whitened: float = (
+        0.0  # above 0, a floor: directions of less variance are mostly noise, and are not blown up
+    )
 
     def fit(self, problem: Problem) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
         """The steps to the plain inputs, and those to the plain inputs followed by the bins."""

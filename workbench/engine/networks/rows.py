@@ -39,11 +39,6 @@ class Rows:
             return self._kept.take(index, axis=0)
         return self._encode(self.problem.x.take(index.ravel(), axis=0)).reshape(*index.shape, -1)
 
-    def targets(self, index: Array, outputs: int) -> Array:
-        """[..., outputs, rows] for an `index` [..., rows]. A lone output stands for the last class."""
-        y, classes = self.problem.y[index][..., None, :], self.problem.classes
-        return np.asarray(y == np.arange(classes - outputs, classes)[:, None] if classes else y, np.float32)
-
     def _encode(self, x: Array) -> Array:
         inputs = np.empty((len(x), self.width), np.float32, "F")  # the order in which bins are made
         inputs[:, 0] = 1

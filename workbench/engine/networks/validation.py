@@ -62,7 +62,7 @@ class Validator:
         self._real = np.flatnonzero(np.arange(sizes.max()) < sizes[:, None])
         x = rows.inputs(np.stack([np.resize(part, sizes.max()) for part in folds.validation]))
         self._x = x.swapaxes(1, 2).copy().swapaxes(1, 2)  # input by input, as the first product reads them
-        self._targets = rows.targets(np.concatenate(folds.validation), shape.outputs)
+        self._targets = rows.problem.targets(np.concatenate(folds.validation), shape.outputs)
 
     def __call__(self, networks: Networks) -> Residuals:
         shape, (copies, rows, _) = networks.shape, self._x.shape
