@@ -77,7 +77,7 @@ def _run(data: Source, fold: Fold, progress: Progress) -> Outcome:
         else:
             model = fit(training, fold.contender.recipe(seed), progress, threads=1)
         seconds, prediction = time.thread_time() - began, model.prediction(raw, progress)
-        if model.ensemble.members > 1:
+        if model.ensemble.members > 1 or (records and "diversity" in records[-1]):
             spread = [diversity(model.ensemble, block) for block in model.member_blocks(held.x, progress)]
             extra["diversity"] = float(np.concatenate(spread).mean())
     else:

@@ -12,6 +12,7 @@ from workbench.gui.plots.series import Series
 from workbench.gui.theme import LIGHT
 
 QUANTITIES = ("error", "diversity", "concentration")
+_SPAN = 10  # curves that fall by more than this factor get a logarithmic axis, or their ends would merge
 _ERRORS = {"train_error": "training", "holdout_error": "held-out", "out_of_fold_error": "out-of-fold"}
 
 
@@ -34,7 +35,7 @@ def draw_curves(
             caption = f"By {comparison.sweep.label}. {caption}"
         plot.describe(title=quantity.capitalize(), caption=caption, x_label=x_label, y_label=label)
         if lines:
-            _draw(plot, lines)
+            _draw(plot, lines, quantity != "concentration")
         elif any(curves.values()) or trial.complete:
             plot.show_nothing(f"No {quantity} was reported by generation.")
         else:
@@ -52,12 +53,15 @@ def _caption(counts: Sequence[int], noun: str) -> str:
     return f"Mean of {count} {noun}, ± 1 SD."
 
 
-def _draw(plot: Plot, lines: Sequence[tuple[str, int, MeanCurve]]) -> None:
+def _draw(plot: Plot, lines: Sequence[tuple[str, int, MeanCurve]], unbounded: bool) -> None:
+    means = np.concatenate([curve.mean for *_, curve in lines])
+    plot.figure.logarithmic = bool(unbounded and 0 < _SPAN * means.min() < means.max())
+    floor = means.min() / 2 if plot.figure.logarithmic else 0
     with plot.drawing():
         for label, colour, curve in lines:
             x, mean, deviation = curve.generations, curve.mean, curve.deviation
             if (spread := np.isfinite(deviation)).any():
-                low, high = np.maximum(mean - deviation, 0)[spread], (mean + deviation)[spread]
+                low, high = np.maximum(mean - deviation, floor)[spread], (mean + deviation)[spread]
                 if len(x) == 1:
                     plot.line(f"{label} ± SD", [*x, *x], [*low, *high], colour, in_legend=False)
                 else:

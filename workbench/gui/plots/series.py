@@ -56,13 +56,14 @@ class Figure:
     ticks: dict[str, Ticks] = field(default_factory=dict)  # names of the positions 0, 1, 2, ..., or dates
     series: list[Series] = field(default_factory=list)
     undrawn: list[Series] = field(default_factory=list)  # what `series` sums up, for the saved numbers
-    logarithmic: bool = False  # the y axis, for lines and points
+    logarithmic: bool = False  # the y axis, for lines, points and bands
 
     def placed(self, series: Series) -> Series:
         """`series` in the coordinates that it is drawn in."""
         if not self.logarithmic:
             return series
-        return replace(series, y=np.log10(np.where(series.y > 0, series.y, np.nan)))
+        extra = _logarithm(series.extra) if series.extra is not None else None
+        return replace(series, y=_logarithm(series.y), extra=extra)
 
     def read_out(self, x: float, y: float, pixel: tuple[float, float]) -> str:
         """Describe the point nearest to (x, y), or the image cell there. `pixel` is a pixel's size."""
@@ -98,3 +99,7 @@ class Figure:
         return ", ".join(
             f"{self.labels[axis]} {self.tick(axis, at) or format(at, '.5g')}" for axis, at in places
         )
+
+
+def _logarithm(values: Array) -> Array:
+    return np.asarray(np.log10(np.where(values > 0, values, np.nan)))
