@@ -31,9 +31,8 @@ def draw_curves(
             lines = [(text, at, own[key]) for at, (key, text) in enumerate(_ERRORS.items()) if key in own]
         counts = [len(curve.fits) for *_, curve in lines]
         caption = _caption(counts, "seeds" if comparison.design.fixes_rows else "fits")
-        if comparison.sweep:
-            caption = f"By {comparison.sweep.label}. {caption}"
-        plot.describe(title=quantity.capitalize(), caption=caption, x_label=x_label, y_label=label)
+        title = quantity.capitalize() + (f" by {comparison.sweep.label.lower()}" if comparison.sweep else "")
+        plot.describe(title=title, caption=caption, x_label=x_label, y_label=label)
         if lines:
             _draw(plot, lines, quantity != "concentration")
         elif any(curves.values()) or trial.complete:
@@ -61,7 +60,8 @@ def _draw(plot: Plot, lines: Sequence[tuple[str, int, MeanCurve]], unbounded: bo
         for label, colour, curve in lines:
             x, mean, deviation = curve.generations, curve.mean, curve.deviation
             if (spread := np.isfinite(deviation)).any():
-                low, high = np.maximum(mean - deviation, floor)[spread], (mean + deviation)[spread]
+                edges = np.array([mean - deviation, mean + deviation])[:, spread]
+                low, high = edges.clip(floor, np.inf if unbounded else 1)
                 if len(x) == 1:
                     plot.line(f"{label} ± SD", [*x, *x], [*low, *high], colour, in_legend=False)
                 else:
