@@ -115,7 +115,8 @@ class Run:
     def shares_axes(self, other: "Run") -> bool:
         """Whether both predict the very same values, so that their curves can be overlaid."""
         return self.data is other.data or (
-            self.data.target == other.data.target
+            not (self.data.obstacle or other.data.obstacle)
+            and self.data.target == other.data.target
             and np.array_equal(self.data.outcomes, other.data.outcomes, equal_nan=True)
         )
 

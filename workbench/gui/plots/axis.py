@@ -52,6 +52,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
         stride = math.ceil(room * (high - low) / max(size, 1)) if len(places) > _ALWAYS_SHOWN else 1
         return [(stride, list(places[::stride]))]
 
+    def logTickValues(self, minVal: float, maxVal: float, size: float, stdTicks: Any) -> Any:
+        """As many in a decade as leave room for their text, where pyqtgraph would print all nine."""
+        room = QFontMetrics(self.font()).ascent() * (maxVal - minVal) / max(size, 1)  # in decades
+        digits = next((each for each in ((1, 2, 5), (1, 3)) if room <= math.log10(each[1])), (1,))
+        decades = np.arange(math.floor(minVal), math.ceil(maxVal) + 1, max(1, math.ceil(room)))
+        places = (decades[:, None] + np.log10(digits)).ravel()
+        return [(1, places[(minVal <= places) & (places <= maxVal)].tolist())]
+
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> Any:
         if not self._names:
             return super().tickStrings(values, scale, spacing)

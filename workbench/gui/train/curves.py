@@ -19,8 +19,7 @@ _CAPTIONS = {
     "concentration": "How alike the individuals are: at 1, all are similar.",
 }
 _LIVE_RECORDS = 400
-_LINEAR = (ERROR, "concentration")
-_DECADES = 300  # a curve that falls by more than this factor gets a logarithmic axis
+_DECADES = 10  # a curve that falls by more than this factor gets a logarithmic axis, so that its end shows
 _AXES = {"diversity": "ambiguity", "concentration": "share"}
 
 
@@ -50,8 +49,6 @@ class CurvePlot(Plot):
         super().__init__(quantity.capitalize(), "", "generation", _AXES.get(quantity, quantity))
         self.quantity = quantity
         self.canvas.view.setMouseEnabled(x=True, y=False)
-        if quantity in _LINEAR:
-            self.canvas.view.setLimits(yMin=-0.01)  # or a curve at 0 would lie in the middle
 
     def show_run(self, run: Run, others: Sequence[Run] = (), cursor: int = 0, live: bool = False) -> None:
         """`others` are overlaid, and `cursor` marks the generation that is being replayed."""
@@ -75,7 +72,7 @@ class CurvePlot(Plot):
             if self.quantity == ERROR:
                 self._curve("training", records, "train_error", 0)
                 self._curve("held-out", records, "holdout_error", 1)
-                self._curve("out-of-fold", records, "out_of_fold_error", 2)
+                self._curve("out-of-fold", records, "out_of_fold_error", 2, "dashed")
             else:
                 self._curve(f"run {run.number}", records, self.quantity, 0)
             for colour, other in enumerate(others):
@@ -84,7 +81,9 @@ class CurvePlot(Plot):
                     held = len(other.split.test)
                     name, label = ("holdout_error", label) if held else ("train_error", f"{label} training")
                 self._curve(label, _records(other, live), name, 3 + colour % 5)
-            self.figure.logarithmic = self.quantity not in _LINEAR and _spans_decades(self.figure.series)
+            self.figure.logarithmic = self.quantity != "concentration" and _spans_decades(self.figure.series)
+            if self.quantity in (ERROR, "concentration"):  # or a curve at 0 would lie in the middle
+                self.canvas.view.setLimits(yMin=-1e307 if self.figure.logarithmic else -0.01)
             for before, record in pairwise(records[len(run.early_records) :]):
                 if record["phase"] != before["phase"]:
                     label = f"{record['phase']} begins"
@@ -94,9 +93,11 @@ class CurvePlot(Plot):
             if cursor:
                 self.rule("replayed", cursor, "ink", in_legend=False)
 
-    def _curve(self, label: str, records: Sequence[Record], name: str, colour: int) -> None:
+    def _curve(self, label: str, records: Sequence[Record], name: str, colour: int, style: str = "") -> None:
         generations = [record["generation"] for record in records]
         values = np.array([record.get(name, np.nan) for record in records], float)
         reported = np.isfinite(values).sum()
-        if reported:
-            (self.points if reported == 1 else self.line)(label, generations, values, colour)
+        if reported == 1:
+            self.points(label, generations, values, colour)
+        elif reported:
+            self.line(label, generations, values, colour, style=style)
