@@ -28,6 +28,7 @@ def commands(data: str, ears: list[str]) -> list[list[str]]:
         ["large", data],
         ["peers", data],
         ["accuracy", data],
+        ["auto", data],
         ["intervals", data],
         ["ablation", data],
     ]

@@ -30,9 +30,7 @@ AUTO_CAPS = {"generations": 2, "children": 1, "steps": 5}
 
 def small(settings):
     values = settings.values()
-    caps = CAPS | (
-        {"generations": 2, "children": 1, "steps": 5} if isinstance(settings, AutoSettings) else {}
-    )
+    caps = AUTO_CAPS if isinstance(settings, AutoSettings) else CAPS
     return settings.changed({name: min(values[name], cap) for name, cap in caps.items() if name in values})
 
 

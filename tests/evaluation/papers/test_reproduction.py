@@ -22,8 +22,8 @@ def filled(key, error):
     return reproduction
 
 
-def test_every_method_has_its_paper_and_runs_with_the_paper_preset():
-    assert list(PAPERS) == list(METHODS)
+def test_every_method_but_our_own_has_its_paper_and_runs_with_the_paper_preset():
+    assert ["auto", *PAPERS] == list(METHODS)
     for key in set(PAPERS) - {"gasen"}:
         comparison = Reproduction.prepare(PAPERS[key]).comparison
         assert comparison.contenders[0].recipe().settings == METHODS[key].settings.preset("paper")

@@ -8,6 +8,7 @@ from workbench.data.examples import EXAMPLES
 from workbench.evaluation.comparison import running
 from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.fitting import Recipe
+from workbench.evaluation.papers.catalogue import PAPERS
 from workbench.evaluation.splits import Holdout
 from workbench.gui.compare.papers import PaperDialog, fill_papers_menu
 from workbench.gui.compare.tab import CompareTab
@@ -157,7 +158,7 @@ def test_the_papers_menu_runs_a_protocol_and_names_what_is_missing(qtbot, state,
     qtbot.addWidget(window)
     menu = QMenu(window)
     fill_papers_menu(menu, state)
-    menu.actions()[list(METHODS).index("ncl")].trigger()
+    menu.actions()[list(PAPERS).index("ncl")].trigger()
     dialog = window.findChild(PaperDialog)
     assert "Not tested" in dialog.claims.text()
     dialog.start.click()

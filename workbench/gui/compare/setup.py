@@ -15,6 +15,7 @@ from workbench.evaluation.comparison.design import HOLD_OUT, K_FOLD, SEEDS, Desi
 from workbench.evaluation.comparison.order import Order, unsuited
 from workbench.evaluation.comparison.peers import PEERS, Peer
 from workbench.evaluation.comparison.running import Workers
+from workbench.evaluation.papers.catalogue import PAPERS
 from workbench.gui.compare.sweep_form import SweepForm
 from workbench.gui.compare.ticks import Entry, TickList
 from workbench.gui.dialogs import ask_folder, ask_open
@@ -99,7 +100,7 @@ class Setup(View):
             {
                 "Your settings": [Entry(_PRESENT, present.label, "As set on the left.", present)],
                 "Methods": _entries({each.key: each for each in usable}),
-                "As published": _entries({f"{key}:paper": each for key, each in METHODS.items()}),
+                "As published": _entries({f"{key}:paper": METHODS[key] for key in PAPERS}),
                 "Earlier runs": earlier,
             }
         )

@@ -22,7 +22,7 @@ from workbench.methods.shared import MethodSettings
 from workbench.model.ensemble import Ensemble
 from workbench.params import param
 
-_RATE, _BATCH = 0.07, 64
+_RATE = 0.07
 _CHECKS = 5  # how often in its training an individual is validated; it is kept as it was at its best
 _SMALL_TABLE = 2500  # up to here, the rows that a fold withholds are worth more than the time of more folds
 _PICKS = 12
@@ -107,7 +107,7 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
             ensemble,
             total,
             0.0,  # the last is kept: keeping the least error would be one more selection on these rows
-            population=Population(distances, fitness, members),
+            population=Population(distances, 0.0, fitness, members),
             detail=Lineage(tuple(individuals), shares),
             out_of_fold=predicted,
         )
@@ -117,8 +117,9 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
 def _trained(problem: Problem, folds: Folds, steps: int, born: int, child: Child) -> list[Individual]:
     recipe = child.recipe
     hidden = max(round(hidden_for(problem) * recipe.size), min(problem.classes, 128))
+    batch = batch_for(problem, 128 if problem.classes else 64)  # a class says less than a value does
     with np.errstate(all="ignore"):  # a new thread has its own error state
-        bag = Bag(problem, [recipe.family()], 2, hidden, batch_for(problem, _BATCH), 0, folds, child.rng)
+        bag = Bag(problem, [recipe.family()], 2, hidden, batch, 0, folds, child.rng)
         rates = schedule(_RATE, max(1, round(steps_for(problem, steps) * recipe.steps)))
         for part in np.array_split(rates, _CHECKS):
             bag.train(part, keep_best=folds.copies > 1)
@@ -178,8 +179,7 @@ METHOD = Method(
     key="auto",
     name="Auto",
     summary="Evolves how networks are trained: their inputs, their size and what holds them back.",
-    citation="Ensemble Workbench, from the parts of the other methods; its selection is that of Caruana, "
-    "Niculescu-Mizil, Crew and Ksikes, Ensemble Selection from Libraries of Models, ICML 2004.",
+    citation="Ensemble Workbench's own method, made from the parts of the others.",
     settings=AutoSettings,
     train=train,
     saved_detail=Lineage,
