@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         NEILRegressor,
     )
     from workbench.model.multi_target import AnyModel
-    from workbench.scripting import read, read_pictures, repeat, save, train
+    from workbench.scripting import read, read_pictures, repeat, save, train, train_more
 
 __all__ = [
     "AutoClassifier",
@@ -40,6 +40,7 @@ __all__ = [
     "repeat",
     "save",
     "train",
+    "train_more",
 ]
 
 

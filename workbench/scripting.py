@@ -16,7 +16,8 @@ from workbench.params import Value
 from workbench.pictures.image_set import ImageSet
 from workbench.project.control import Control
 from workbench.project.deciding import ask
-from workbench.project.multi_target import AnyRun, StopAfter, planned, train_all
+from workbench.project.more import longer
+from workbench.project.multi_target import AnyRun, StopAfter, again, planned, train_all
 from workbench.project.project import obstacle, suggest_method
 from workbench.saving import write_model
 from workbench.source import Source
@@ -122,7 +123,21 @@ def train(
 
 def repeat(project: PathLike, number: int) -> AnyRun:
     """Train run `number` of a project file again, from the data, settings and seed stored with it."""
-    return _trained(stored_run(project, number))
+    return _trained(again(stored_run(project, number), number))
+
+
+def train_more(
+    run: AnyRun | PathLike, number: int | None = None, *, generations: int | None = None
+) -> AnyRun:
+    """A new run that goes on from `run`, or from run `number` of a project file, on the same split.
+
+    Without `generations`, the number to add, it goes as far as Train more does in the window.
+    """
+    if isinstance(run, AnyRun) and number is None:
+        return _trained(longer(run, run.number + 1, generations))
+    if isinstance(run, AnyRun) or number is None:
+        raise SettingError("Give a run, or a project and its run's number; then generations=N, if you like.")
+    return _trained(longer(stored_run(run, number), number, generations))
 
 
 def save(model: AnyModel, path: PathLike) -> None:

@@ -12,6 +12,7 @@ import pytest
 import workbench
 from workbench.errors import TrainingError
 from workbench.project.control import Control
+from workbench.project.multi_target import again
 from workbench.project.project import Project
 from workbench.project.run import Run, train
 from workbench.storage.model_file import model_content
@@ -101,4 +102,5 @@ def test_a_project_holds_both_models(run, tmp_path):
 
 
 def test_a_run_of_the_first_release_repeats_without_a_refit():
-    assert not stored_run(Path(__file__).parents[1] / "storage/fixtures/project-1.ewp", 1).holdout.refit
+    stored = stored_run(Path(__file__).parents[1] / "storage/fixtures/project-1.ewp", 1)
+    assert not again(stored, 1).holdout.refit

@@ -16,9 +16,10 @@ from workbench.params import PRESETS
 from workbench.progress import Progress
 from workbench.project.control import Control
 from workbench.project.deciding import ask
-from workbench.project.multi_target import AnyRun, planned, train_all
+from workbench.project.more import longer
+from workbench.project.multi_target import AnyRun, again, planned, train_all
 from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
-from workbench.project.result import position, provenance, run_warnings, score_lines, score_warnings
+from workbench.project.result import position, provenance, remarks, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
 from workbench.storage.container import PROJECT, format_of
@@ -78,6 +79,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="stop after generation N, as Stop would; N,N gives each target its own",
     )
     add("--run", dest="number", type=int, metavar="N", help="where DATA is a project, the run to repeat")
+    add("--more", type=int, metavar="N", help="with --run, go on from where it ended, for N more generations")
     add("--json", action="store_true", help="print the result as one JSON object")
     add_data_options(parser)
 
@@ -104,16 +106,19 @@ def _stored(args: argparse.Namespace) -> AnyRun:
     configure(parser := argparse.ArgumentParser())
     bare = vars(parser.parse_args(["--out", "", ""])) | {"data": args.data[:1]}
     chosen = {name for name, value in bare.items() if getattr(args, name) != value}
-    if chosen - {"out", "json"} != {"number"}:
+    if chosen - {"out", "json", "more"} != {"number"}:
         raise SettingError(
             "A project's run is repeated as it was stored. Give --run N, and no other setting."
         )
-    return stored_run(args.data[0], args.number)
+    stored = stored_run(args.data[0], args.number)
+    return again(stored, args.number) if args.more is None else longer(stored, args.number, args.more)
 
 
 def _planned(args: argparse.Namespace, progress: Progress) -> AnyRun:
     if args.number is not None:
         raise SettingError(f"--run repeats a run of a project, and {args.data[0]} is not a project.")
+    if args.more is not None:
+        raise SettingError(f"--more goes on from a run of a project, and {args.data[0]} is not a project.")
     if not all(text.strip().isdecimal() for text in args.stop_after.split(",")):
         raise SettingError(f"--stop-after must be 1 or more, not {args.stop_after}.")
     stops = list(map(int, args.stop_after.split(",")))
@@ -157,7 +162,9 @@ def _as_text(result: Run, named: bool) -> str:
     lines = [f"{result.recipe.label} on {what}: {len(result.split.train):,} training rows."]
     if (own := result.own_score) and len(own.rows) > 1:
         lines += [f"{own.title}:", *(f"  {a:<12}{error:>10.4g}  {b}" for a, error, b in own.rows)]
-    return "\n".join([*lines, *score_lines(result), *score_warnings(result), provenance(result)])
+    return "\n".join(
+        [*lines, *score_lines(result), *score_warnings(result), *remarks(result), provenance(result)]
+    )
 
 
 def _as_json(result: AnyRun) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Drive a method over some samples. The window, the command line and `fit` all come through here."""
 
+import hashlib
 import math
 import os
 from collections.abc import Iterator
@@ -47,6 +48,14 @@ class Recipe:
         preset, changes = self.settings.departures()
         notes = [preset] * (preset != "default") + [f"{name}={value}" for name, value in changes.items()]
         return f"{self.method.key} ({', '.join(notes)})" if notes else self.method.key
+
+    @property
+    def effort(self) -> int:
+        """The generations of a method that declares an `effort`."""
+        return int(self.settings.values()[self.method.effort])
+
+    def with_effort(self, generations: int) -> "Recipe":
+        return replace(self, settings=self.settings.changed({self.method.effort: generations}))
 
     @property
     def screens(self) -> bool:
@@ -109,6 +118,13 @@ class Fit:
             threads=threads or os.cpu_count() or 1,
             progress=progress,
         )
+
+    def fingerprint(self) -> str:
+        """Of all that the method learns from. Work is taken over only from a fit with the same."""
+        digest = hashlib.sha256()
+        for array in (self.problem.x, self.problem.y, self.problem.splitter.groups):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
 
     def __iter__(self) -> Iterator[Generation]:
         # BLAS threads slow small products down, and would make the sums depend on the number of cores.

@@ -14,7 +14,7 @@ from workbench.export.report_page import Part, Section
 from workbench.methods.registry import method_for
 from workbench.params import Settings
 from workbench.project.multi_target import AnyRun
-from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
+from workbench.project.result import provenance, remarks, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
 from workbench.source import Source, class_sizes
 from workbench.tables.column_kinds import COLUMN_KINDS
@@ -43,7 +43,8 @@ def titled(title: str, part: Run, whole: AnyRun) -> str:
 
 
 def _sections(run: Run) -> list[Section]:
-    method, result = run.recipe.method, list[Part]([*score_lines(run), *score_warnings(run), provenance(run)])
+    method = run.recipe.method
+    result = list[Part]([*score_lines(run), *score_warnings(run), *remarks(run), provenance(run)])
     if run.status == "stopped":
         result.append("The run was stopped before its end.")
     if run.refitted_model is not None:

@@ -14,6 +14,7 @@ from workbench.gui.forms import commit_typing
 from workbench.gui.opening import Opener
 from workbench.gui.state import State
 from workbench.gui.widgets import tip
+from workbench.project.more import more_obstacle, next_effort
 from workbench.project.multi_target import AnyRun, lacking
 from workbench.saving import FORMATS, export_model
 
@@ -48,6 +49,8 @@ class Commands(QObject):
         self.pause = make("&Pause", self._pause, "F6", "Pause or resume training.")
         self.step = make("St&ep", self._step, "F7", "Train one generation, and pause.")
         self.stop = make("&Stop", self._stop, "F8", "End training, and keep the best ensemble so far.")
+        self.more = make("Train m&ore", partial(self._with_run, state.train_more), "F9")
+        self.more.setIconText("▶▶ Train more")
         self.repeat = make("&Repeat the run", partial(self._with_run, state.repeat))
         self.seeds = make(
             "Repeat over see&ds…",
@@ -98,6 +101,15 @@ class Commands(QObject):
             action.setEnabled(project.selected_whole not in (None, self.state.live_run))
         self.repeat.setEnabled(project.selected is not None and job is None)
         self.export.setEnabled(project.whole_model is not None)
+        self._enable_more()
+
+    def _enable_more(self) -> None:
+        run, busy = self.state.project.selected_whole, self.state.training is not None
+        text = "A run is in progress." if busy else more_obstacle(run) if run else "Train a run first."
+        self.more.setEnabled(not text)
+        if run and not text:
+            text = f"Go on from where run {run.number} ended, to generation {next_effort(run)}. (F9)"
+        self.more.setToolTip(tip(text))
 
     def _train(self, paused: bool = False) -> None:
         if not commit_typing():

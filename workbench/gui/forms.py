@@ -125,12 +125,13 @@ class SettingsForm(QWidget, Generic[S]):
         self.setLayout(column(self.problem, self._main, self.advanced))
         self.show_settings(settings)
 
-    def show_settings(self, settings: S) -> None:
-        if type(settings) is not type(self.settings) or not self.editors:
-            self._build(settings.params())
+    def show_settings(self, settings: S, without: str = "") -> None:
+        """`without` names a setting that has a control elsewhere."""
+        if type(settings) is not type(self.settings) or not self.editors or without in self.editors:
+            self._build({name: spec for name, spec in settings.params().items() if name != without})
         self.settings = settings
         self.problem.say("")
-        for name in settings.params():
+        for name in self.editors:
             with QSignalBlocker(self.editors[name]):
                 self._setters[name](getattr(settings, name))
 

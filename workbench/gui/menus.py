@@ -26,7 +26,7 @@ def add_menus(window: QMainWindow, do: Commands, tabs: Mapping[str, Callable[[],
     menus: dict[str, Iterable[QAction | QMenu | None]] = {
         "&File": (*opening, None, do.save, do.save_as, do.export, None, do.quit),
         "&Edit": (do.undo, do.redo, None, do.paste),
-        "&Run": (do.train, do.pause, do.step, do.stop, None, *do.on_run),
+        "&Run": (do.train, do.pause, do.step, do.stop, do.more, None, *do.on_run),
         "&Papers": (),
         "&View": (*turning, None, *_themes(window, do)),
         "He&lp": (do.action("&About and credits", partial(_about, window)),),
@@ -51,7 +51,7 @@ def add_toolbar(window: QMainWindow, do: Commands) -> None:
     examples.setMenu(_examples(window, do))
     bar.addAction(do.open)
     bar.addWidget(examples)
-    for group in ([do.train, do.pause, do.step, do.stop], [do.export, do.save]):
+    for group in ([do.train, do.pause, do.step, do.stop, do.more], [do.export, do.save]):
         bar.addSeparator()
         bar.addActions(group)
     do.train.setIconText("▶ Train (F5)")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from workbench.evaluation.fitting import MAX_SEED, Recipe
 from workbench.evaluation.splits import Holdout
+from workbench.gui.effort import Effort
 from workbench.gui.forms import Choice, NumberBox, SettingsForm, add_row, form_layout
 from workbench.gui.score_on import ScoreOn, asks_about_group
 from workbench.gui.state import State
@@ -44,6 +45,7 @@ class Sidebar(QScrollArea):
         self.preset.setToolTip(tip("Default is tuned for accuracy. Paper is the method as published."))
         self.preset.textActivated.connect(self._choose_preset)
         self.about, self.problem = Text(look="faint"), Text(look="problem")
+        self.effort = Effort(state)
         self.form = SettingsForm(state.project.recipe.settings)
         self.form.changed.connect(self._change_settings)
         self.seed = NumberBox(whole=True)
@@ -59,10 +61,12 @@ class Sidebar(QScrollArea):
         general = form_layout()
         add_row(general, Text("Preset"), self.preset)
         add_row(general, Text("Seed"), self.seed)
-        method = (Text("Method", "bold"), self.method, self.about, self.problem, general, self.form)
+        method = (Text("Method", "bold"), self.method, self.about, self.problem, self.effort)
         scoring = (Text("Scoring", "bold"), self.holdout_note, self.holdout)
         about_data = (self.name, self.summary, self.target_title, self.target, self.target_obstacle)
-        self.setWidget(panel(column(*about_data, self.score_on, *method, *scoring, None, margin=8)))
+        self.setWidget(
+            panel(column(*about_data, self.score_on, *method, general, self.form, *scoring, None, margin=8))
+        )
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 32))
@@ -117,9 +121,10 @@ class Sidebar(QScrollArea):
         self.problem.say(
             "" if data is None or data.obstacle else obstacle(recipe.method, data) or "\n".join(warnings)
         )
-        self.form.show_settings(recipe.settings)
+        self.effort.refresh()
+        self.form.show_settings(recipe.settings, without=method.effort)
         self.holdout.show_settings(project.holdout)
-        choices = self.target, self.score_on.choice, self.method, self.preset, self.seed
+        choices = self.target, self.score_on.choice, self.method, self.effort.slider, self.preset, self.seed
         stops = *choices, *self.form.tab_stops, *self.holdout.tab_stops
         for first, second in pairwise(stops):
             self.setTabOrder(first, second)

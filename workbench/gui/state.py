@@ -155,6 +155,10 @@ class State(QObject):
     def repeat(self, run: AnyRun) -> None:
         self._start(lambda: self.project.repeat(run))
 
+    def train_more(self, run: AnyRun) -> None:
+        self._start(lambda: self.project.train_more(run))
+        self.recipe_changed.emit()
+
     def _start(self, add: Callable[[], AnyRun], paused: bool = False) -> None:
         if self.training is not None:
             self.complain("A run is in progress. Stop it, or let it end, before starting another.")

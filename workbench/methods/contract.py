@@ -114,9 +114,13 @@ class Method(Generic[S]):
     stopped: Mapping[str, str] = field(default_factory=dict, hash=False)  # a remark, by phase
     score: type[OwnScore] | None = None
     saved_detail: type[SavedDetail] | None = None
+    # The setting that counts generations, if a longer run begins as a shorter one does, and can take over
+    # its work: `Problem.earlier` is then that run's last `detail`.
+    effort: str = ""
+    remark: Callable[[Any], str] | None = None  # a sentence on the kept generation's `detail`
     # Views are named as "module:Class", since only the window may import Qt.
     fit_view: str = ""  # on the Train tab, in place of the usual fit
-    detail_view: str = ""  # below the fit
+    detail_view: str = ""  # below the fit; with the title "Population", in place of the usual map
     score_view: str = ""  # on the Inspect tab, in place of the usual pages
     unavailable: str = ""  # set on the stand-in for a plug-in that is missing or broken
 

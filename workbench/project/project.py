@@ -14,6 +14,7 @@ from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel
 from workbench.params import Settings
+from workbench.project.more import longer
 from workbench.project.multi_target import AnyRun, MultiTargetRun, StopAfter, again, planned
 from workbench.project.run import Run
 from workbench.source import Source
@@ -162,6 +163,13 @@ class Project:
     def repeat(self, run: AnyRun) -> AnyRun:
         """As `new_run`, for one that gives the same model as `run`."""
         return self._add(again(run, self._next_number))
+
+    def train_more(self, run: AnyRun) -> AnyRun:
+        """As `new_run`, for one that goes on from `run`. Settings that were the run's follow it."""
+        added = self._add(longer(run, self._next_number))
+        if self.recipe == run.recipe:
+            self.recipe = added.recipe
+        return added
 
     def remove(self, run: AnyRun) -> None:
         self.runs.remove(run)

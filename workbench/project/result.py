@@ -40,7 +40,13 @@ def outcome(run: Run) -> str:
 
 
 def summary(run: Run) -> str:
-    return " ".join([*score_lines(run), *score_warnings(run), provenance(run)]).strip()
+    return " ".join([*score_lines(run), *score_warnings(run), *remarks(run), provenance(run)]).strip()
+
+
+def remarks(run: Run) -> list[str]:
+    """What its method has to say of the scored model."""
+    remark = run.recipe.method.remark
+    return [remark(run.detail)] if remark and run.detail is not None and run.scored_model else []
 
 
 def assessment_of(run: Run) -> Assessment | None:

@@ -1,7 +1,7 @@
 """One training run: what made it, its curves, its score, and its models."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
@@ -53,6 +53,8 @@ class Run:
     scored_model: Model | None = None  # the best so far, judged without the held-out rows
     refitted_model: Model | None = None  # of the same recipe, on all rows
     detail: Any = None  # of the kept generation, for its method's own view
+    # For Train more: the last `detail` of the scored fit and of the refit, by `Fit.fingerprint`.
+    checkpoints: Mapping[str, Any] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)  # of `scored_model`, on all held-out rows
     assessment: Assessment | None = None  # `scores`, with their range and baseline
     own_score: OwnScore | None = None  # in place of `scores`, for a method that has one
@@ -178,7 +180,7 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator
     control("Training")
     began = time.monotonic()
     with suppress(Cancelled):
-        for number, generation in enumerate(fit, 1):
+        for number, generation in enumerate(_resumed(run, fit), 1):
             record = monitor.record(generation)
             run.replay.add(number, generation, generation is fit.best)
             run.total, run.seconds = generation.total, time.monotonic() - began - control.idle_seconds
@@ -206,6 +208,16 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator
     run.scored_model = replace(
         fit.finished(predicted, control.after_stop("Finishing the model")), digest=digest
     )
+
+
+def _resumed(run: Run, fit: Fit) -> Iterator[Generation]:
+    """The fit's generations, going on from the run's checkpoint and leaving new ones."""
+    key = run.recipe.method.effort and fit.fingerprint()
+    fit.problem = replace(fit.problem, earlier=run.checkpoints.get(key))
+    for generation in fit:
+        if key:
+            run.checkpoints = {**run.checkpoints, key: generation.detail}
+        yield generation
 
 
 def _out_of_fold(fit: Fit, own_score: OwnScore | None, progress: Progress) -> OutOfFold | None:
@@ -240,7 +252,7 @@ def _refit(run: Run, control: Control) -> None:
         control(_REFITTING)
         rows = usable_rows(run.data)
         fit = Fit(run.data.samples(run.data.schema(rows), rows), run.recipe, checkpoint)
-        for number, generation in enumerate(fit, 1):
+        for number, generation in enumerate(_resumed(run, fit), 1):
             control(_REFITTING, number / generation.total)
         card = result.model_card(run, refitted_on=len(fit.samples.y))
         model = fit.finished(_out_of_fold(fit, None, checkpoint), checkpoint)

@@ -156,6 +156,11 @@ def _run_content(run: Run) -> dict[str, Any]:
         "model": model and model_content(model),
         "refitted_model": run.refitted_model and model_content(run.refitted_model),
         "detail": detail.pack() if detail is not None and run.recipe.method.saved_detail else None,
+        "checkpoints": [
+            {"fingerprint": key, "detail": None if each is detail else each.pack()}
+            for key, each in run.checkpoints.items()
+            if run.recipe.method.saved_detail
+        ],
         "scores": run.scores,
         "assessment": run.assessment and run.assessment.as_json(),
         # The score's words are for wherever its method is not installed.
@@ -200,6 +205,11 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
         seconds=float(content["seconds"]),
         trained=True,
     )
+    if kind := method.saved_detail:
+        run.checkpoints = {
+            str(each["fingerprint"]): run.detail if each["detail"] is None else kind.unpack(each["detail"])
+            for each in content.get("checkpoints", ())
+        }
     rows = np.concatenate([run.split.train, run.split.test])
     if rows.dtype.kind != "i" or rows.ndim != 1 or not np.all((rows >= 0) & (rows < len(data))):
         raise ValueError(f"the rows of run {run.number} are not in its data")

@@ -38,7 +38,7 @@ class Repeat:
 
 
 def stored_run(path: PathLike, number: int) -> AnyRun:
-    """A run with the data, settings and seed of run `number` in a project file, ready for `train`."""
+    """Run `number` of a project file, if what it needs to be trained again is still there."""
     runs = {run.number: run for run in load_project(path).runs}
     if number not in runs:
         others = f" Its runs are {', '.join(run.label for run in runs.values())}." * bool(runs)
@@ -49,7 +49,7 @@ def stored_run(path: PathLike, number: int) -> AnyRun:
     split = run.parts[0].split  # a project lists its pictures, without pixels
     if gone := len(np.setdiff1d(np.concatenate([split.train, split.test]), usable_rows(run.data))):
         raise DataError(f"Run {number} cannot be repeated: {gone} of its pictures can no longer be read.")
-    return again(run, number)
+    return run
 
 
 def repeat_texts(run: AnyRun, project: Path | None = None, progress: Progress = silent) -> Repeat | None:

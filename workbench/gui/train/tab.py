@@ -148,7 +148,9 @@ class TrainTab(View):
         chosen = fit if fit is not None and fit.suits(frame) else self._fit_views[0]
         for view in self._fit_views:
             view.setVisible(view is chosen)
-        suited = [view in (detail, self._other_views[-1]) and view.suits(frame) for view in self._other_views]
+        usual = self._other_views[-1]
+        wanted = (detail,) if detail is not None and detail.title == usual.title else (detail, usual)
+        suited = [view in wanted and view.suits(frame) for view in self._other_views]
         for index, shown in enumerate(suited):
             if self._others.isTabVisible(index) != shown:
                 self._others.setTabVisible(index, shown)

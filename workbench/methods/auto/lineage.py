@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.methods.auto.recipes import Recipe
+from workbench.methods.auto.recipes import Recipe, winning
 from workbench.model.ensemble import Stack
 from workbench.model.steps import Step
 
@@ -30,6 +30,10 @@ class Lineage:
     individuals: tuple[Individual, ...]
     shares: Array  # of each, in the ensemble
 
+    @property
+    def sentence(self) -> str:
+        return f"What has been winning: {winning([each.recipe for each in self.individuals], self.shares)}."
+
     def pack(self) -> dict[str, Any]:
         individuals = [
             vars(each)
@@ -47,9 +51,8 @@ class Lineage:
         for each in values["individuals"]:
             own = each["networks"]
             steps = tuple(Step(**step) for step in own["steps"])
-            networks = Stack(
-                tuple(own["weights"]), tuple(own["biases"]), own["activation"], own["link"], steps
-            )
+            layers = tuple(own["weights"]), tuple(own["biases"])
+            networks = Stack(*layers, own["activation"], own["link"], steps, int(own["copies"]))
             recipe, parents = Recipe.of(each["recipe"]), tuple(each["parents"])
             individuals.append(Individual(recipe, int(each["born"]), parents, networks, each["residuals"]))
         return cls(tuple(individuals), np.reshape(values["shares"], len(individuals)))

@@ -183,4 +183,7 @@ METHOD = Method(
     settings=AutoSettings,
     train=train,
     saved_detail=Lineage,
+    effort="generations",
+    remark=lambda lineage: lineage.sentence,
+    detail_view="workbench.gui.train.lineage_view:LineageView",
 )

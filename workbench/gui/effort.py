@@ -1,0 +1,48 @@
+"""One slider for how many generations a method runs."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from workbench.gui.state import State
+from workbench.gui.widgets import Counter, Text, column, named, row
+from workbench.text import counted
+
+_STOPS = 14
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past it must not change it."""
+        event.ignore()
+
+
+class Effort(QWidget):
+    """Its stops are evenly spaced in ratio, as the gains from more generations are."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self.slider, self.count = _Slider(Qt.Orientation.Horizontal), Counter()
+        self.slider.setPageStep(1)
+        self.slider.valueChanged.connect(self._choose)
+        self.setLayout(column(row(Text("Effort", "bold"), None, self.count), self.slider))
+        self._stops: list[int] = []
+
+    def refresh(self) -> None:
+        recipe = self.state.project.recipe
+        name = recipe.method.effort
+        self.setVisible(bool(name))
+        if not name:
+            return
+        spec = recipe.settings.params()[name]
+        stops = np.geomspace(max(spec.low, 1), min(spec.high, 10_000), _STOPS).round()
+        self._stops = sorted({*map(int, stops), int(spec.default)})
+        with QSignalBlocker(named(self.slider, "Effort", f"{spec.help}\n{name}: {spec.allowed}.")):
+            self.slider.setRange(0, len(self._stops) - 1)
+            self.slider.setValue(int(np.abs(np.subtract(self._stops, recipe.effort)).argmin()))
+        self.count.setText(counted(recipe.effort, "generation"))
+
+    def _choose(self, stop: int) -> None:
+        self.state.set_recipe(self.state.project.recipe.with_effort(self._stops[stop]))
