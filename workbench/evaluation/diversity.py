@@ -17,10 +17,11 @@ def by_member(ensemble: Ensemble, outputs: Array) -> tuple[Array, Array]:
         alone = replace(ensemble, shares=np.ones(1))
         outputs = np.stack([alone.probabilities(one[None]) for one in outputs])
     sizes = [stack.copies for stack in ensemble.stacks for _ in range(stack.members)]
-    starts = np.cumsum([0, *sizes[:-1]])
-    shares = np.add.reduceat(ensemble.shares.astype(np.float64), starts)
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    shares = np.bincount(owners, ensemble.shares)
     if len(sizes) < len(outputs):
-        outputs = np.stack([part.mean(axis=0) for part in np.split(outputs, starts[1:])])
+        means = np.diag(1 / np.array(sizes, outputs.dtype))[:, owners]
+        outputs = np.tensordot(means, outputs, 1)
     return outputs, shares / shares.sum()
 
 
