@@ -20,7 +20,6 @@ from benchmarks.scoring import (
 )
 from benchmarks.suite import FOLDS, PARTS, SEEDS, part
 from workbench.arrays import Array
-from workbench.methods.registry import PRESELECTED
 
 _SECOND_CHOICES = ("neil", "ncl")  # held to their own targets on the eleven sets
 BAGGING, BAGGED_PEER = "bagging", "bagged-mlp"
@@ -94,7 +93,7 @@ def targets_of(name: str, key: str, ours: Scores, theirs: Mapping[str, Scores]) 
             at_most(f"{key}: mean error ÷ {BAGGED_PEER}'s", 1, mine.mean() / peer.mean()),
             at_most(f"{key}: error ÷ {BAGGED_PEER}'s, geometric mean", 1, geometric_mean(mine / peer)),
         ]
-    second = key in _SECOND_CHOICES and key != PRESELECTED
+    second = key in _SECOND_CHOICES and key != "gasen"
     limits = {"error": 1.0} if second else {"error": 0.9 if name == "uci" else 1.0, "log_loss": 1.0}
     rows = []
     if name == "uci" and key in _SECOND_CHOICES:
@@ -119,7 +118,7 @@ def main() -> None:
     parser.add_argument("--folds", type=int, choices=range(1, FOLDS + 1), default=FOLDS)
     args = parser.parse_args()
     for name in args.parts:
-        usual = [PRESELECTED, *((*_SECOND_CHOICES, BAGGING) if name == "uci" else ())]
+        usual = ["gasen", *((*_SECOND_CHOICES, BAGGING) if name == "uci" else ())]
         learners = {text: learner(recipe(text)) for text in (usual if args.methods is None else args.methods)}
         compare(learners, args.data, name, args.seeds, args.folds)
 

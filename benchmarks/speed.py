@@ -12,18 +12,17 @@ from benchmarks.report import TARGET_HEADER, at_least, print_table
 from benchmarks.scoring import cross_validate, geometric_mean, learner, recipe
 from benchmarks.suite import part
 from workbench.arrays import Array
-from workbench.methods.registry import PRESELECTED
 from workbench.source import Samples
 
 _REPEATS = 3  # our fits are short enough for one to be noisy
-_TARGETS = {BAGGING: 40, PRESELECTED: 15}
+_TARGETS = {BAGGING: 40, "gasen": 15}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     tables = part(parser.parse_args().data, "uci")
-    learners = {key: learner(recipe(key)) for key in (BAGGING, PRESELECTED, "neil", "ncl")}
+    learners = {key: learner(recipe(key)) for key in (BAGGING, "gasen", "neil", "ncl")}
     rows = []
     with threadpool_limits(1):
         for table in tables:  # side by side, so that a change in the machine's load falls on all alike

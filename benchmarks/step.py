@@ -16,7 +16,6 @@ from workbench.arrays import Array
 from workbench.engine.gradient.trainer import Trainer
 from workbench.engine.networks.backprop import Passes
 from workbench.evaluation.fitting import Recipe, fit
-from workbench.methods.registry import PRESELECTED
 from workbench.source import Samples
 
 _REPEATS = 3  # what a second thread can gain changes by the minute on a virtual machine
@@ -55,7 +54,7 @@ def stepping(samples: Samples, how: Recipe, threads: int) -> tuple[float, float,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--methods", nargs="+", metavar="KEY[:NAME=VALUE,...]", default=[PRESELECTED])
+    parser.add_argument("--methods", nargs="+", metavar="KEY[:NAME=VALUE,...]", default=["gasen"])
     methods = parser.parse_args().methods
     samples, rows, targets = synthetic(100_000), [], []
     for text in methods:

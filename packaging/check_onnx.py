@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import workbench
-from workbench.methods.registry import BASELINES, METHODS, PRESELECTED
+from workbench.methods.registry import BASELINES, METHODS, QUICK
 from workbench.model.steps import OPS
 from workbench.params import PRESETS
 from workbench.pictures.settings import PRETRAINED
@@ -68,7 +68,7 @@ def picture_models(pretrained):
     kinds |= {"hog": {"discriminant": False}, "pretrained": {"pretrained": pretrained}}
     for name, features in kinds.items():
         ears = workbench.read_pictures("synthetic-ears", copies=0, **features).excluding(range(12, 102))
-        model = trained(ears, METHODS[PRESELECTED], "default")
+        model = trained(ears, QUICK, "default")
         shape = model.schema.picture
         # Noise too, since a clear match would hide small differences in the features.
         noise = np.random.default_rng(0).integers(256, size=(1, *shape))

@@ -18,7 +18,7 @@ from workbench.project.control import Control
 from workbench.project.deciding import ask
 from workbench.project.more import longer
 from workbench.project.multi_target import AnyRun, StopAfter, again, planned, train_all
-from workbench.project.project import obstacle, suggest_method
+from workbench.project.project import obstacle, unnamed_method
 from workbench.saving import write_model
 from workbench.source import Source
 from workbench.storage.repeat import stored_run
@@ -110,7 +110,7 @@ def train(
     Of two classes, `threshold={"yes": 0.2}` gives "yes" from that probability up. `miss_cost={"yes": 10}`
     chooses the threshold on out-of-fold predictions, where missing a "yes" costs 10 false alarms.
     """
-    chosen = find_method(method) if method else suggest_method(data)
+    chosen = find_method(method) if method else unnamed_method(data, preset, settings or {})
     if reason := obstacle(chosen, data):
         raise DataError(reason)
     recipe = Recipe(chosen, chosen.settings.preset(preset).changed(settings or {}), seed)

@@ -32,7 +32,9 @@ def run_line(line):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.stem
 )
-def test_commands_and_programs_run(page, tmp_path, monkeypatch):
+def test_commands_and_programs_run(page, tmp_path, monkeypatch, request):
+    if page.stem in ("first-model", "scores"):
+        request.getfixturevalue("real_preselection")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

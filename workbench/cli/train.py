@@ -10,7 +10,7 @@ from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.errors import DataError, SettingError
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
-from workbench.methods.registry import BASELINES, FOR_HARD_SAMPLES, METHODS, PRESELECTED, find_method
+from workbench.methods.registry import BASELINES, FOR_HARD_SAMPLES, METHODS, PRESELECTED, QUICK, find_method
 from workbench.model.multi_target import gathered
 from workbench.params import PRESETS
 from workbench.progress import Progress
@@ -18,7 +18,7 @@ from workbench.project.control import Control
 from workbench.project.deciding import ask
 from workbench.project.more import longer
 from workbench.project.multi_target import AnyRun, again, planned, train_all
-from workbench.project.project import obstacle, suggest_method, with_preset, with_typed
+from workbench.project.project import obstacle, unnamed_method, with_preset, with_typed
 from workbench.project.result import position, provenance, remarks, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
 from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
@@ -42,7 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--method",
         metavar="KEY",
         help=f"{', '.join(METHODS)}; a baseline: {', '.join(BASELINES)}; or a plug-in "
-        f"(default: {PRESELECTED}, or {FOR_HARD_SAMPLES.key} where some samples are hard)",
+        f"(default: {PRESELECTED}; {QUICK.key} for pictures, the paper preset or a setting only it has; "
+        f"{FOR_HARD_SAMPLES.key} where some samples are hard)",
     )
     add("--preset", choices=PRESETS, help="paper is the method as published")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting; may be repeated")
@@ -128,7 +129,8 @@ def _planned(args: argparse.Namespace, progress: Progress) -> AnyRun:
     named = args.method and find_method(args.method)
     data = open_from(args, progress)
     # Hard flags that were asked for must not be ignored without a word.
-    method = named or (FOR_HARD_SAMPLES if args.hard or args.hard_file else suggest_method(data))
+    marked = args.hard or args.hard_file
+    method = named or (FOR_HARD_SAMPLES if marked else unnamed_method(data, args.preset, typed))
     if args.preset and not args.features:
         data = with_preset(data, args.preset)
     data, settings = with_typed(data, method.settings.preset(args.preset or "default"), typed)

@@ -24,7 +24,8 @@ _BASELINES: list[Method[Any]] = [*network_baselines.BASELINES, bel.GA_BEL, *hard
 
 METHODS = {method.key: method for method in _METHODS}
 BASELINES = {method.key: method for method in _BASELINES}
-PRESELECTED = "gasen"
+PRESELECTED = "auto"  # for tables
+QUICK = gasen.METHOD  # and preselected for pictures
 FOR_HARD_SAMPLES = hard_soft.METHOD
 
 

@@ -1,6 +1,6 @@
 """All of a user's work: the data with its undo history, the settings, the runs and the comparisons."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.fitting import Recipe, task_obstacle
 from workbench.evaluation.splits import Holdout
 from workbench.methods.contract import Method
-from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED
+from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED, QUICK
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel
 from workbench.params import Settings
@@ -33,9 +33,18 @@ def obstacle(method: Method[Any], data: Source) -> str:
 
 
 def suggest_method(data: Source | None = None) -> Method[Any]:
-    """A method that uses the data's hard flags, if it has any, and otherwise the most accurate one."""
+    """A method that uses the data's hard flags, if it has any, and otherwise the best for its kind."""
+    if data is not None and data.kind == "pictures":
+        return QUICK
     suited = data is not None and not obstacle(FOR_HARD_SAMPLES, data)
     return FOR_HARD_SAMPLES if suited else METHODS[PRESELECTED]
+
+
+def unnamed_method(data: Source, preset: str, settings: Collection[str]) -> Method[Any]:
+    """The suggested method, or the quick one if this preset or these settings are its alone."""
+    method, asked = suggest_method(data), set(settings)
+    only_quick = asked <= set(QUICK.settings.params()) and not asked <= set(method.settings.params())
+    return QUICK if method.key == PRESELECTED and (preset == "paper" or only_quick) else method
 
 
 def default_recipe(data: Source | None = None) -> Recipe:
@@ -136,10 +145,11 @@ class Project:
         """Turn to other data. Runs stay, each with the data that it was trained on."""
         if self.has_loose_data:
             self.path = None  # saving over that file would erase the only copy
+        unchosen = self.recipe.method is suggest_method(self.data)
         self.data, self.modified = data, bool(self.runs or self.comparisons)
         self.earlier.clear()
         self.undone.clear()
-        self._follow(data, flags_changed=suggest_method(data).needs_marks != self.recipe.method.needs_marks)
+        self._follow(data, unchosen or suggest_method(data).needs_marks != self.recipe.method.needs_marks)
 
     def edit(self, data: Source) -> None:
         """Replace the data by a changed copy, which can be undone."""
@@ -148,7 +158,7 @@ class Project:
             self.earlier = [*self.earlier[1 - UNDO_STEPS :], self.data]
         self.data, self.modified = data, True
         self.undone.clear()
-        self._follow(data, flags_changed=suggest_method(data) is not before)
+        self._follow(data, suggest_method(data) is not before)
 
     def undo(self) -> None:
         self._shift(self.earlier, self.undone)
@@ -203,9 +213,9 @@ class Project:
             other.append(self.data)
             self.data, self.modified = source.pop(), True
 
-    def _follow(self, data: Source, flags_changed: bool) -> None:
-        """Turn to the suggested method when hard flags come or go, or when only it suits the data."""
+    def _follow(self, data: Source, due: bool) -> None:
+        """Turn to the suggested method when that is due, as when hard flags come or go, or only it suits."""
         suggested = suggest_method(data)
         unsuited = obstacle(self.recipe.method, data) and not obstacle(suggested, data)
-        if suggested is not self.recipe.method and (flags_changed or unsuited):
+        if suggested is not self.recipe.method and (due or unsuited):
             self.recipe = default_recipe(data)
