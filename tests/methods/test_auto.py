@@ -53,6 +53,7 @@ def test_going_on_from_a_saved_lineage_trains_only_the_new_generations(problem, 
     monkeypatch.setattr(auto, "_trained", lambda *args: calls.append(args) or trained(*args))
     again = run(replace(data, earlier=earlier), generations=3)[-1]
     assert len(calls) == 2
+    assert [stack.copies for stack in again.ensemble.stacks] == [8] * len(whole.ensemble.stacks)
     assert np.array_equal(again.ensemble.outputs(data.x), whole.ensemble.outputs(data.x))
 
 

@@ -52,7 +52,8 @@ class Lineage:
             own = each["networks"]
             steps = tuple(Step(**step) for step in own["steps"])
             layers = tuple(own["weights"]), tuple(own["biases"])
-            networks = Stack(*layers, own["activation"], own["link"], steps, int(own["copies"]))
+            layers = {name: tuple(own[name]) for name in ("weights", "biases")}
+            networks = Stack(**own | layers | {"steps": steps})
             recipe, parents = Recipe.of(each["recipe"]), tuple(each["parents"])
             individuals.append(Individual(recipe, int(each["born"]), parents, networks, each["residuals"]))
         return cls(tuple(individuals), np.reshape(values["shares"], len(individuals)))

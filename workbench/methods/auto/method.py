@@ -12,7 +12,8 @@ from workbench.arrays import Array
 from workbench.engine.effort import batch_for, hidden_for, schedule, steps_for
 from workbench.engine.evolution.crowding import pairwise_distances
 from workbench.engine.gradient.bag import Bag
-from workbench.engine.gradient.logistic import logistic_blend
+from workbench.engine.gradient.logistic import Blend, logistic_blend
+from workbench.engine.gradient.watching import early_watch
 from workbench.engine.networks.validation import Residuals
 from workbench.engine.problem import Folds, Problem
 from workbench.methods.auto.lineage import Individual, Lineage
@@ -90,7 +91,7 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
         else:
             alone = replace(problem, threads=max(1, problem.threads // len(children)))
             with ThreadPoolExecutor(problem.threads) as pool:
-                twins = pool.map(partial(_trained, alone, folds, settings.steps, number), children)
+                twins = pool.map(partial(_trained, alone, folds, blend, settings.steps, number), children)
                 individuals += [each for pair in twins for each in pair]
 
         errors = np.array([each.residuals for each in individuals], np.float64)
@@ -114,15 +115,19 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
         children = _breed(individuals, shares, fitness, settings, rng)
 
 
-def _trained(problem: Problem, folds: Folds, steps: int, born: int, child: Child) -> list[Individual]:
+def _trained(
+    problem: Problem, folds: Folds, blend: Blend, steps: int, born: int, child: Child
+) -> list[Individual]:
     recipe = child.recipe
     hidden = max(round(hidden_for(problem) * recipe.size), min(problem.classes, 128))
     batch = batch_for(problem, 128 if problem.classes else 64)  # a class says less than a value does
     with np.errstate(all="ignore"):  # a new thread has its own error state
         bag = Bag(problem, [recipe.family()], 2, hidden, batch, 0, folds, child.rng)
         rates = schedule(_RATE, max(1, round(steps_for(problem, steps) * recipe.steps)))
-        for part in np.array_split(rates, _CHECKS):
-            bag.train(part, keep_best=folds.copies > 1)
+        first = born == 1 and recipe == first_recipes(bool(problem.classes))[0]
+        watch = early_watch(problem, bag.validators, blend, 2) if first else None
+        for number, part in enumerate(np.array_split(rates, _CHECKS)):
+            bag.train(part, folds.copies > 1, None if number else watch)
     return [
         Individual(twin, born, child.parents, bag.stacks(own)[0], bag.residuals(own).values[0])
         for twin, own in zip(recipe.twins(), np.eye(2, dtype=bool), strict=True)
