@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from workbench.evaluation.comparison.contenders import Contender, Sweep, suggested_values, sweep
 from workbench.gui.forms import Choice
 from workbench.gui.widgets import column, panel, tip
+from workbench.methods.registry import method_for
 
 
 class SweepForm(QWidget):
@@ -37,7 +38,7 @@ class SweepForm(QWidget):
         return sweep(self._base(), self.setting.currentData(), self.values.text())
 
     def follow_method(self) -> None:
-        method = self._base().recipe().method
+        method = method_for(self._base().key)
         if method.key == self._method:
             return
         self._method = method.key
@@ -47,6 +48,6 @@ class SweepForm(QWidget):
         self._suggest()
 
     def _suggest(self) -> None:
-        spec = self._base().recipe().settings.params().get(self.setting.currentData())
+        spec = method_for(self._base().key).settings.params().get(self.setting.currentData())
         self.values.setText(suggested_values(spec) if spec else "")
         self.changed.emit()  # two settings may get the same values
