@@ -26,7 +26,7 @@ def trained(generations, target=("sum", "sign"), **options):
 
 def assert_same(run, other):
     for one, two in zip(run.parts, other.parts, strict=True):
-        assert (one.records, one.summary) == (two.records, two.summary)
+        assert (one.early_records, one.records, one.summary) == (two.early_records, two.records, two.summary)
         assert np.array_equal(one.split.test, two.split.test)
         assert np.array_equal(one.model.outputs(X), two.model.outputs(X))
 
@@ -65,7 +65,8 @@ def test_a_stopped_run_goes_on_to_its_effort_and_is_refitted(whole):
 def test_work_on_other_rows_is_never_taken_over(births):
     run = trained(1, ["sum"], refit=False)
     births.clear()
-    workbench.train_more(replace(run, holdout=replace(run.holdout, split_seed=5)), generations=1)
+    more = workbench.train_more(replace(run, holdout=replace(run.holdout, split_seed=5)), generations=1)
+    assert len(more.early_records) == len(run.early_records) > 0
     assert set(births) == {1, 2}
 
 

@@ -40,7 +40,15 @@ def longer(run: AnyRun, number: int, generations: int | None = None) -> AnyRun:
         raise SettingError(f"Run {run.number} can have 1 to {room:,} more generations, not {generations!r}.")
     recipe = run.recipe.with_effort(next_effort(run) if generations is None else _done(run) + generations)
     parts = [
-        Run(part.data, recipe, part.holdout, number, decision=part.decision, checkpoints=part.checkpoints)
+        Run(
+            part.data,
+            recipe,
+            part.holdout,
+            number,
+            early_records=list(part.early_records),
+            decision=part.decision,
+            checkpoints=part.checkpoints,
+        )
         for part in run.parts
     ]
     return assembled(run.data, parts)

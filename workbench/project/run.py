@@ -175,6 +175,8 @@ def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator
         run.left_out = f"Left out as an outlier: {describe_outliers(outliers, training.schema)}."
         run.split = Split(other_rows(run.split.train, untrained), run.split.test[scored])
     monitor = Monitor(fit, held.take(scored))
+    if run.early_records and fit.fingerprint() not in run.checkpoints:
+        run.early_records = []  # those of a run that this one cannot go on from after all
     monitor.record_early(run.early_records)
     digest = fit.samples.digest()
     control("Training")

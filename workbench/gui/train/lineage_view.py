@@ -15,7 +15,6 @@ from workbench.gui.state import State
 from workbench.gui.widgets import column
 from workbench.methods.auto.lineage import Lineage
 from workbench.methods.contract import Population
-from workbench.text import listed
 
 _REACH = 14  # pixels from a click
 _LINES = 300  # a live plot would thin out more
@@ -50,6 +49,7 @@ class LineageView(RunView):
         if whole is not self._mapped:
             self._mapped, self.places = whole, _places(whole)
             (left, bottom), (right, top) = self.places.min(axis=0), self.places.max(axis=0)
+            top += (top - bottom) / 8  # the hover read-out lies there
             self.plot.canvas.view.setRange(xRange=(left, right), yRange=(bottom, top), padding=0.1)
         self._draw()
 
@@ -85,11 +85,11 @@ class LineageView(RunView):
         with plot.drawing(self._frame.live):
             plot.line("descent", *self._lines(np.flatnonzero(~new)), "faint", size=1, alpha=0.35)
             plot.line("birth", *self._lines(np.flatnonzero(new)), 1, size=1.5, in_legend=False)
-            plot.line("ancestry", *self._lines(_ancestry(lineage, picked)), "ink", in_legend=False)
+            plot.line("ancestry", *self._lines(_ancestry(lineage, picked)), "ink", size=1, in_legend=False)
             plot.points("not a member", x[~member], y[~member], "faint", size=5, in_legend=False)
             for least, size in ((0, 7), (0.05, 11), (0.15, 16)):
                 own = lineage.shares > least
-                plot.points("member", x[own], y[own], 0, size=size, alpha=0.9)
+                plot.points("member", x[own], y[own], 0, size=size)
             plot.points("newborn", x[new], y[new], 1, size=12, style="star")
             plot.points("picked", x[picked], y[picked], "ink", size=20, style="ring", in_legend=False)
 
@@ -122,6 +122,6 @@ def _ancestry(lineage: Lineage, places: list[int]) -> list[int]:
 
 def _told(lineage: Lineage, place: int) -> str:
     individual, share = lineage.individuals[place], lineage.shares[place]
-    parents = listed([str(parent + 1) for parent in sorted(individual.parents)])
-    birth = f"Individual {place + 1}, born in generation {individual.born}" + f" to {parents}" * bool(parents)
+    parents = " and ".join(f"no. {parent + 1}" for parent in sorted(individual.parents))
+    birth = f"No. {place + 1}, born{f' to {parents}' * bool(parents)} in generation {individual.born}"
     return f"{birth}, is {f'{share:.0%} of' if share else 'not in'} the ensemble: {individual.recipe}."

@@ -51,7 +51,6 @@ class Lineage:
         for each in values["individuals"]:
             own = each["networks"]
             steps = tuple(Step(**step) for step in own["steps"])
-            layers = tuple(own["weights"]), tuple(own["biases"])
             layers = {name: tuple(own[name]) for name in ("weights", "biases")}
             networks = Stack(**own | layers | {"steps": steps})
             recipe, parents = Recipe.of(each["recipe"]), tuple(each["parents"])
