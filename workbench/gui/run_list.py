@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QToolButton, QWidget
 
+from workbench.gui.score_on import ON_RANDOM_ROWS, way_taken
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, named, tip
 
@@ -44,11 +45,19 @@ class RunList(QWidget):
             self.list.takeItem(0)
         while self.list.count() < len(project.runs):
             self.list.addItem("")
+        ways = [way_taken(run) for run in project.runs]
+        told = set(ways) - {"", ON_RANDOM_ROWS}  # random rows go without saying, while there are no others
         for index, run in enumerate(project.runs):
             item = self.list.item(index)
             shown, ticked = project.selected, run in self.state.overlaid
             apart = ticked and shown is not None and not shown.shares_axes(project.shown_part(run))
-            lines = (run.label, run.outcome, project.changes_since(run), _APART * apart)
+            lines = (
+                run.label,
+                run.outcome,
+                ways[index] * bool(told),
+                project.changes_since(run),
+                _APART * apart,
+            )
             item.setText("\n".join(line for line in lines if line))
             item.setToolTip(
                 tip(f"{run.recipe.method.name} on {run.data.name}, seed {run.recipe.seed}.\n{run.summary}")

@@ -6,9 +6,11 @@ from workbench.errors import Option, options_of
 from workbench.gui.forms import Choice
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column
+from workbench.project.multi_target import AnyRun
 from workbench.tables.dataset import Dataset
 from workbench.tables.relations import group_nouns, suspects
 
+ON_RANDOM_ROWS = "on random rows"
 _HELP = "Score on what the model will meet. For another column, give it the role Group or Time under Data."
 _Way = tuple[int | None, int | None]  # the group column and the time column
 
@@ -38,6 +40,17 @@ def other_way(data: Dataset) -> tuple[str, _Way] | None:
     """The likeliest alternative to the present one."""
     others = (item for item in ways(data).items() if item[1] != _present(data))
     return next(others, None) if data.test is None else None
+
+
+def way_taken(run: AnyRun) -> str:
+    """What a run was scored on, in a few words; empty if that was not the user's to choose."""
+    data = run.data
+    if not isinstance(data, Dataset) or run.parts[0].split.kind(data) in ("none", "test"):
+        return ""
+    group, time = _present(data)
+    if group is not None:
+        return f"on new {group_nouns(data.table.columns[group])[1]}" + ", and later" * (time is not None)
+    return ON_RANDOM_ROWS if time is None else f"on the latest rows, by {data.table.names[time]}"
 
 
 def asks_about_group(obstacle: str) -> bool:

@@ -18,6 +18,7 @@ from workbench.project.more import longer
 from workbench.project.multi_target import AnyRun, MultiTargetRun, StopAfter, again, planned
 from workbench.project.run import Run
 from workbench.source import Source
+from workbench.tables.dataset import Dataset
 
 UNDO_STEPS = 100
 REPLAYED_RUNS = 8
@@ -189,9 +190,11 @@ class Project:
 
     def changes_since(self, run: AnyRun) -> str:
         """What is no longer as it was when `run` was made; empty if nothing."""
-        if run.data is not self.data:
-            same = self.data is not None and run.data.name == self.data.name
-            return "data changed since" if same else f"on {run.data.name}"
+        then, now = run.data, self.data
+        resplit = isinstance(then, Dataset) and isinstance(now, Dataset) and then.same_but_for_split(now)
+        if then is not now and not resplit:
+            same = now is not None and then.name == now.name
+            return "data changed since" if same else f"on {then.name}"
         return "" if (run.recipe, run.holdout) == (self.recipe, self.holdout) else "settings changed since"
 
     @property

@@ -88,7 +88,9 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
             sources.append(images_from_json(item["images"], progress, path and path.parent, cuts))
         else:
             table = content["tables"][item["dataset"]["table"]]
-            data = Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"])
+            earlier = zip(sources, content["sources"], strict=False)
+            twins = (old.table for old, was in earlier if isinstance(old, Dataset) and _same_table(was, item))
+            data = Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"], next(twins, None))
             sources.append(_checked(replace(data, hard_files=dict(item.get("hard_files", ())))))
     try:
         runs = [_whole_from(item, sources[item["data"]], progress) for item in content["runs"]]
@@ -105,6 +107,16 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
         )
     except SettingError as error:
         raise FileError(f"It is damaged or from a newer release. {error}") from error
+
+
+def _same_table(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether two stored versions of the data had one table, which they then share again."""
+    first, second = one["arrays"], other["arrays"]
+    return (
+        one["dataset"]["table"] == other["dataset"]["table"]
+        and first.keys() == second.keys()
+        and all(np.array_equal(first[key], second[key], equal_nan=True) for key in first)
+    )
 
 
 def _checked(data: Dataset) -> Dataset:

@@ -95,6 +95,19 @@ class Dataset:
         wanted.pop(None, None)
         return self.without("group").without("time").with_roles(wanted)
 
+    def same_but_for_split(self, other: "Dataset") -> bool:
+        """Whether the two differ at most in which columns are the group and the time."""
+        if self.table is not other.table or self.parts_copies != other.parts_copies:
+            return False
+        for index, (own, others) in enumerate(zip(self.roles, other.roles, strict=True)):
+            if own == others:
+                if self.kinds[index] != other.kinds[index]:
+                    return False
+            elif not {own, others} <= {"group", "time", plain_role(self.table, index)}:
+                return False
+        pairs = (self.test, other.test), (self.hard_flags, other.hard_flags)
+        return all(a is b or (a is not None and b is not None and np.array_equal(a, b)) for a, b in pairs)
+
     def without(self, role: Role) -> "Dataset":
         """With no group, or no time. A column that had the role is what it would otherwise have been."""
         data = self.with_roles({index: plain_role(self.table, index) for index in self.having(role)})
@@ -369,9 +382,12 @@ class Dataset:
         }, arrays
 
     @classmethod
-    def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Dataset":
+    def unpack(
+        cls, values: Mapping[str, Any], arrays: Mapping[str, Array], table: Table | None = None
+    ) -> "Dataset":
+        """`table` is its own, if that has been unpacked already."""
         data = cls(
-            Table.unpack(values["table"], arrays),
+            Table.unpack(values["table"], arrays) if table is None else table,
             tuple(values["roles"]),
             tuple(values["kinds"]),
             arrays.get("marks"),
