@@ -143,8 +143,15 @@ def test_an_order_that_the_model_does_not_know_is_never_guessed(model):
     schema = replace(model.schema, inputs=(replace(model.schema.inputs[0], form=""),))
     with pytest.raises(DataError, match="could have its day or its month first"):
         schema.matrix({"date": ["01/09/2020"]})
-    with pytest.raises(DataError, match="could be 1 September 2020 or 9 January 2020"):
-        predict(replace(model, schema=schema), typed_row(["01/09/2020"], schema))
+    with pytest.raises(DataError, match="Type it as 2020-09-01 or 2020-01-09"):
+        typed_row(["01/09/2020"], schema)
+
+
+@pytest.mark.parametrize("text", ["soon", "13/13/2020"])
+def test_a_typed_row_is_told_how_to_write_a_date(model, text):
+    with pytest.raises(DataError, match=r"is not a date.* Type it like \d{4}-\d\d-\d\d"):
+        typed_row([text], model.schema)
+    assert np.isfinite(predict(model, typed_row(["?"], model.schema)).prediction.value).all()
 
 
 def test_only_a_trend_that_is_carried_far_is_flagged(model):

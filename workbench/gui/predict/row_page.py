@@ -86,7 +86,7 @@ class RowPage(QWidget):
             matching = typed_row(list(texts.values()), model.schema)
             self.prediction = predict_all(model, matching)
         except WorkbenchError as error:
-            self.notes.say(str(error))
+            self.notes.say(str(error)[:])  # without options: this page has none
             self.plot.show_nothing("Correct the row.")
             return
         self.save.setEnabled(True)

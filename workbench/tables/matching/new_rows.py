@@ -13,6 +13,7 @@ from workbench.errors import DataError, Option
 from workbench.model.schema import Input, Schema
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, normalised, plain_number
+from workbench.tables.dates import ORDERS, dates_as, new_dates, spell_date
 from workbench.tables.matching.columns import Matching, match_columns, name_key, placements
 from workbench.tables.matching.values import as_input, misfits
 from workbench.tables.reading.cells import FRACTIONS, Style, is_limit, readings, shifted, tidy
@@ -83,7 +84,23 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
         markers = frozenset({""} | (options.markers & {text}))
         columns.append(Column(item.name, np.zeros(1, np.int32), (text,), np.array([number]), markers))
     table = replace(settle(Table("The typed row", tuple(columns)), options), notes=())
+    for item, column in zip(schema.inputs, table.columns, strict=True):
+        if item.kind == "date":
+            _check_typed_date(column, item)
     return Matching(table, schema, tuple(range(len(columns))), (None,) * len(schema.targets))
+
+
+def _check_typed_date(column: Column, item: Input) -> None:
+    """A typed row has no options for reading, so the remedy is always to type it another way."""
+    dates, text = new_dates(column, item.form), column.text(0)
+    if dates.rivals:
+        ways = " or ".join(spell_date(dates_as(column, order).days[0]) for order in dates.rivals)
+        raise DataError(f"{item.name}: {text!r} could be more than one date. Type it as {ways}.")
+    if dates.unread.any():
+        what = "a time of day" if item.form == "time" else "a date"
+        order = f" with the {ORDERS[item.form]}" if item.form in ORDERS else ""
+        like = spell_date(item.high, item.form)
+        raise DataError(f"{item.name}: {text[:40]!r} is not {what}{order}. Type it like {like}.")
 
 
 def _in_models_terms(matching: Matching) -> Matching:
