@@ -24,9 +24,13 @@ def _entry(series: Series, theme: Theme) -> str:
     if series.kind == "image":
         low, high = levels(series)
         scale = "".join(_glyph("█", colour.name()) for colour in colour_scale(series, theme))
-        return f"{scale}&nbsp;{label},&nbsp;{low:.3g}&nbsp;to&nbsp;{high:.3g}"
+        return f"{scale}&nbsp;{label},&nbsp;{_number(low)}&nbsp;to&nbsp;{_number(high)}"
     glyph = "┆" if series.kind == "rule" and series.style else _GLYPHS.get(series.style or series.kind, "●")
     return f"{_glyph(glyph, theme.colour(series.colour).name())}&nbsp;{label}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def _glyph(glyph: str, colour: str) -> str:
