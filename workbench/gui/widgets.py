@@ -217,6 +217,12 @@ def tabbed(pages: Mapping[str, QWidget]) -> QTabWidget:
     return tabs
 
 
+def set_tab_visible(tabs: QTabWidget, index: int, visible: bool) -> None:
+    """In Qt, a call that changes nothing cancels the new layout that an earlier one asked for."""
+    if tabs.isTabVisible(index) != visible:
+        tabs.setTabVisible(index, visible)
+
+
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:

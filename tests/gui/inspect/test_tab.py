@@ -12,10 +12,12 @@ from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.record import Outcome
 from workbench.evaluation.comparison.running import by_name, plan
 from workbench.evaluation.comparison.sheets import sheets
+from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
 from workbench.gui.hard_soft.score_view import LeaveOneOutView
 from workbench.gui.inspect.tab import InspectTab
 from workbench.gui.report import saving
+from workbench.methods.registry import QUICK
 from workbench.project.project import default_recipe
 
 MARKUP = "<script>x</script>,b,y\n" + "\n".join(
@@ -85,6 +87,25 @@ def test_a_run_on_all_rows_has_nothing_to_inspect(tab, trained, state, settle):
     settle(state)
     assert "trained on all rows" in tab.placeholder.text()
     assert tab.placeholder.isVisible()
+
+
+def test_the_tab_bar_follows_the_kind_of_run(tab, trained, state, settle):
+    runs, bar = [trained("mexican-hat"), trained(pasted=MARKUP)], tab.tabs.tabBar()
+    for run in runs * 2:
+        state.select_run(run)
+        settle(state)
+        widths = [bar.tabRect(index).width() for index in range(bar.count())]
+        assert bool(widths[1]) == (run is runs[1])
+        assert bar.tabRect(bar.count() - 1).right() + 1 == sum(widths)
+
+
+def test_members_are_counted_as_in_training(tab, state, settle):
+    state.open_data(open_data(Request(["iris"])))
+    state.train(state.data, Recipe(QUICK, QUICK.settings()), Holdout(refit=False))
+    settle(state)
+    tab.tabs.setCurrentWidget(tab.members)
+    count = state.project.selected.detail.selected.sum()
+    assert f"of {count}. A member is the mean of " in tab.members.plots[0].figure.caption
 
 
 def test_pictures_are_listed_with_their_thumbnails(tab, trained, settle, report):

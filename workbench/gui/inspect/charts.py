@@ -9,6 +9,7 @@ from workbench.evaluation.inspection.importance import Importance
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
+from workbench.model.ensemble import Ensemble
 from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS
 from workbench.pictures.image_set import GRID
 
@@ -127,7 +128,8 @@ def member_errors(plot: Plot, found: Inspection) -> None:
     better = int(np.sum(members.errors < members.ensemble_error * (1 - 1e-9)))
     plot.describe(
         title="Members",
-        caption=f"Better than the ensemble on {_rows(members.rows, found)}: {better or 'none'} of {count}.",
+        caption=f"Better than the ensemble on {_rows(members.rows, found)}: {better or 'none'} of {count}."
+        + _make_up(found.model.ensemble),
         x_label="member",
         y_label=_error(found),
     )
@@ -135,6 +137,17 @@ def member_errors(plot: Plot, found: Inspection) -> None:
     with plot.drawing():
         plot.bars("member", range(count), members.errors)
         plot.line("ensemble", (-0.5, count - 0.5), [members.ensemble_error] * 2, 1)
+
+
+def _make_up(ensemble: Ensemble) -> str:
+    """What is counted as a member, where that is not one network."""
+    last, copies = ensemble.stacks[-1], {stack.copies for stack in ensemble.stacks} - {1}
+    if len(copies) != 1:
+        return ""
+    added = last.copies == len(last.weights) == 1
+    return f" A member is the mean of {max(copies)} networks" + (
+        "; the last is an added logistic regression." if added else "."
+    )
 
 
 def decomposition(plot: Plot, found: Inspection) -> None:

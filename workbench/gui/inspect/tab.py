@@ -13,7 +13,7 @@ from workbench.gui.report.saving import save_run_report
 from workbench.gui.result_card import ResultCard
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, View, button, column, row, stacked
+from workbench.gui.widgets import Lazy, Placeholder, View, button, column, row, set_tab_visible, stacked
 from workbench.project.inspecting import inspect_run, inspection_obstacle
 from workbench.project.run import Run
 
@@ -90,9 +90,9 @@ class InspectTab(View):
         for page in (self.errors, self.decisions, self.members, self.inputs):
             page.inspect(found)
         if found is not None:
-            self.tabs.setTabVisible(self.tabs.indexOf(self.decisions), len(found.labels) == 2)
+            set_tab_visible(self.tabs, self.tabs.indexOf(self.decisions), len(found.labels) == 2)
             for (kind, _), own in self.pages.items():
-                self.tabs.setTabVisible(self.tabs.indexOf(own), kind == found.data.kind)
+                set_tab_visible(self.tabs, self.tabs.indexOf(own), kind == found.data.kind)
         self._pages.setCurrentWidget(self.placeholder if found is None else self.tabs)
 
     def _enable(self) -> None:

@@ -11,7 +11,7 @@ from workbench.gui.pictures.features import FeaturesView
 from workbench.gui.pictures.painting import PictureBox
 from workbench.gui.pictures.thumbnails import Thumbnails, standing
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, button, column, named, panel, row, tabbed
+from workbench.gui.widgets import Text, View, button, column, named, panel, row, set_tab_visible, tabbed
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import WHOLE
@@ -99,7 +99,7 @@ class GalleryView(View):
         self.problem.say(images.obstacle)
         self.skipped.setPlainText("\n".join(f"{path}: {reason}" for path, reason in images.skipped))
         self.pages.setTabText(2, f"Skipped files ({len(images.skipped):,})")
-        self.pages.setTabVisible(2, bool(images.skipped))
+        set_tab_visible(self.pages, 2, bool(images.skipped))
         self.show_all.setVisible(self._only is not None)
         self.thumbnails.show_rows(images, range(len(images)) if self._only is None else self._only)
         self._show_selection()

@@ -11,7 +11,18 @@ from workbench.gui.jobs import Latest
 from workbench.gui.reading.form import ReadForm
 from workbench.gui.reading.picker import LinePicker
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, button, column, notes_box, panel, row, tabbed, with_labels
+from workbench.gui.widgets import (
+    Text,
+    View,
+    button,
+    column,
+    notes_box,
+    panel,
+    row,
+    set_tab_visible,
+    tabbed,
+    with_labels,
+)
 from workbench.tables.dataset import Dataset
 from workbench.tables.request import Request
 
@@ -50,7 +61,7 @@ class ReadingPanel(View):
             notes = [example.description, example.credit]
         read = origin is not None and bool(origin.found.used)
         self.form.setVisible(read)
-        self.pages.setTabVisible(1, read)
+        set_tab_visible(self.pages, 1, read)
         self.pages.tabBar().setVisible(read)
         for each in (self.stack, self.test):
             each.setVisible(read and all(Path(path).is_absolute() for path in paths))
