@@ -45,7 +45,8 @@ class InspectTab(View):
         self.tabs.addTab(self.members, "Members")
         self.tabs.addTab(self.inputs, "Inputs and rows")
         self._pages = stacked(self.placeholder, self.tabs)
-        self.setLayout(column(row((self.card, 1), column(self.report, None)), (self._pages, 1), margin=6))
+        top = row((self.card, 1000), None, column(self.report, None))  # the card may be hidden
+        self.setLayout(column(top, (self._pages, 1), margin=6))
         state.runs_changed.connect(self._enable)
 
     @property

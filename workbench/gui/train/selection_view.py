@@ -14,7 +14,7 @@ class SelectionView(RunView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.plot = Plot("Error correlation", "", "candidate", "candidate, decay")
+        self.plot = Plot("Error correlation", "", "candidate")
         self.setLayout(column(self.plot))
 
     def suits(self, frame: Frame) -> bool:
@@ -27,9 +27,11 @@ class SelectionView(RunView):
         places, size = np.arange(count), int(np.clip(120 / count, 4, 11))
         names = [str(place + 1) for place in places]
         sorts = [f"{place}: {sort}" for place, sort in enumerate(selection.names, 1)]
-        self.plot.name_ticks(names, sorts if len(set(selection.names)) > 1 else names)
+        mixed = len(set(selection.names)) > 1
+        self.plot.name_ticks(names, sorts if mixed else names)
         self.plot.describe(
-            caption=f"Brighter pairs err more alike. {kept.sum()} of {count} are in the ensemble."
+            caption=f"Brighter pairs err more alike. {kept.sum()} of {count} are in the ensemble.",
+            y_label="candidate, decay" if mixed else "candidate",
         )
         with self.plot.drawing(frame.live):
             self.plot.image("mean product of errors", selection.correlation, in_legend=False)
