@@ -39,6 +39,13 @@ def test_an_interval_holds_its_share_of_new_rows(model, rng, level):
     assert covered(model.predict_interval(x, level), y).mean() == pytest.approx(level, abs=0.035)
 
 
+def test_it_allows_for_selection_on_a_small_table(rng):
+    x = rng.uniform(0, 10, (800, 2))
+    y = 2 * x[:, 0] + rng.normal(0, 2, 800)
+    models = (fitted(x[part], y[part]) for part in np.arange(300).reshape(12, 25))
+    assert np.mean([covered(each.predict_interval(x[300:]), y[300:]) for each in models]) > 0.86
+
+
 def test_it_follows_the_noise(model):
     x, y = noisy(np.random.default_rng(1), 6000)
     inside = covered(model.predict_interval(x), y)

@@ -191,7 +191,8 @@ class Fit:
             progress()
             if predicted is None or self.problem.classes:
                 return model
-            return replace(model, interval=fit_interval(self.problem, model, predicted))
+            selected = self.best is not None and self.best.out_of_fold is not None
+            return replace(model, interval=fit_interval(self.problem, model, predicted, selected))
 
     def trained(self) -> Trained:
         recipe, model = self.recipe, self.model()

@@ -13,6 +13,7 @@ from workbench.model.table_ops import clip
 from workbench.model.uncertainty import LEVELS, Interval
 
 _FEWEST_RESIDUALS = 2
+_SPENT_ROWS = 5  # selecting on n residuals shrinks them by a share of about this over n
 _MOST_FEATURES = 60
 _OUTPUT_PIECES, _OUTPUT_WEIGHT = 4, 3  # the noise follows the output more often than any one input
 _PENALTIES = np.append(1e9, np.geomspace(3000, 1, 8))
@@ -20,8 +21,8 @@ _STEEPNESSES = np.linspace(1, 1.6, 7).tolist()
 _UNKNOWN_TREND = 0.5  # standard deviations of the target, over one width of an input's range
 
 
-def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interval | None:
-    """None with too few residuals."""
+def fit_interval(problem: Problem, model: Model, predicted: OutOfFold, selected: bool) -> Interval | None:
+    """None with too few residuals. `selected`: whether they also chose the members."""
     if len(predicted.rows) < _FEWEST_RESIDUALS:
         return None
     output = predicted.outputs[:, 0].astype(np.float64)
@@ -56,7 +57,7 @@ def fit_interval(problem: Problem, model: Model, predicted: OutOfFold) -> Interv
         side=np.array([side for _, side, _ in ends], np.float64),
         edge=np.array([item.high if side > 0 else item.low for _, side, item in ends], np.float64),
         growth=np.divide(growth, [item.high - item.low for _, _, item in ends]),
-        factors=_factors(scores / unit),
+        factors=_factors(scores / unit) * (1 + selected * _SPENT_ROWS / max(len(scores), 4 * _SPENT_ROWS)),
     )
 
 
