@@ -16,8 +16,8 @@ from workbench.methods.registry import PRESELECTED
 _FOLDS = 3  # the first of ten
 
 
-def ours(table: Table) -> tuple[float, float]:
-    scores = cross_validate(learner(recipe(PRESELECTED)), [table], [0], _FOLDS)
+def ours(method: str, table: Table) -> tuple[float, float]:
+    scores = cross_validate(learner(recipe(method)), [table], [0], _FOLDS)
     return scores.error.mean(), scores.seconds.mean()
 
 
@@ -31,18 +31,22 @@ def theirs(peer: str, table: Table) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    folder = parser.parse_args().data
+    parser.add_argument("--method", default=PRESELECTED)
+    options = parser.parse_args()
+    folder, method = options.data, options.method
     for title, names in (("Used in development", DEV_LARGE), ("Kept back", KEPT_LARGE)):
         tables = [whole(folder, name) for name in names]
         with threadpool_limits(1):
-            figures = np.array([[ours(t), *(theirs(peer, t) for peer in peers.TREES)] for t in tables])
+            figures = np.array(
+                [[ours(method, t), *(theirs(peer, t) for peer in peers.TREES)] for t in tables]
+            )
         rows = [
             [t.name, f"{len(t.y):,}", *(f"{error:#.4g} ({seconds:.1f} s)" for error, seconds in row)]
             for t, row in zip(tables, figures, strict=True)
         ]
         ratios = [geometric_mean(figures[:, 0, 0] / errors) for errors in figures[:, 1:, 0].T]
-        rows.append([f"**{PRESELECTED}'s over it**", "", "", *(f"{ratio:.2f}" for ratio in ratios)])
-        print_table(f"{title}: error rate or RMSE", ["table", "rows", PRESELECTED, *peers.TREES], rows)
+        rows.append([f"**{method}'s over it**", "", "", *(f"{ratio:.2f}" for ratio in ratios)])
+        print_table(f"{title}: error rate or RMSE", ["table", "rows", method, *peers.TREES], rows)
 
 
 if __name__ == "__main__":
