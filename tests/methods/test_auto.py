@@ -1,5 +1,6 @@
 """What evolving recipes does, and that a longer run goes on from a shorter one."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,12 @@ def test_children_descend_from_earlier_individuals_and_repeat_no_recipe(problem)
         assert each.parents
         assert all(individuals[parent].born < each.born for parent in each.parents)
     assert len({(a.recipe, b.recipe) for a, b in zip(individuals[::2], individuals[1::2], strict=True)}) == 11
+
+
+def test_with_one_thread_the_caller_does_the_work(problem):
+    threads = set()
+    run(replace(problem(), threads=1, progress=lambda *_: threads.add(threading.get_ident())), generations=1)
+    assert threads == {threading.get_ident()}
 
 
 def test_without_mutation_a_child_has_only_its_parents_genes(rng):

@@ -91,7 +91,8 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
         else:
             alone = replace(problem, threads=max(1, problem.threads // len(children)))
             with ThreadPoolExecutor(problem.threads) as pool:
-                twins = pool.map(partial(_trained, alone, folds, blend, settings.steps, number), children)
+                each_of = pool.map if problem.threads > 1 else map  # a comparison times the calling thread
+                twins = each_of(partial(_trained, alone, folds, blend, settings.steps, number), children)
                 individuals += [each for pair in twins for each in pair]
 
         errors = np.array([each.residuals for each in individuals], np.float64)
