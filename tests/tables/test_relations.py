@@ -9,6 +9,7 @@ import workbench
 from workbench.cli.main import run_command
 from workbench.data.opening import open_data, request_for
 from workbench.errors import DataError, Option, options_of
+from workbench.evaluation.splits import Holdout, hold_out
 from workbench.tables.copies import find_copies
 from workbench.tables.dataset import Dataset
 
@@ -17,6 +18,8 @@ RNG = np.random.default_rng(0)
 WHO = RNG.permutation(np.repeat(np.arange(1, 41), 6))
 A, B, Y = RNG.normal(size=(3, N)).round(3)
 DAYS = np.datetime64("2020-01-01") + RNG.permutation(N)
+WALKS = RNG.normal(size=(2, N)).cumsum(axis=1).round(2)
+ILL = np.array(["ill", "well"])[RNG.integers(2, size=41)]
 GROWTH = {"Time": np.tile(np.arange(6) * 2, 40), "Chick": np.sort(WHO)}
 
 
@@ -43,6 +46,11 @@ def table(write):
         ("dateOfBirth", DAYS, "input"),
         ("year", 1980 + np.sort(WHO), "time"),
         ("year", 1980 + WHO, "input"),
+        ("week", np.arange(N) + 1, "time"),
+        ("Time (s)", np.arange(N) / 2, "time"),
+        ("time", np.arange(N) // 40, "input"),
+        ("reaction time", np.arange(N) / 2, "input"),
+        ("serial", [f"SN{n}" for n in WHO], "input"),
     ],
 )
 def test_the_role_is_guessed_without_a_question(table, name, cells, role):
@@ -51,10 +59,65 @@ def test_the_role_is_guessed_without_a_question(table, name, cells, role):
     assert (0 in data.inputs) == (role in ("input", "time"))
 
 
-def test_an_id_and_dates_both_count_only_where_groups_follow_one_another(table):
+def test_an_id_and_dates_both_count_where_groups_follow_one_another(table):
     assert workbench.read(table(user_id=WHO, date=DAYS)).roles[:2] == ("group", "input")
     in_turn = np.datetime64("2020-01-01") + 10 * WHO + np.arange(N) % 5
     assert workbench.read(table(user_id=WHO, date=in_turn)).roles[:2] == ("group", "time")
+
+
+def test_a_target_that_moves_with_time_is_scored_on_later_rows_of_new_groups(table):
+    path = table(user_id=WHO, date=np.sort(DAYS), level=WALKS[0] + WHO)
+    assert workbench.read(path, target="y").roles[:2] == ("group", "input")
+    data = workbench.read(path, target="level")
+    split = hold_out(data, Holdout())
+    assert split.train.max() < split.test.min()
+    assert not set(WHO[split.train]) & set(WHO[split.test])
+    assert open_data(request_for(data)).roles == data.roles
+    assert "not the latest by 'date'" in " ".join(data.without("time").warnings())
+
+
+def test_a_year_beside_months_and_days_without_a_year_are_times(table):
+    months = np.arange(N) // 4
+    assert workbench.read(table(Year=2018 + months // 12, Month=months % 12 + 1)).roles[0] == "time"
+    data = workbench.read(table(date=[f"{day:%d-%b}" for day in (np.sort(DAYS) + 250).tolist()]))
+    assert hold_out(data, Holdout()).test.tolist() == list(range(180, N))
+
+
+def test_a_series_without_a_time_is_warned_of(table):
+    (warning,) = workbench.read(table(x=WALKS[0], y=WALKS[1]), target="y").warnings()
+    assert "much like the one before" in warning
+    assert not workbench.read(table(x=np.sort(A), y=np.sin(2 * np.sort(A))), target="y").warnings()
+
+
+def test_an_id_in_merged_cells_runs_down(table):
+    data = workbench.read(table(USUBJID=["" if row % 6 else f"S{row}" for row in range(N)]))
+    assert np.array_equal(data.relations.groups, np.arange(N) // 6 * 6)
+    assert hold_out(data, Holdout()).scored_on(data) == "10 subjects that it never saw (60 rows)"
+    stopping = table(patient_id=[f"S{row}" * (row < 100) for row in range(N)])
+    assert workbench.read(stopping).roles[0] == "ignored"
+
+
+@pytest.mark.parametrize("cells", [4_000_000_000 + 7919 * WHO, [f"SN{n}" for n in WHO]])
+def test_codes_that_fix_the_target_are_asked_about(table, cells):
+    path = table(ref=cells, height=A[WHO], y=ILL[WHO])
+    assert Option("group", "ref") in options_of(workbench.read(path, target="y").obstacle)
+    declined = workbench.read(path, target="y", group="none", kinds={"ref": "categorical"})
+    assert Option("group", "ref") in options_of(declined.warnings()[0])
+    assert declined.relations.groups is None
+
+
+def test_rows_that_repeat_a_subjects_measurements_stay_together(table):
+    data = workbench.read(table(height=A[WHO], weight=B[WHO], y=ILL[WHO]), target="y")
+    split = hold_out(data, Holdout())
+    assert not set(WHO[split.train]) & set(WHO[split.test])
+    assert workbench.read(table(height=A[WHO], weight=B[WHO])).relations.groups is None
+
+
+@pytest.mark.parametrize("rare", ["a", "z"])
+def test_one_of_two_groups_with_a_rare_class_is_held_out(table, rare):
+    data = workbench.read(table(patient_id=WHO, y=np.where(WHO <= 2, rare, "m")), target="y")
+    held = set(WHO[hold_out(data, Holdout()).test])
+    assert (len(held), len(held & {1, 2})) == (10, 1)
 
 
 def test_repeated_measures_are_asked_about_and_the_answer_is_kept(table):

@@ -47,7 +47,7 @@ def test_a_count_is_a_value(made):
         ("PatientID", RNG.permutation(N) * 7),
         ("Case", RNG.permutation(N) * 7),
         ("no", np.tile(np.arange(30), 2)[:N] + np.repeat([0, 30], 30)),
-        ("when", [f"{day % 28 + 1}-Jan" for day in range(N)]),
+        ("when", [f"{day % 14 + 1}-Jan" for day in range(N)]),
         ("who", [f"person {n}" for n in range(N)]),
         ("notes", RNG.choice(["fine", "checked twice", ""], N)),
         ("part", RNG.choice(["train", "test"], N)),
@@ -72,7 +72,7 @@ def test_an_unnamed_first_column_can_be_an_id(made, cells):
         ("Reynolds_number", RNG.integers(10**4, 10**6, N)),
         ("paid", RNG.integers(10**4, 10**6, N)),
         ("x1", np.arange(N)),
-        ("time", np.arange(N)),
+        ("dose", np.arange(N)),
     ],
 )
 def test_measurements_are_no_ids(made, name, cells):

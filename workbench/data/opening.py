@@ -19,7 +19,7 @@ from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import join_file
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
-from workbench.tables.relations import follow_one_another, suspects
+from workbench.tables.relations import guess_time, suspects
 from workbench.tables.request import NONE, Origin, Request
 from workbench.tables.roles import Role, kind_in
 
@@ -165,9 +165,12 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     met += [(j, "input") for j in data.having("time")] * (not request.time)
     data = data.with_roles({j: role for j, role in roles.items() if (j, role) not in met})
     data = data.with_kinds(request.kinds)
-    both = [data.table.columns[j] for j in data.having("group") + data.having("time")]
-    if len(both) == 2 and not request.time and not follow_one_another(*both):
-        data = data.without("time")  # as it would not have been guessed beside this group
+    if not request.time and "time" not in roles.values() and "group" in (*data.roles, *origin.guessed):
+        time = guess_time(data.table, data.roles, data.candidates)  # for the group and target as chosen
+        if time is None:
+            data = data.without("time")
+        elif "time" not in data.roles and roles.get(time) != "ignored":
+            data = data.with_roles({time: "time"})
     if request.hard_file:
         if data.candidates:
             raise DataError(data.obstacle)

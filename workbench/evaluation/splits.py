@@ -129,6 +129,8 @@ class Splitter:
         order = self._shuffled(seed)
         # Evenly spaced picks along groups sorted by class give each class its share, to within one.
         picked = np.diff(np.round(share * np.arange(len(order) + 1))) > 0
+        if self.grouped and self.stratified:
+            picked = _of_every_class(picked, self._group_y[order].astype(int))
         split = self._sparing(order, picked)
         if not (self.grouped and share) or 0 < len(split.test) <= max(0.5, 2 * share) * len(self.rows):
             return split
@@ -291,6 +293,16 @@ def other_rows(rows: Array, outliers: Sequence[Outlier]) -> Array:
 
 def _numbered(rows: Array, groups: Array | None) -> Array:
     return np.arange(len(rows)) if groups is None else np.unique(groups, return_inverse=True)[1]
+
+
+def _of_every_class(picked: Array, classes: Array) -> Array:
+    """A class that could spare a group and has none picked takes a pick from the class with the most."""
+    picked = picked.copy()
+    for rare in np.setdiff1d(np.flatnonzero(np.bincount(classes) > 1), classes[picked]):
+        if (picks := np.bincount(classes[picked], minlength=1)).max() > 1:
+            picked[np.flatnonzero(picked & (classes == picks.argmax()))[-1]] = False
+            picked[np.flatnonzero(classes == rare)[-1]] = True
+    return picked
 
 
 def _cuts(values: Array, shares: Array) -> Array:

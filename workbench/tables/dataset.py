@@ -19,12 +19,14 @@ from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.copies import find_copies, joined
 from workbench.tables.features.outliers import find_outliers, renumbered
 from workbench.tables.limits import MAX_CATEGORIES
-from workbench.tables.relations import group_nouns, times_of, with_relations
+from workbench.tables.relations import group_nouns, suspects, with_relations
+from workbench.tables.repeats import filled_down, find_subjects
 from workbench.tables.request import Origin, Request
 from workbench.tables.roles import HARD_WORDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in, plain_role
 from workbench.tables.samples import TableSamples
 from workbench.tables.table import Column, Table
 from workbench.tables.targets import UNCLEAR, choose_target, numbered_targets
+from workbench.tables.times import times_of
 from workbench.tables.warnings import outlier_warnings, table_warnings
 from workbench.text import counted, listed
 
@@ -278,12 +280,22 @@ class Dataset:
         return find_copies([self.values(index) for index in self.inputs], self.outcomes)
 
     @cached_property
+    def subjects(self) -> tuple[list[int], Array] | None:
+        """Where there is no group: the inputs that repeat together as a subject's would, and each row's."""
+        if self.parts_copies or self.hard is not None or {"group", "time"} & set(self.roles):
+            return None
+        if any(suspects(self.table)[:2]):  # a group was on offer, and was declined
+            return None
+        return find_subjects({index: self.values(index) for index in self.inputs[:100]}, self.outcomes)
+
+    @cached_property
     def relations(self) -> Relations:
-        relations = Relations(groups=None if "time" in self.roles else self.copies)
+        together = self.copies if self.subjects is None else joined(self.subjects[1], self.copies)
+        relations = Relations(groups=None if "time" in self.roles else together)
         for column in (self.table.columns[index] for index in self.having("time")):
             relations = Relations("time", times=times_of(column), when=column.text)
         for column in (self.table.columns[index] for index in self.having("group")):
-            groups = joined(column.codes, self.copies)
+            groups = joined(filled_down(column).codes, self.copies)
             relations = replace(relations, kind="group", groups=groups, nouns=group_nouns(column))
         return relations
 

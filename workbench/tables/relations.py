@@ -1,6 +1,7 @@
 """Guesses at the column that says which rows belong together, and the one that orders them in time."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,11 +10,13 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.tables.column import Column
-from workbench.tables.dates import dates_in, holds_dates
+from workbench.tables.dates import holds_dates
 from workbench.tables.dependence import explained_by_groups, ranks, unordered
 from workbench.tables.kinds import mostly_numbers, name_words, names_classes, numbered, whole
-from workbench.tables.roles import Guess, plain_role
+from workbench.tables.repeats import constant_within, filled_down
+from workbench.tables.roles import Guess, Role, plain_role
 from workbench.tables.table import Table
+from workbench.tables.times import matters_beside, time_columns
 
 _UNIT = (
     "patient|subject|subj|participant|respondent|volunteer|person|individual|user|customer|client|student|pupil"
@@ -38,13 +41,9 @@ _OCCASION = re.compile(
     r"|rep|repeat|replicate|dose|conc|t)( .*)?|timepoint|timestamp"
 )
 _CALENDAR = re.compile(r".*(time|year|yr|month|mnth|week|day|hour|hr|minute|quarter|season|date).*")
-_NO_ORDER = re.compile(
-    r".*(birth(?!s)|born|\bdob\b|\bbday|geburt|naissance|nacimiento|出生|生日|expir|\bdue\b).*"
-)
-_SIDE_DATE = re.compile(r".*\b(end|last|updated?|modified|closed?|death|discharge|hired?|joined|built)\b.*")
 _MOST_COLUMNS = 100  # that are compared with one another
 _SAMPLED_ROWS = 20_000
-_FEWEST = 5  # groups, or times
+_FEWEST = 5  # groups
 
 
 class Suspects(NamedTuple):
@@ -61,13 +60,11 @@ _SUSPECTS: WeakKeyDictionary[Table, Suspects] = WeakKeyDictionary()
 def suspects(table: Table) -> Suspects:
     """From the table alone, whatever roles its columns have."""
     if table not in _SUSPECTS:
-        columns = dict(enumerate(table.columns))
-        times = [j for j, column in columns.items() if _orders_rows(column)]
-        times.sort(key=lambda j: _time_rank(columns[j]))
+        columns, times = dict(enumerate(map(filled_down, table.columns))), time_columns(table)
         codes = {j: each for j, each in columns.items() if j not in times and _repeats(each)}
-        sure = [j for j in codes if _is_repeated_id(table, j)]
+        sure = [j for j in codes if _is_repeated_id(table, j, codes[j])]
         sure.sort(key=lambda j: (not re.search(_UNIT, name_words(columns[j])), columns[j].distinct))
-        maybe = [j for j in codes if j not in sure and j < _MOST_COLUMNS and _may_group(table, columns[j])]
+        maybe = [j for j in codes if j not in sure and j < _MOST_COLUMNS and _may_group(table, j, codes[j])]
         maybe.sort(key=lambda j: -columns[j].distinct)
         _SUSPECTS[table] = Suspects(tuple(sure), tuple(maybe), tuple(times))
     return _SUSPECTS[table]
@@ -79,67 +76,42 @@ def with_relations(table: Table, guess: Guess) -> tuple[Guess, int | None]:
     free = [j for j, role in enumerate(roles) if role in ("input", "ignored")]
     if roles.count("input") == 1:  # without which there would be nothing to learn from
         free = [j for j in free if roles[j] == "ignored" or j in suspects(table).times]
-    group, maybe, time = (next((j for j in found if j in free), None) for found in suspects(table))
+    group, maybe = (next((j for j in found if j in free), None) for found in suspects(table)[:2])
     if group is not None:
         roles[group] = "group"
         reasons[group] = "It is an ID that repeats, so its rows stay together, and it is no input."
-    if time is not None and group is not None and not follow_one_another(columns[group], columns[time]):
-        time = None
-    if time is not None and "hard" not in roles and not columns[time].declared_role:
+        if filled_down(columns[group]) is not columns[group]:
+            reasons[group] += " A blank cell belongs to the ID above it."
+    if (time := guess_time(table, roles, guess.candidates)) is not None:
         roles[time], reasons[time] = "time", "The latest rows are held out."
     return replace(guess, roles=tuple(roles), reasons=reasons), maybe if group is None else None
+
+
+def guess_time(table: Table, roles: Sequence[Role], candidates: Sequence[int]) -> int | None:
+    """The time that goes with these roles, and with any of the `candidates` for the target."""
+    columns = table.columns
+    time = next((j for j in suspects(table).times if roles[j] in ("input", "ignored", "time")), None)
+    if time is None or "hard" in roles or columns[time].declared_role:
+        return None
+    if "group" not in roles:
+        return time
+    targets = [each for j, each in enumerate(columns) if roles[j] == "target" or j in candidates]
+    groups = filled_down(columns[roles.index("group")]).codes
+    return time if matters_beside(groups, columns[time], targets) else None
 
 
 def group_nouns(column: Column) -> tuple[str, str]:
     """What one of its groups is called, and several: patient and patients for PatientID."""
     word = re.sub(rf"^id | ({_NUMBER})$|(?<=\w{{4}})id$", "", name_words(column))
-    if column.nameless or _ID.fullmatch(word):
+    word = {"subj": "subject", "usubj": "subject", "pat": "patient", "pt": "patient"}.get(word, word)
+    if column.nameless or _ID.fullmatch(word) or re.fullmatch(r"\wid", word):
         return "ID", "IDs"
     if not re.fullmatch(r"([a-z]+ )?[a-z]{2,}[^s\W\d]", word) or word == "who":
         return f"value of {column.name!r}", f"values of {column.name!r}"
-    irregular = {"person": "people", "child": "children", "mouse": "mice", "subj": "subjects"}
+    irregular = {"person": "people", "child": "children", "mouse": "mice"}
     return word, irregular.get(word) or re.sub(
         r"(?<=[^aeiou])y$", "ie", re.sub("(ch|sh|x)$", r"\1e", word)
     ) + "s"
-
-
-def times_of(column: Column) -> Array:
-    """Dates as days, numbers as they are, and other text, such as 2024-Q1, by its natural order."""
-    if holds_dates(column):
-        return dates_in(column).days
-    return column.numbers if mostly_numbers(column) else column.codes
-
-
-def follow_one_another(groups: Column, time: Column) -> bool:
-    """Whether groups are so brief that holding out the latest ones also holds out the latest rows."""
-    known = (groups.categories[1] >= 0) & ~np.isnan(times := times_of(time))
-    return bool(known.any()) and explained_by_groups(groups.categories[1][known], ranks(times[known])) > 0.95
-
-
-def may_order_rows(name: str) -> bool:
-    """Not so a date of birth."""
-    return not _NO_ORDER.fullmatch(name_words(Column(name, np.zeros(0))))
-
-
-def _orders_rows(column: Column) -> bool:
-    name = name_words(column)
-    if not may_order_rows(column.name) or 2 * column.missing >= len(column):
-        return False
-    if holds_dates(column):
-        return column.distinct >= _FEWEST and dates_in(column).form != "time"
-    if len(column.words) or not re.fullmatch("year|yr|jahr|年份?", name):
-        return False
-    low, high, steps = np.nanmin(column.numbers), np.nanmax(column.numbers), np.diff(column.numbers)
-    # A year by which the rows are not sorted is more often an attribute, as of a car.
-    years = 1000 < low < high < 2200 and (np.all(steps >= 0) or np.all(steps <= 0))
-    return bool(years) and column.distinct >= 2 * _FEWEST
-
-
-def _time_rank(column: Column) -> tuple[bool, ...]:
-    steps = np.diff(times_of(column))
-    unsorted = min(np.mean(steps < 0), np.mean(steps > 0)) > 0.05
-    side = bool(_SIDE_DATE.fullmatch(name_words(column)))
-    return not holds_dates(column), bool(unsorted), side, column.missing > 0
 
 
 def _repeats(column: Column) -> bool:
@@ -151,13 +123,15 @@ def _repeats(column: Column) -> bool:
     return 3 <= column.distinct < len(column) - column.missing and not holds_dates(column)
 
 
-def _is_repeated_id(table: Table, index: int) -> bool:
-    column = table.columns[index]
+def _is_repeated_id(table: Table, index: int, column: Column) -> bool:
     name, rows = name_words(column), len(column) - column.missing
     if column.nameless or not name:  # only long numbers in front show it
         is_id = index == 0 and plain_role(table, index) == "ignored"
         long = not len(column.words) and np.nanmin(column.numbers) >= 10_000
         return bool(index == 0 and long and column.distinct > 20 and (is_id or _even(column)))
+    merged = column is not table.columns[index]
+    if merged and re.fullmatch(f"{_UNIT}|{_CLUSTER}|{_LIVING}|{_ID.pattern}", name):
+        return True
     if _NUMBERED_UNIT.fullmatch(name) and not _OCCASION.fullmatch(name):
         return bool(re.search(_UNIT, name)) or column.distinct >= (_FEWEST if name.endswith("id") else 20)
     if re.fullmatch(_UNIT, name):  # a subject may be Maths
@@ -175,8 +149,8 @@ def _even(column: Column) -> bool:
     return bool(sizes.std() < 0.6 * sizes.mean())
 
 
-def _may_group(table: Table, column: Column) -> bool:
-    """By its name; or it is measured again on each occasion; or its rows are near copies of one another."""
+def _may_group(table: Table, index: int, column: Column) -> bool:
+    """By its name; or it fixes other columns; or it is measured on each occasion; or its rows are alike."""
     name = name_words(column)
     if 2 * column.distinct > len(column) - column.missing or _CALENDAR.fullmatch(name) or column.nameless:
         return False
@@ -185,12 +159,14 @@ def _may_group(table: Table, column: Column) -> bool:
     listed = _coded(column) and (len(column.words) or not 1 < np.nanmin(column.numbers) < 100)
     if named and column.distinct >= 8 and (listed or (re.fullmatch(_CLUSTER, name) and len(column.words))):
         return True
+    others = [each for j, each in enumerate(table.columns[:_MOST_COLUMNS]) if j != index]
+    if not _OCCASION.fullmatch(name) and _has_attributes(column, others):
+        return True
     serial = len(column.words) or column.padded or named or _serial(column)
     if _OCCASION.fullmatch(name) or not serial or column.distinct < _FEWEST:
         return False
     codes = column.categories[1]
     rows = np.flatnonzero((codes >= 0) & (codes <= column.distinct * _SAMPLED_ROWS / len(column)))
-    others = [each for each in table.columns[:_MOST_COLUMNS] if each is not column]
     occasions = (each for each in others if _OCCASION.fullmatch(name_words(each)))
     crossed = (_crossed(codes[rows], each.cells[rows]) for each in occasions)
     if (named or _coded(column)) and _even(column) and any(crossed):
@@ -200,6 +176,27 @@ def _may_group(table: Table, column: Column) -> bool:
         return False
     alike = np.median([explained_by_groups(codes[rows], ranks(each.numbers[rows])) for each in measured])
     return bool(alike > 0.8) and (len(column.words) > 0 or unordered(column, measured))
+
+
+def _has_attributes(column: Column, others: Sequence[Column]) -> bool:
+    """Whether each of many codes keeps its value in other columns, as a patient does a diagnosis."""
+    if column.distinct < (2 if _even(column) else 4) * _FEWEST:
+        return False
+    if len(column.words):
+        code = not mostly_numbers(column) and all(
+            re.fullmatch(r"[^\W\d].*\d.*|[-\w]{8,}\d[-\w]*", column.labels[j]) for j in column.words[:50]
+        )
+    else:
+        numbers = column.numbers[~np.isnan(column.numbers)]
+        long = 1000 <= numbers.min() > numbers.max() / 10 and np.mean(numbers % 10 == 0) < 0.5
+        years = 1500 < numbers.min() < numbers.max() < 2100
+        code = column.padded or bool(long and not years and (numbers.min() >= 100_000 or _even(column)))
+    if not code and (column.distinct < 20 or not (len(column.words) or (numbered(column) and _even(column)))):
+        return False
+    constant = constant_within(column.codes, [each.cells for each in others])
+    # A column with a value for each code may be just another name for it.
+    fixed = sum(each.distinct < column.distinct for each, same in zip(others, constant, strict=True) if same)
+    return not all(constant) and fixed >= (1 if code else 2)
 
 
 def _serial(column: Column) -> bool:

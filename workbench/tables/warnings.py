@@ -13,8 +13,11 @@ from workbench.source import class_sizes
 from workbench.tables.column import spell
 from workbench.tables.dependence import sampled
 from workbench.tables.features.outliers import describe_outliers
+from workbench.tables.kinds import whole
 from workbench.tables.leaks import leak
-from workbench.tables.relations import suspects
+from workbench.tables.relations import guess_time, suspects
+from workbench.tables.repeats import constant_within, filled_down
+from workbench.tables.times import is_series
 from workbench.text import counted, listed
 
 if TYPE_CHECKING:
@@ -71,6 +74,7 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     sample = sampled(rows if data.copies is None else rows[data.copies[rows] == rows], _SAMPLED_ROWS)
     inputs, y, constant = data.inputs, data.outcomes[sample], []
     leaks: dict[str, list[str]] = {}
+    ids: dict[str, str] = {}  # of those leaks, the ones with values enough to be an ID
     stand_ins: dict[float, list[str]] = {}
     for index in inputs + data.having("target"):
         progress("Checking the columns")
@@ -87,11 +91,18 @@ def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
             continue
         elif len(inputs) > 1 and (how := leak(values[sample], y, coded, bool(data.target.classes))):
             leaks.setdefault(how, []).append(name)
+            column = data.table.columns[index]
+            codes = (coded or whole(column)) and _FEW_GROUPS <= column.distinct <= len(column) / 2
+            if codes and "group" not in data.roles and constant_within(values, [data.outcomes])[0]:
+                ids[name] = column.name
     told: list[str] = [
         Message(
             f"{'Column' if len(names) == 1 else 'Each of'} {listed(names)} alone gives the answer away, "
-            f"{how}. If it is not known before the target is, the scores will be too good: ignore it.",
+            f"{how}. If it is not known before the target is, the scores will be too good: ignore it."
+            + " If it says whose row it is, make it the group."
+            * any(name in ids for name in names),
             Option("ignore"),
+            *[Option("group", ids[name]) for name in names if name in ids][:1],
         )
         for how, names in leaks.items()
     ]
@@ -130,15 +141,20 @@ def _about_splits(data: Dataset, rows: Array) -> list[str]:
         )
         if shared := _shared(first, data.test):
             told.append(f"{counted(shared, 'test row is', 'test rows are')} also among the training rows.")
+    if data.subjects is not None and data.test is None:
+        told.append(
+            f"Rows repeat their {listed([repr(names[j]) for j in data.subjects[0]])} and their target, as "
+            "those of one subject would. Such rows are trained on or held out together."
+        )
     for index in data.having("group"):
-        if shared := _shared(data.values(index), data.test):
+        column, nouns = filled_down(data.table.columns[index]), data.relations.nouns
+        if shared := _shared(column.codes, data.test):
             told.append(
                 f"{counted(shared, 'test row has', 'test rows have')} the same {names[index]!r} as a "
                 "training row, so the score does not show how it does on new ones."
             )
         if data.hard is not None:
             continue
-        column, nouns = data.table.columns[index], data.relations.nouns
         if column.distinct < _FEW_GROUPS:
             told.append(f"With only {counted(column.distinct, *nouns)}, a score on new ones is very rough.")
         if column.missing:
@@ -165,7 +181,30 @@ def _about_splits(data: Dataset, rows: Array) -> list[str]:
                 for index in indices[:1]
                 if data.roles[index] != "target" and data.hard is None
             ]
-    return told
+    return told + _about_order(data, rows)
+
+
+def _about_order(data: Dataset, rows: Array) -> list[str]:
+    if data.test is not None or data.hard is not None or "time" in data.roles:
+        return []
+    if "group" in data.roles:
+        if (time := guess_time(data.table, data.roles, ())) is None:
+            return []
+        name = data.table.names[time]
+        text = f"The held-out rows are not the latest by {name!r}, so the score says little about later ones."
+        return [Message(text, Option("time", name))]
+    rows = rows[:_SAMPLED_ROWS]
+    inputs = [data.values(j)[rows] for j in data.inputs[:100] if data.kinds[j] == "numeric"]
+    if suspects(data.table).times or not is_series(inputs, data.outcomes[rows], len(data.target.classes)):
+        return []
+    return [
+        Message(
+            "Each row is much like the one before it, yet rows are held out at random, so the score may be "
+            "far too good. Add a column that says when each was measured, or on what, as the time or group.",
+            Option("time"),
+            Option("group"),
+        )
+    ]
 
 
 def _shared(groups: Array, test: Array | None) -> int:

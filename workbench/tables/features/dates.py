@@ -12,7 +12,7 @@ from workbench.model.table_ops import append_differences, append_waves, append_w
 from workbench.source import Samples
 from workbench.tables.features.date_parts import Parts, choose_parts
 from workbench.tables.features.derived import Derived
-from workbench.tables.relations import may_order_rows
+from workbench.tables.times import may_order_rows
 
 _MOST_CHECKED = 6  # date columns; any more are only numbers of days
 _IN_STEP = 0.9  # a date that has this correlation with the rows' time moves on with it
