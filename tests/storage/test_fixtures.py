@@ -43,3 +43,13 @@ def test_a_project(version, tmp_path):
 
     save_project(project, tmp_path / "again.ewp")
     np.testing.assert_equal(project_content(load_project(tmp_path / "again.ewp")), project_content(project))
+
+
+@pytest.mark.parametrize("version", range(2, PROJECT.version + 1))
+def test_a_project_with_dates_two_targets_and_a_lineage(version):
+    path = FIXTURES / f"targets-{version}{PROJECT.suffix}"
+    facts, (run,) = json.loads(path.with_suffix(".json").read_text()), load_project(path).runs
+    np.testing.assert_allclose(run.model.predict_interval(facts["rows"])[:, 0], facts["bounds"], rtol=1e-6)
+    assert run.model.predict(facts["rows"])[:, 1].tolist() == facts["labels"]
+    assert run.model.parts[1].threshold.probability == facts["threshold"]
+    assert "What has been winning" in run.summary
