@@ -63,6 +63,27 @@ def table_models(folder):
                 yield f"{method.key}-{preset}-{target}", trained(data, method, preset), rows
 
 
+def dated_models(folder):
+    """With a trend, a weekday, a time of day, and the days from one date to another."""
+    rng, path = np.random.default_rng(0), folder / "dated.csv"
+    hours = np.arange(400) * 7
+    placed = np.datetime64("2024-01-01T00:00") + hours * 60
+    wait = rng.integers(1, 30, len(hours))
+    load = hours / 200 + 8 * (hours // 24 % 7 >= 5) + 4 * np.sin(hours * np.pi / 12) + wait / 3
+    dates = {"placed": placed, "due": placed + wait * 24 * 60}
+    cells = np.c_[placed.astype(str), dates["due"].astype(str), load + rng.normal(size=len(hours))]
+    np.savetxt(path, cells, "%s", ",", header="placed,due,load", comments="")
+    later = {name: each[::9] + 90 * 24 * 60 for name, each in dates.items()}
+    yield "dates", trained(workbench.read(path, target="load"), QUICK, "default"), later
+
+
+def as_column(cells):
+    """ONNX takes a date as the days since 1970."""
+    if cells.dtype.kind == "M":
+        cells = (cells - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    return cells[:, None]
+
+
 def picture_models(pretrained):
     kinds = {preset: {"preset": preset} for preset in PRESETS}
     kinds |= {"hog": {"discriminant": False}, "pretrained": {"pretrained": pretrained}}
@@ -80,7 +101,7 @@ def write(model, rows, path):
     """The export, and beside it the rows and the model's answers for them."""
     workbench.save(model, path.with_suffix(".onnx"))
     pictures = bool(model.schema.picture)
-    feed = {"pixels": rows} if pictures else {name: cells[:, None] for name, cells in rows.items()}
+    feed = {"pixels": rows} if pictures else {name: as_column(cells) for name, cells in rows.items()}
     arrays = {f"input {name}": cells for name, cells in feed.items()}
     predicted = arrays["output prediction"] = model.predict(rows)
     if len(model.classes_):
@@ -88,6 +109,8 @@ def write(model, rows, path):
         tolerance = 1e-4 if pictures else 1e-6  # the pretrained step is computed in float32
     else:
         tolerance = 1e-6 * predicted.std()
+        if model.interval:
+            arrays["output low"], arrays["output high"] = model.predict_interval(rows).T
     np.savez(path.with_suffix(".npz"), tolerance=tolerance, **arrays)
 
 
@@ -98,7 +121,7 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder, unused = Path(scratch), set(OPS)
-        for models in (table_models(folder), picture_models(args.pretrained)):
+        for models in (table_models(folder), dated_models(folder), picture_models(args.pretrained)):
             for name, model, rows in models:
                 write(model, rows, folder / name)
                 for part in (model, *model.ensemble.stacks):
