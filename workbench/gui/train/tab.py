@@ -14,7 +14,18 @@ from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.gui.train.fit_view import FitView
 from workbench.gui.train.population_view import PopulationView
-from workbench.gui.widgets import Counter, Placeholder, View, button, column, named, panel, row, stacked
+from workbench.gui.widgets import (
+    Counter,
+    Placeholder,
+    View,
+    button,
+    column,
+    named,
+    panel,
+    row,
+    set_tab_visible,
+    stacked,
+)
 from workbench.project.result import position
 from workbench.project.run import Run
 
@@ -152,8 +163,7 @@ class TrainTab(View):
         wanted = (detail,) if detail is not None and detail.title == usual.title else (detail, usual)
         suited = [view in wanted and view.suits(frame) for view in self._other_views]
         for index, shown in enumerate(suited):
-            if self._others.isTabVisible(index) != shown:
-                self._others.setTabVisible(index, shown)
+            set_tab_visible(self._others, index, shown)
         if any(suited) and not suited[self._others.currentIndex()]:
             self._others.setCurrentIndex(suited.index(True))
         self._others.tabBar().setVisible(sum(suited) > 1)
