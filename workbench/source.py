@@ -169,9 +169,6 @@ class Source(Protocol):
     def files(self) -> list[str]:
         """Those that it was read from."""
 
-    def stored(self, shared: list[Any]) -> dict[str, Any]:
-        """Its entry in a project file. What several versions of it have in common goes into `shared`."""
-
 
 def class_sizes(data: Source, classes: Sequence[Label]) -> dict[Label, int]:
     sizes = np.bincount(data.outcomes[~np.isnan(data.outcomes)].astype(int), minlength=len(classes))

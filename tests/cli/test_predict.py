@@ -10,8 +10,8 @@ from python_calamine import load_workbook
 from workbench.data.opening import Request, open_data, reopen, request_for
 from workbench.evaluation.prediction import predict, raw_matrix
 from workbench.storage.model_file import model_content, model_from
-from workbench.tables.dataset import Dataset
 from workbench.tables.matching.new_rows import read_new_rows, typed_row
+from workbench.tables.packing import pack, unpack
 from workbench.tables.reading import delimited
 from workbench.tables.reading.options import ReadOptions
 from workbench.tables.reading.reader import Pasted
@@ -131,9 +131,9 @@ def test_a_model_of_the_first_release_reads_as_it_did(model_of, header, names):
 
 
 def test_so_does_its_project(shares):
-    values, arrays = open_data(Request([shares[0]], ReadOptions(rules="0.1"))).pack()
+    values, arrays = pack(open_data(Request([shares[0]], ReadOptions(rules="0.1"))))
     del values["table"]["rules"], values["origin"]["request"]["options"]["rules"]
-    data = Dataset.unpack(values, arrays)
+    data = unpack(values, arrays)
     assert reopen(data, request_for(data)).table.columns[0].numbers.tolist() == [7, 68, 100]
     assert data.schema(np.arange(3)).rules == "0.1"
     assert inputs(data.schema(np.arange(3)), shares[0]) == ([[7], [68], [100]], [])

@@ -18,8 +18,8 @@ from workbench.methods.hard_soft.picking import inside
 from workbench.progress import silent
 from workbench.project.project import Project
 from workbench.storage.project_file import load_project, save_project
-from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import add_sample, join_files, mark, remove_rows
+from workbench.tables.packing import pack, unpack
 
 
 def opened(path, **request):
@@ -71,7 +71,7 @@ def test_rows_that_cannot_be_replaced_are_not_doubled(with_hard_file, tmp_path):
     with pytest.raises(DataError, match="has those rows already"):
         join_files(data, [tmp_path / "soft.csv"])
     with pytest.raises(DataError, match="does not say which"):
-        join_files(Dataset.unpack(*data.pack()), [tmp_path / "hard.csv"])
+        join_files(unpack(*pack(data)), [tmp_path / "hard.csv"])
 
 
 def test_a_hard_file_that_lacks_an_input_is_refused(with_hard_file):

@@ -11,7 +11,7 @@ from workbench.data.opening import open_data, request_for
 from workbench.errors import DataError, Option, options_of
 from workbench.evaluation.splits import Holdout, hold_out
 from workbench.tables.copies import find_copies
-from workbench.tables.dataset import Dataset
+from workbench.tables.packing import pack, unpack
 
 N = 240
 RNG = np.random.default_rng(0)
@@ -123,7 +123,7 @@ def test_one_of_two_groups_with_a_rare_class_is_held_out(table, rare):
 def test_repeated_measures_are_asked_about_and_the_answer_is_kept(table):
     data = workbench.read(path := table(**GROWTH), kinds={"Chick": "categorical"})
     assert options_of(data.obstacle) == (Option("group", "Chick"), Option("group", "none"))
-    assert Dataset.unpack(*data.pack()).obstacle == open_data(request_for(data)).obstacle == data.obstacle
+    assert unpack(*pack(data)).obstacle == open_data(request_for(data)).obstacle == data.obstacle
     for answer, role in (("Chick", "group"), ("none", "input")):
         again = open_data(request_for(workbench.read(path, group=answer)))
         assert (again.roles[1], again.obstacle) == (role, "")

@@ -7,7 +7,7 @@ import pytest
 
 from workbench.cli.output import with_flags
 from workbench.errors import DataError, Option
-from workbench.tables.dataset import Dataset
+from workbench.tables.packing import pack, unpack
 from workbench.tables.warnings import table_warnings
 
 N = 60
@@ -140,8 +140,8 @@ def test_a_schema_knows_only_its_own_rows(made):
 def test_packing_loses_nothing(made, values):
     data = made(id=np.arange(N), a=np.where(A > 1, "?", A), k=LABELS)
     for each in (data, data.with_hard_flags(A > 0)):
-        content, arrays = each.pack()
-        again = Dataset.unpack(json.loads(json.dumps(content)), arrays)
+        content, arrays = pack(each)
+        again = unpack(json.loads(json.dumps(content)), arrays)
         assert (values(again), again.roles, again.origin) == (values(each), each.roles, each.origin)
         assert again.edited == (each is not data)
 

@@ -9,6 +9,7 @@ import pytest
 from workbench.cli.main import run_command
 from workbench.errors import Option
 from workbench.tables.dataset import Dataset
+from workbench.tables.packing import pack, unpack
 from workbench.tables.table import Column, Table
 
 N = 200
@@ -85,8 +86,8 @@ def test_the_target_does_not_move_unasked_from_an_empty_column(columns):
     (empty,) = data.having("ignored")
     assert f"{data.table.names[empty]!r} has no values" in data.obstacle
     assert [data.table.names[index] for index in data.candidates] == ["height"]
-    content, arrays = data.pack()
-    assert Dataset.unpack(json.loads(json.dumps(content)), arrays).obstacle == data.obstacle
+    content, arrays = pack(data)
+    assert unpack(json.loads(json.dumps(content)), arrays).obstacle == data.obstacle
 
 
 @pytest.mark.parametrize(

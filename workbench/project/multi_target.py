@@ -109,7 +109,7 @@ def again(run: AnyRun, number: int) -> AnyRun:
     """A run that has yet to be trained, and will give the same model."""
     data, first = run.data, run.parts[0]
     of_0_1 = first.status != "running" and first.scored_model is not None and not first.scored_model.card
-    if of_0_1 and isinstance(data, Dataset) and data.copies is not None:
+    if of_0_1 and isinstance(data, Dataset) and data.relations.copies is not None:
         run = replace(first, data=replace(data, parts_copies=True))
     parts = [
         Run(part.data, part.recipe, run.repeated_holdout, number, part.stopped_at, decision=part.decision)

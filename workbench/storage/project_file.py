@@ -1,7 +1,6 @@
 """The project file (.ewp): data, settings, runs with their curves and models, and comparisons."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -17,7 +16,6 @@ from workbench.evaluation.splits import Holdout, Split
 from workbench.methods.plug_ins import StoredSettings, stand_in
 from workbench.methods.registry import BASELINES, METHODS, method_for
 from workbench.params import Settings
-from workbench.pictures.folder import images_from_json
 from workbench.progress import Progress, silent
 from workbench.project.deciding import NOT_KEPT
 from workbench.project.multi_target import AnyRun, assembled
@@ -26,8 +24,7 @@ from workbench.project.run import Run, Status
 from workbench.source import Source
 from workbench.storage import container
 from workbench.storage.model_file import model_content, model_from, whole_content, whole_from
-from workbench.tables.column_kinds import COLUMN_KINDS
-from workbench.tables.dataset import ROLES, Dataset
+from workbench.storage.sources import source_content, sources_from
 
 S = TypeVar("S", bound=Settings)
 
@@ -66,7 +63,7 @@ def project_content(project: Project) -> dict[str, Any]:
     sources = [data for data in dict.fromkeys([current, *(run.data for run in runs)]) if data is not None]
     tables: list[Any] = []
     return {
-        "sources": [data.stored(tables) for data in sources],
+        "sources": [source_content(data, tables) for data in sources],
         "tables": tables,
         "data": None if current is None else sources.index(current),
         "recipe": _recipe_content(project.recipe),
@@ -80,18 +77,7 @@ def project_content(project: Project) -> dict[str, Any]:
 
 
 def project_from(content: dict[str, Any], path: Path | None, progress: Progress) -> Project:
-    cuts: dict[Any, Any] = {}  # so that versions of one image set share their pixels
-    sources: list[Source] = []
-    for item in content["sources"]:
-        progress("Opening the project")
-        if "images" in item:
-            sources.append(images_from_json(item["images"], progress, path and path.parent, cuts))
-        else:
-            table = content["tables"][item["dataset"]["table"]]
-            earlier = zip(sources, content["sources"], strict=False)
-            twins = (old.table for old, was in earlier if isinstance(old, Dataset) and _same_table(was, item))
-            data = Dataset.unpack(item["dataset"] | {"table": table}, item["arrays"], next(twins, None))
-            sources.append(_checked(replace(data, hard_files=dict(item.get("hard_files", ())))))
+    sources = sources_from(content, path, progress)
     try:
         runs = [_whole_from(item, sources[item["data"]], progress) for item in content["runs"]]
         selected = content["selected"]
@@ -107,32 +93,6 @@ def project_from(content: dict[str, Any], path: Path | None, progress: Progress)
         )
     except SettingError as error:
         raise FileError(f"It is damaged or from a newer release. {error}") from error
-
-
-def _same_table(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    """Whether two stored versions of the data had one table, which they then share again."""
-    first, second = one["arrays"], other["arrays"]
-    return (
-        one["dataset"]["table"] == other["dataset"]["table"]
-        and first.keys() == second.keys()
-        and all(np.array_equal(first[key], second[key], equal_nan=True) for key in first)
-    )
-
-
-def _checked(data: Dataset) -> Dataset:
-    """Parts that do not fit together are refused here, not in the middle of drawing a window."""
-    columns = data.table.columns
-    masks = [mask for mask in (data.hard_flags, data.test, *data.hard_files.values()) if mask is not None]
-    if any(mask.dtype != bool for mask in masks):
-        raise ValueError("the flags of its rows are not true or false")
-    if any(array.shape != (len(data),) for array in (*(column.cells for column in columns), *masks)):
-        raise ValueError("the columns of its table differ in length")
-    for column, role, kind in zip(columns, data.roles, data.kinds, strict=True):
-        _ = column.numbers  # fails on a cell that has no label
-        texts = all(isinstance(text, str) for text in (column.name, *column.labels))
-        if not (texts and role in ROLES and kind in COLUMN_KINDS):
-            raise ValueError(f"the column {column.name!r} is inconsistent")
-    return data
 
 
 def _whole_content(run: AnyRun) -> dict[str, Any]:

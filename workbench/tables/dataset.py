@@ -14,19 +14,16 @@ from workbench.model.multi_target import merged
 from workbench.model.schema import Kind, Schema, Target
 from workbench.params import Settings
 from workbench.progress import Progress, silent
-from workbench.source import Budget, Outlier, Relations, Samples, Source
+from workbench.source import Budget, Outlier, Samples, Source
 from workbench.tables.column_kinds import COLUMN_KINDS
-from workbench.tables.copies import find_copies, joined
 from workbench.tables.features.outliers import find_outliers, renumbered
 from workbench.tables.limits import MAX_CATEGORIES
-from workbench.tables.relations import group_nouns, suspects, with_relations
-from workbench.tables.repeats import filled_down, find_subjects
+from workbench.tables.relations import TableRelations, group_nouns, relations_of, with_relations
 from workbench.tables.request import Origin, Request
 from workbench.tables.roles import HARD_WORDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in, plain_role
 from workbench.tables.samples import TableSamples
 from workbench.tables.table import Column, Table
 from workbench.tables.targets import UNCLEAR, choose_target, numbered_targets
-from workbench.tables.times import times_of
 from workbench.tables.warnings import outlier_warnings, table_warnings
 from workbench.text import counted, listed
 
@@ -273,31 +270,8 @@ class Dataset:
         return np.asarray(flags[codes])
 
     @cached_property
-    def copies(self) -> Array | None:
-        """Per row, the first that it copies in every column used, or else itself."""
-        if self.parts_copies:
-            return None
-        return find_copies([self.values(index) for index in self.inputs], self.outcomes)
-
-    @cached_property
-    def subjects(self) -> tuple[list[int], Array] | None:
-        """Where there is no group: the inputs that repeat together as a subject's would, and each row's."""
-        if self.parts_copies or self.hard is not None or {"group", "time"} & set(self.roles):
-            return None
-        if any(suspects(self.table)[:2]):  # a group was on offer, and was declined
-            return None
-        return find_subjects({index: self.values(index) for index in self.inputs[:100]}, self.outcomes)
-
-    @cached_property
-    def relations(self) -> Relations:
-        together = self.copies if self.subjects is None else joined(self.subjects[1], self.copies)
-        relations = Relations(groups=None if "time" in self.roles else together)
-        for column in (self.table.columns[index] for index in self.having("time")):
-            relations = Relations("time", times=times_of(column), when=column.text)
-        for column in (self.table.columns[index] for index in self.having("group")):
-            groups = joined(filled_down(column).codes, self.copies)
-            relations = replace(relations, kind="group", groups=groups, nouns=group_nouns(column))
-        return relations
+    def relations(self) -> TableRelations:
+        return relations_of(self)
 
     def schema(self, rows: Array) -> Schema:
         target, table = self.target, self.table
@@ -367,48 +341,3 @@ class Dataset:
         request = self.origin.request if self.origin else Request()
         paths = (*request.paths, request.test, request.hard_file, *self.hard_files)
         return [str(path) for path in paths if path]
-
-    def stored(self, shared: list[Any]) -> dict[str, Any]:
-        values, arrays = self.pack()
-        if values["table"] not in shared:
-            shared.append(values["table"])
-        values["table"] = shared.index(values["table"])
-        return {"dataset": values, "arrays": arrays, "hard_files": list(self.hard_files.items())}
-
-    def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        """JSON values and arrays, from which `unpack` makes the same dataset."""
-        table, arrays = self.table.pack()
-        masks = {"marks": self.hard_flags, "test": self.test}
-        arrays |= {key: mask for key, mask in masks.items() if mask is not None}
-        return {
-            "table": table,
-            "roles": list(self.roles),
-            "kinds": list(self.kinds),
-            "reasons": [list(item) for item in self.reasons.items()],
-            "candidates": list(self.candidates),
-            "doubt": self.doubt,
-            "maybe_group": self.maybe_group,
-            "parts_copies": self.parts_copies,
-            "origin": self.origin and self.origin.as_json(),
-            "edited": self.edited,
-        }, arrays
-
-    @classmethod
-    def unpack(
-        cls, values: Mapping[str, Any], arrays: Mapping[str, Array], table: Table | None = None
-    ) -> "Dataset":
-        """`table` is its own, if that has been unpacked already."""
-        data = cls(
-            Table.unpack(values["table"], arrays) if table is None else table,
-            tuple(values["roles"]),
-            tuple(values["kinds"]),
-            arrays.get("marks"),
-            arrays.get("test"),
-            dict(values["reasons"]),
-            tuple(values["candidates"]),
-            str(values.get("doubt", "")),
-            Origin.from_json(values["origin"]) if values["origin"] else None,
-            maybe_group=values.get("maybe_group"),
-            parts_copies=bool(values.get("parts_copies")),
-        )
-        return data if values["edited"] or data.origin is None else data.opened_by(data.origin)

@@ -1,22 +1,29 @@
-"""Guesses at the column that says which rows belong together, and the one that orders them in time."""
+"""Which rows of a table belong together, and their order in time: by a column, or by the cells alone."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.source import Relations
 from workbench.tables.column import Column
+from workbench.tables.copies import find_copies, joined
 from workbench.tables.dates import holds_dates
 from workbench.tables.dependence import explained_by_groups, ranks, unordered
 from workbench.tables.kinds import mostly_numbers, name_words, names_classes, numbered, whole
-from workbench.tables.repeats import constant_within, filled_down
+from workbench.tables.repeats import constant_within, filled_down, find_subjects
 from workbench.tables.roles import Guess, Role, plain_role
 from workbench.tables.table import Table
-from workbench.tables.times import matters_beside, time_columns
+from workbench.tables.times import matters_beside, time_columns, times_of
+
+if TYPE_CHECKING:
+    from workbench.tables.dataset import Dataset
 
 _UNIT = (
     "patient|subject|subj|participant|respondent|volunteer|person|individual|user|customer|client|student|pupil"
@@ -44,6 +51,29 @@ _CALENDAR = re.compile(r".*(time|year|yr|month|mnth|week|day|hour|hr|minute|quar
 _MOST_COLUMNS = 100  # that are compared with one another
 _SAMPLED_ROWS = 20_000
 _FEWEST = 5  # groups
+
+
+@dataclass(frozen=True, eq=False)
+class TableRelations(Relations):
+    copies: Array | None = None  # per row, the first that it copies in every column used, or else itself
+    repeating: Sequence[int] = ()  # where there is no group: the inputs that repeat as a subject's would
+
+
+def relations_of(data: Dataset) -> TableRelations:
+    inputs, y = {index: data.values(index) for index in data.inputs}, data.outcomes
+    copies = None if data.parts_copies else find_copies(list(inputs.values()), y)
+    relations = TableRelations(groups=copies, copies=copies)
+    for column in (data.table.columns[index] for index in data.having("time")):
+        relations = TableRelations("time", times=times_of(column), when=column.text, copies=copies)
+    for column in (data.table.columns[index] for index in data.having("group")):
+        groups = joined(filled_down(column).codes, copies)
+        relations = replace(relations, kind="group", groups=groups, nouns=group_nouns(column))
+    if relations.kind != "random" or data.parts_copies or data.hard is not None:
+        return relations
+    declined = any(suspects(data.table)[:2])  # a group was on offer
+    if not declined and (found := find_subjects({j: inputs[j] for j in data.inputs[:_MOST_COLUMNS]}, y)):
+        return replace(relations, groups=joined(found[1], copies), repeating=found[0])
+    return relations
 
 
 class Suspects(NamedTuple):

@@ -71,7 +71,8 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
 
 def _about_columns(data: Dataset, rows: Array, progress: Progress) -> list[str]:
     # Shuffled, so that rows with equal values are not left in an order that follows the target.
-    sample = sampled(rows if data.copies is None else rows[data.copies[rows] == rows], _SAMPLED_ROWS)
+    first = data.relations.copies
+    sample = sampled(rows if first is None else rows[first[rows] == rows], _SAMPLED_ROWS)
     inputs, y, constant = data.inputs, data.outcomes[sample], []
     leaks: dict[str, list[str]] = {}
     ids: dict[str, str] = {}  # of those leaks, the ones with values enough to be an ID
@@ -133,7 +134,7 @@ def _stand_in(values: Array) -> float:
 def _about_splits(data: Dataset, rows: Array) -> list[str]:
     told: list[str] = []
     found, names = suspects(data.table), data.table.names
-    if (first := data.copies) is not None and len(copies := rows[first[rows] != rows]):
+    if (first := data.relations.copies) is not None and len(copies := rows[first[rows] != rows]):
         told.append(
             f"{counted(len(copies), 'row duplicates', 'rows duplicate')} an earlier one in every column used "
             f"(row {copies[0] + 1} is row {first[copies[0]] + 1} again). "
@@ -141,9 +142,9 @@ def _about_splits(data: Dataset, rows: Array) -> list[str]:
         )
         if shared := _shared(first, data.test):
             told.append(f"{counted(shared, 'test row is', 'test rows are')} also among the training rows.")
-    if data.subjects is not None and data.test is None:
+    if (repeating := data.relations.repeating) and data.test is None:
         told.append(
-            f"Rows repeat their {listed([repr(names[j]) for j in data.subjects[0]])} and their target, as "
+            f"Rows repeat their {listed([repr(names[j]) for j in repeating])} and their target, as "
             "those of one subject would. Such rows are trained on or held out together."
         )
     for index in data.having("group"):
