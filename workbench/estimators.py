@@ -30,12 +30,14 @@ from workbench.tables.copies import find_copies, joined
 from workbench.tables.frames import (
     check_cells,
     describe_input,
+    fidelity_of,
     frame_columns,
     group_codes,
     is_frame,
     several_targets,
     target_cells,
 )
+from workbench.tables.levels import HARD, level_names, several_levels
 from workbench.tables.samples import TableSamples
 from workbench.tables.table import generated_name
 
@@ -306,13 +308,15 @@ class HardSoftRegressor(_Regressor, method="hard-soft"):
     """Regression learnt in two passes, from many biased (soft) samples and a few true (hard) ones."""
 
     def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
-        """`hard` is true or 1 for each hard row. Without it, all rows count alike, and there is one pass."""
-        if self._fit_each(X, y, hard=hard, groups=groups):
+        """`hard` is true for each hard row, or its level of fidelity, such as 0, 1, 2 or "measured".
+
+        Without it, all rows count alike, and there is one pass.
+        """
+        levels = None if hard is None else fidelity_of(hard, len(np.asarray(y)))
+        # By name, so that no level moves up for a target that the hard rows lack.
+        if self._fit_each(X, y, hard=None if levels is None else level_names(levels), groups=groups):
             return self
         samples = self._samples(X, y, groups)
-        if hard is not None:
-            flags = np.asarray(hard).reshape(-1)
-            if len(flags) != len(samples.y) or not np.isin(flags, (0, 1)).all():
-                raise DataError(f"hard must be true or false (1 or 0) for each of the {len(samples.y)} rows.")
-            samples = replace(samples, hard=flags.astype(bool))
+        if levels is not None:
+            samples = replace(samples, hard=levels == HARD, levels=several_levels(levels))
         return self._train(samples)

@@ -1,7 +1,8 @@
 """What the window does, as functions: read data, train a run, repeat a stored one, and save its model."""
 
+import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from workbench.atomic import PathLike
@@ -52,11 +53,13 @@ def read(
     kinds: Mapping[str, Kind] | None = None,
     test: PathLike | None = None,
     hard_file: PathLike | None = None,
+    level_files: Sequence[PathLike] = (),
     **options: Value,
 ) -> Source:
     """Table files, stacked, or an example. Columns go by name or by number from 1; the rest is guessed.
 
     `target` may list several columns. `group` and `time` also take "none".
+    `hard` may go on with labels by rising fidelity, as in "source=mesh,rig,field". The last is the hard one.
     `options` say how to read: sheet, encoding, separator, decimal, header, skip, missing and so on.
     """
     targets = target if isinstance(target, Iterable) and not isinstance(target, str) else [target]
@@ -71,6 +74,9 @@ def read(
         kinds={str(column): kind for column, kind in (kinds or {}).items()},
         test=str(test) if test else None,
         hard_file=str(hard_file) if hard_file else None,
+        level_files=[str(level_files)]
+        if isinstance(level_files, str | os.PathLike)
+        else [*map(str, level_files)],
     )
     return open_data(request)
 

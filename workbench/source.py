@@ -62,6 +62,7 @@ class Samples(ABC):
     hard: Array | None = None  # bool [n]
     groups: Array | None = None  # [n], as in `Relations`
     times: Array | None = None
+    levels: Array | None = None  # [n], as in `Source`
 
     @property
     def numeric(self) -> list[int]:
@@ -69,8 +70,8 @@ class Samples(ABC):
         return [index for index, item in enumerate(self.schema.inputs) if item.kind == "numeric"]
 
     def take(self, rows: Array) -> "Samples":
-        hard, groups, times = (_taken(each, rows) for each in (self.hard, self.groups, self.times))
-        return replace(self, x=self.x[rows], y=self.y[rows], hard=hard, groups=groups, times=times)
+        per_row: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **per_row)
 
     @abstractmethod
     def encode(self, rng: np.random.Generator, progress: Progress) -> Encoded:
@@ -119,6 +120,10 @@ class Source(Protocol):
     @property
     def hard(self) -> Array | None:
         """Bool per row, where samples are marked hard or soft."""
+
+    @property
+    def levels(self) -> Array | None:
+        """Per row, a number that rises with its fidelity, where the soft samples have several levels."""
 
     @property
     def test(self) -> Array | None:

@@ -127,7 +127,7 @@ def test_what_cannot_be_trained_on_says_why(made, columns, cause):
 
 def test_a_column_that_holds_no_marks_cannot_mark_hard_samples(made):
     with pytest.raises(DataError, match="cannot mark hard samples"):
-        made(a=A, k=LABELS, y=B).with_roles({"k": "hard"})
+        made(a=A, k=LABELS, y=B).with_roles({"a": "hard"})
 
 
 def test_a_schema_knows_only_its_own_rows(made):

@@ -28,7 +28,13 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
     columns.add_argument(
         "--target", action="append", default=[], metavar="COLUMN", help="a column to predict; may be repeated"
     )
-    columns.add_argument("--hard", default="", metavar="COLUMN", help="the column that marks hard samples")
+    columns.add_argument(
+        "--hard",
+        default="",
+        metavar="COLUMN[=LABELS]",
+        help="the column that marks hard samples or levels of fidelity; if need be with the hard label, "
+        "or with all labels by rising fidelity: source=mesh,rig,field",
+    )
     for flag, text in (
         ("--group", "rows with the same value here, such as a patient's, are held out together"),
         ("--time", "the rows that are latest by this column are held out"),
@@ -48,6 +54,13 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
     )
     files.add_argument("--test", metavar="FILE", help="the rows to hold out")
     files.add_argument("--hard-file", metavar="FILE", help="hard samples, where DATA has the soft ones")
+    files.add_argument(
+        "--level-file",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="soft samples of a higher fidelity than DATA's; may be repeated, by rising fidelity",
+    )
     add_read_options(parser)
     pictures = parser.add_argument_group("image folders")
     pictures.add_argument(
@@ -131,6 +144,7 @@ def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) ->
         roles=roles,
         kinds={name: kind for kind in COLUMN_KINDS for name in getattr(args, kind)},
         hard_file=args.hard_file,
+        level_files=args.level_file,
     )
     data = open_data(request, progress)
     if isinstance(data, ImageSet):

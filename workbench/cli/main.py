@@ -22,6 +22,7 @@ COMMANDS = {
     "compare": "compare methods on the same folds",
     "reproduce": "run a paper's experiment, beside its published figures",
 }
+_INSTEAD = {"hard_file": ", and a file of lower fidelity as --level-file"}
 
 
 class _Once(argparse.Action):
@@ -30,7 +31,8 @@ class _Once(argparse.Action):
     def __call__(self, parser: object, args: argparse.Namespace, values: Any, flag: object = None) -> None:
         first = vars(args).setdefault("given", {}).setdefault(self.dest, values)
         if first is not values and first != values:
-            raise argparse.ArgumentError(self, f"given twice, as {first} and as {values}. Give it once.")
+            advice = f"Give it once{_INSTEAD.get(self.dest, '')}."
+            raise argparse.ArgumentError(self, f"given twice, as {first} and as {values}. {advice}")
         setattr(args, self.dest, values)
 
 

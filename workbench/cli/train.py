@@ -86,7 +86,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_destination(args.out, [*args.data, *args.stack, args.test, args.hard_file])
+    check_destination(args.out, [*args.data, *args.stack, *args.level_file, args.test, args.hard_file])
     progress = ConsoleProgress()
     result = _stored(args) if format_of(args.data[0]) is PROJECT else _planned(args, progress)
     train_all(
@@ -129,7 +129,7 @@ def _planned(args: argparse.Namespace, progress: Progress) -> AnyRun:
     named = args.method and find_method(args.method)
     data = open_from(args, progress)
     # Hard flags that were asked for must not be ignored without a word.
-    marked = args.hard or args.hard_file
+    marked = args.hard or args.hard_file or args.level_file
     method = named or (FOR_HARD_SAMPLES if marked else unnamed_method(data, args.preset, typed))
     if args.preset and not args.features:
         data = with_preset(data, args.preset)

@@ -17,6 +17,7 @@ from workbench.source import Source
 from workbench.tables import uci
 from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import join_file
+from workbench.tables.levels import parsed, spelt
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
 from workbench.tables.relations import guess_time, suspects
@@ -35,7 +36,8 @@ def open_data(request: Request, progress: Progress = silent, found: Findings | N
     if isinstance(data, Dataset):
         return _arranged(data, request, found, progress)
     related = {request.group, request.time} - {"", NONE}
-    if request.target or request.hard or request.roles or request.kinds or request.hard_file or related:
+    marked = request.hard or request.hard_file or request.level_files
+    if request.target or request.roles or request.kinds or marked or related:
         raise DataError(f"{data.name} holds pictures, so it has no columns to choose.")
     return data
 
@@ -52,9 +54,11 @@ def reopen(data: Dataset, request: Request, progress: Progress = silent) -> Data
 
     group, time = (name * (name in {*names, NONE}) for name in (request.group, request.time))
     request = replace(request, roles=kept(request.roles), kinds=kept(request.kinds), group=group, time=time)
+    request = request if parsed(request.hard, data.table)[0] in names else replace(request, hard="")
     fresh = _arranged(fresh, request, found, progress)
     marked = data.hard_flags is not None and request.hard_file is None and "hard" not in fresh.roles
-    return fresh.with_hard_flags(data.hard_flags) if marked and len(fresh) == len(data) else fresh
+    same = data.fidelity if marked and len(fresh) == len(data) else None
+    return fresh if same is None else fresh.with_fidelity(same)
 
 
 def request_for(data: Dataset) -> Request | None:
@@ -63,16 +67,15 @@ def request_for(data: Dataset) -> Request | None:
         return None
     own = list(zip(data.table.columns, data.roles, data.kinds, data.origin.guessed, strict=False))
     found, names = suspects(data.table), data.table.names
+    apart = ["group", "time"] + ["hard"] * bool(data.level_order)
     no_group = NONE * bool((found.groups or found.maybe_groups) and data.maybe_group is None)
     return replace(
         data.origin.request,
         group=next((names[index] for index in data.having("group")), no_group),
         time=next((names[index] for index in data.having("time")), NONE * bool(found.times)),
         target="",
-        hard="",
-        roles={
-            column.name: role for column, role, _, guessed in own if role not in (guessed, "group", "time")
-        },
+        hard=next((spelt(names[j], data.level_order) for j in data.having("hard") if data.level_order), ""),
+        roles={column.name: role for column, role, _, guessed in own if role not in (guessed, *apart)},
         kinds={
             column.name: kind
             for index, (column, role, kind, _) in enumerate(own)
@@ -95,6 +98,7 @@ def _located(request: Request) -> Request:
         paths=tuple(map(locate, request.paths)),
         test=locate(request.test) if request.test else None,
         hard_file=locate(request.hard_file) if request.hard_file else None,
+        level_files=tuple(map(locate, request.level_files)),
     )
 
 
@@ -148,7 +152,8 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     origin = Origin(request, found, data.roles)
     roles: dict[int, Role] = {}
     targets = [request.target] if isinstance(request.target, str) else request.target
-    singles: list[tuple[str, Role]] = [(request.hard, "hard")]
+    hard, level_order = parsed(request.hard, data.table)
+    singles: list[tuple[str, Role]] = [(hard, "hard")]
     singles += [(target, "target") for target in targets]
     related: list[tuple[str, Role]] = [(request.group, "group"), (request.time, "time")]
     for key, role in related:
@@ -163,7 +168,7 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     # A group is left out of the inputs already, and a time is among them. Asking for that changes nothing.
     met = [(j, "ignored") for j in data.having("group")] * (not request.group)
     met += [(j, "input") for j in data.having("time")] * (not request.time)
-    data = data.with_roles({j: role for j, role in roles.items() if (j, role) not in met})
+    data = data.with_roles({j: role for j, role in roles.items() if (j, role) not in met}, level_order)
     data = data.with_kinds(request.kinds)
     if not request.time and "time" not in roles.values() and "group" in (*data.roles, *origin.guessed):
         time = guess_time(data.table, data.roles, data.candidates)  # for the group and target as chosen
@@ -171,8 +176,12 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
             data = data.without("time")
         elif "time" not in data.roles and roles.get(time) != "ignored":
             data = data.with_roles({time: "time"})
-    if request.hard_file:
+    files = [(Path(name), False) for name in request.level_files]
+    files += [(Path(request.hard_file), True)] if request.hard_file else []
+    for path, is_hard in files:
         if data.candidates:
             raise DataError(data.obstacle)
-        data = join_file(data, Path(request.hard_file), request, progress)
+        if str(path.resolve()) in data.hard_files:
+            raise DataError(f"{path.name} is given for two levels of fidelity.")
+        data = join_file(data, path, request, progress, is_hard)
     return data.opened_by(origin)

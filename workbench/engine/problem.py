@@ -67,6 +67,7 @@ class Problem:
     # Where curves are drawn: takes an ensemble from within the first generation, after that share of it.
     watch: Callable[[float, Ensemble, OutOfFold | None], None] | None = None
     earlier: Any = None  # the `detail` of a shorter run of just this, which a method may take work over from
+    levels: Array | None = None  # [n], rising with fidelity, where the soft samples have several levels
 
     @property
     def outputs(self) -> int:

@@ -115,6 +115,7 @@ class Fit:
             measured=self.encoded.measured,
             flags=self.encoded.flags,
             hard=samples.hard,
+            levels=samples.levels,
             threads=threads or os.cpu_count() or 1,
             progress=progress,
         )

@@ -8,7 +8,8 @@ from workbench.export.columns import save_columns
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column
 from workbench.tables.dataset import Dataset
-from workbench.tables.hard_samples import flag_column, hard_flags
+from workbench.tables.hard_samples import fidelity
+from workbench.tables.levels import level_names
 
 _MARKING_NAME = re.compile(r"[\W_]*(is[\W_]*)?hard[\W_]*", re.IGNORECASE)
 
@@ -17,7 +18,7 @@ def save_marked_table(data: Dataset, path: Path, progress: Progress = silent) ->
     """The target and then the hard flags come last, where opening the file finds them again."""
     order = sorted(range(len(data.roles)), key=lambda index: data.roles[index] == "target")
     columns = [_portable(data.table.columns[index]) for index in order if data.roles[index] != "hard"]
-    save_columns([*columns, flag_column("hard", hard_flags(data))], path, progress)
+    save_columns([*columns, Column.from_texts("hard", level_names(fidelity(data)))], path, progress)
 
 
 def _portable(column: Column) -> Column:

@@ -112,6 +112,10 @@ class ImageSet:
         return outcomes
 
     @property
+    def levels(self) -> None:
+        return None
+
+    @property
     def hard(self) -> None:
         return None
 

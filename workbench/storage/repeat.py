@@ -97,7 +97,7 @@ def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] |
     request = replace(request, target=targets if len(targets) > 1 else targets[0], roles=roles)
     choices = {
         name: getattr(request, name)
-        for name in ("target", "group", "time", "roles", "kinds", "test", "hard_file")
+        for name in ("target", "hard", "group", "time", "roles", "kinds", "test", "hard_file", "level_files")
     }
     keywords = {name: value for name, value in choices.items() if value} | request.options.departures()[1]
     return open_data(request, progress), arguments, _call("data", "read", list(request.paths), keywords)
@@ -153,9 +153,14 @@ def arguments_for(data: Dataset) -> list[str] | None:
     options = [("target", data.table.names[index]) for index in data.having("target")]
     flags = {"input": "input", "ignored": "ignore", "hard": "hard"}
     options += [(flags[role], name) for name, role in request.roles.items() if role != "target"]
-    options += [(role, name) for role, name in (("group", request.group), ("time", request.time)) if name]
+    options += [
+        (role, name)
+        for role, name in (("hard", request.hard), ("group", request.group), ("time", request.time))
+        if name
+    ]
     options += [(kind, name) for name, kind in request.kinds.items()]
     options += [("stack", str(path)) for path in request.paths[1:]]
+    options += [("level-file", str(path)) for path in request.level_files]
     files = {"test": request.test, "hard-file": request.hard_file}
     options += [(flag, str(path)) for flag, path in files.items() if path]
     arguments = [str(request.paths[0])]

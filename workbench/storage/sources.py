@@ -12,6 +12,7 @@ from workbench.progress import Progress
 from workbench.source import Source
 from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.dataset import ROLES, Dataset
+from workbench.tables.levels import HARD
 from workbench.tables.packing import pack, unpack
 
 
@@ -59,6 +60,10 @@ def _checked(data: Dataset) -> Dataset:
     masks = [mask for mask in (data.hard_flags, data.test, *data.hard_files.values()) if mask is not None]
     if any(mask.dtype != bool for mask in masks):
         raise ValueError("the flags of its rows are not true or false")
+    if (levels := data.soft_levels) is not None:
+        masks.append(levels)
+        if levels.dtype.kind != "i" or not np.all((levels >= 0) & (levels < HARD)):
+            raise ValueError("its levels of fidelity are out of range")
     if any(array.shape != (len(data),) for array in (*(column.cells for column in columns), *masks)):
         raise ValueError("the columns of its table differ in length")
     for column, role, kind in zip(columns, data.roles, data.kinds, strict=True):

@@ -1,6 +1,6 @@
 """A table with a role and a kind for each column: the `Source` that tables are trained from."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -17,10 +17,10 @@ from workbench.progress import Progress, silent
 from workbench.source import Budget, Outlier, Samples, Source
 from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.features.outliers import find_outliers, renumbered
-from workbench.tables.limits import MAX_CATEGORIES
+from workbench.tables.levels import HARD, describe_levels, read_levels, several_levels
 from workbench.tables.relations import TableRelations, group_nouns, relations_of, with_relations
 from workbench.tables.request import Origin, Request
-from workbench.tables.roles import HARD_WORDS, ROLES, SOFT_WORDS, Role, guess_roles, kind_in, plain_role
+from workbench.tables.roles import ROLES, Role, guess_roles, kind_in, plain_role
 from workbench.tables.samples import TableSamples
 from workbench.tables.table import Column, Table
 from workbench.tables.targets import UNCLEAR, choose_target, numbered_targets
@@ -53,6 +53,8 @@ class Dataset:
     hard_files: Mapping[str, Array] = field(default_factory=dict)  # by real path: the rows that each gave
     maybe_group: int | None = None  # a column that may be the group, until the user says whether it is
     parts_copies: bool = False  # as release 0.1.0 did, so as to repeat one of its runs
+    level_order: tuple[str, ...] = ()  # the hard column's labels by rising fidelity, if the user gave them
+    soft_levels: Array | None = None  # beside `hard_flags`: per row, its level for as long as it is soft
     _as_opened: tuple[Table, Array | None] | None = None  # the table and the hard flags that `origin` gave
 
     @classmethod
@@ -104,7 +106,7 @@ class Dataset:
                     return False
             elif not {own, others} <= {"group", "time", plain_role(self.table, index)}:
                 return False
-        pairs = (self.test, other.test), (self.hard_flags, other.hard_flags)
+        pairs = (self.test, other.test), (self.fidelity, other.fidelity)
         return all(a is b or (a is not None and b is not None and np.array_equal(a, b)) for a, b in pairs)
 
     def without(self, role: Role) -> "Dataset":
@@ -127,8 +129,11 @@ class Dataset:
         reasons = {**self.reasons, **dict.fromkeys(others, "It is another target.")}
         return replace(self, roles=tuple(roles), reasons=reasons)
 
-    def with_roles(self, changes: Mapping[Any, Role]) -> "Dataset":
-        """New targets or a new hard column make an input of the old one. Kinds that were guessed follow."""
+    def with_roles(self, changes: Mapping[Any, Role], level_order: Sequence[str] = ()) -> "Dataset":
+        """New targets or a new hard column make an input of the old one. Kinds that were guessed follow.
+
+        `level_order` is that of a new hard column.
+        """
         asked = {self.table.find(key): role for key, role in changes.items()}
         wanted = list(asked.values())
         roles = list(self.roles)
@@ -154,6 +159,7 @@ class Dataset:
             roles=tuple(roles),
             kinds=kinds,
             hard_flags=None if "hard" in wanted else self.hard_flags,
+            level_order=tuple(level_order) if "hard" in wanted else self.level_order,
             reasons={
                 j: why for j, why in self.reasons.items() if roles[j] == self.roles[j] and j not in asked
             },
@@ -190,7 +196,15 @@ class Dataset:
     def with_hard_flags(self, flags: Array | None) -> "Dataset":
         if flags is not None and len(flags) != len(self):
             raise DataError(f"There are {len(flags):,} hard flags for {len(self):,} rows.")
-        return replace(self, hard_flags=None if flags is None else np.array(flags, bool))
+        if flags is None:
+            return replace(self, hard_flags=None)
+        soft = np.zeros(len(self), np.int8) if self.fidelity is None else self.fidelity
+        highest = soft[soft != HARD].max(initial=0)
+        return self.with_fidelity(np.where(flags, HARD, soft.clip(max=highest)))
+
+    def with_fidelity(self, levels: Array) -> "Dataset":
+        soft = np.where(levels == HARD, 0, levels).astype(np.int8)
+        return replace(self, hard_flags=levels == HARD, soft_levels=soft if soft.any() else None)
 
     @cached_property
     def obstacle(self) -> str:
@@ -254,20 +268,21 @@ class Dataset:
         return COLUMN_KINDS[self.kinds[index]].numbers(self.table.columns[index])
 
     @cached_property
+    def fidelity(self) -> Array | None:
+        """Per row, its level: from 0 among the soft samples, and `HARD` for the others."""
+        if self.hard_flags is not None:
+            return np.where(self.hard_flags, HARD, 0 if self.soft_levels is None else self.soft_levels)
+        for column in (self.table.columns[index] for index in self.having("hard")):
+            return read_levels(column, self.level_order).of(column)
+        return None
+
+    @cached_property
     def hard(self) -> Array | None:
-        if self.hard_flags is not None or "hard" not in self.roles:
-            return self.hard_flags
-        column = self.table.columns[self.roles.index("hard")]
-        labels, codes = column.categories if column.distinct <= MAX_CATEGORIES else ((column.text(0),), None)
-        words = [label.lower().removesuffix(".0") for label in labels]
-        odd = [repr(a) for a, word in zip(labels, words, strict=True) if word not in HARD_WORDS | SOFT_WORDS]
-        if odd or codes is None:
-            raise DataError(
-                f"Column {column.name!r} cannot mark hard samples: it holds {listed(odd, 3) or 'much'} "
-                "beside 1/0, true/false or hard/soft."
-            )
-        flags = np.array([word in HARD_WORDS for word in words] + [False])  # a missing value is soft
-        return np.asarray(flags[codes])
+        return None if self.fidelity is None else self.fidelity == HARD
+
+    @cached_property
+    def levels(self) -> Array | None:
+        return several_levels(self.fidelity)
 
     @cached_property
     def relations(self) -> TableRelations:
@@ -286,9 +301,9 @@ class Dataset:
         for j, item in enumerate(schema.inputs):
             column = self.table.columns[self.table.find(item.name)]
             x[:, j] = COLUMN_KINDS[item.kind].values(column, item, rows)
-        hard = None if self.hard is None else self.hard[rows]
+        hard, levels = (None if each is None else each[rows] for each in (self.hard, self.levels))
         y = y.astype(np.int64) if schema.target.classes else y
-        return TableSamples(schema, x, y, hard, *self.relations.of(rows))
+        return TableSamples(schema, x, y, hard, *self.relations.of(rows), levels=levels)
 
     @property
     def features(self) -> Settings:
@@ -319,6 +334,9 @@ class Dataset:
     def notes(self) -> list[str]:
         names, roles = self.table.names, self.roles
         reasons = [f"Column {names[j]!r} {_TOLD[roles[j]]}. {why}" for j, why in self.reasons.items()]
+        if "hard" in roles and self.fidelity is not None and (self.level_order or self.levels is not None):
+            column = self.table.columns[roles.index("hard")]
+            reasons.append(f"Column {column.name!r} is no input. {describe_levels(column, self.fidelity)}")
         more = [f"And so for {len(reasons) - 20} more."] * (len(reasons) > 20)
         return [*self.table.notes, *reasons[:20], *more]
 
@@ -339,5 +357,5 @@ class Dataset:
     @property
     def files(self) -> list[str]:
         request = self.origin.request if self.origin else Request()
-        paths = (*request.paths, request.test, request.hard_file, *self.hard_files)
+        paths = (*request.paths, request.test, request.hard_file, *request.level_files, *self.hard_files)
         return [str(path) for path in paths if path]

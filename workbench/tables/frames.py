@@ -1,6 +1,7 @@
 """The columns of a data frame or an array, each in its own type, for the estimators."""
 
 import datetime
+import warnings
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -14,6 +15,7 @@ from workbench.tables.column import Column, natural_key, spell
 from workbench.tables.column_kinds import COLUMN_KINDS, numeric_input
 from workbench.tables.dates import holds_dates
 from workbench.tables.kinds import guess_kind, mostly_numbers
+from workbench.tables.levels import describe_levels, read_levels
 from workbench.tables.limits import MAX_CATEGORIES
 
 _FEW = 20  # so many different numbers written as text may be codes of any form
@@ -136,3 +138,22 @@ def group_codes(groups: Any, rows: int) -> Array:
     return Column.from_texts(
         "groups", ("" if t in ("None", "nan", "<NA>", "NaT") else t for t in texts)
     ).codes
+
+
+def fidelity_of(hard: Any, rows: int) -> Array:
+    """Each row's level, from flags, numbers or labels. An ordered category type states their order."""
+    cells = np.asarray(hard, object).reshape(-1)
+    texts = [_label(cell) for cell in cells.tolist()]
+    if len(cells) != rows or {"None", "nan", "<NA>", ""} & set(texts):
+        raise DataError(f"hard must be true or false, or a level of fidelity, for each of the {rows} rows.")
+    column, kind = Column.from_texts("hard", texts), getattr(hard, "dtype", None)
+    order = [_label(each) for each in getattr(kind, "categories", ())] * bool(getattr(kind, "ordered", False))
+    advice = "To say which are hard, pass true and false, or an ordered pandas Categorical."
+    try:
+        levels = read_levels(column, [label for label in order if label in column.labels])
+    except DataError as error:
+        raise DataError(f"{str(error).rsplit('. ', 1)[0].removesuffix('.')}. {advice}") from None
+    if levels.by_counts:
+        told = describe_levels(column, levels.of(column))
+        warnings.warn(f"The rarest label is taken as hard. {told} {advice}", stacklevel=3)
+    return levels.of(column)

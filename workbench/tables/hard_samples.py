@@ -12,6 +12,7 @@ from workbench.progress import Progress, silent
 from workbench.tables.column import Column, plain_number
 from workbench.tables.dataset import Dataset
 from workbench.tables.kinds import guess_kind
+from workbench.tables.levels import HARD, MOST_LEVELS, level_names
 from workbench.tables.reading.reader import read_table
 from workbench.tables.request import Request
 from workbench.tables.roles import Role
@@ -23,10 +24,14 @@ def hard_flags(data: Dataset) -> Array:
     return np.zeros(len(data), bool) if data.hard is None else data.hard
 
 
+def fidelity(data: Dataset) -> Array:
+    return np.zeros(len(data), np.int8) if data.fidelity is None else data.fidelity
+
+
 def mark(data: Dataset, rows: Array, hard: bool = True) -> Dataset:
     flags = hard_flags(data).copy()
     flags[rows] = hard
-    return _with_flags(data, flags)
+    return _with_fidelity(data, fidelity(data.with_hard_flags(flags)), data)
 
 
 def used_columns(data: Dataset) -> list[int]:
@@ -35,10 +40,14 @@ def used_columns(data: Dataset) -> list[int]:
 
 
 def add_sample(data: Dataset, texts: Mapping[int, str]) -> Dataset:
-    """With a hard sample as its last row, from a text for each of the `used_columns`."""
-    columns = []
+    """With a hard sample as its last row, from a text for each input and for at least one target."""
+    columns, targets = [], data.having("target")
+    spared = targets if any(texts.get(index, "").strip() for index in targets) else []
     for index in used_columns(data):
         name, text = data.table.names[index], texts.get(index, "").strip()
+        if not text and index in spared:
+            columns.append(Column.from_numbers(name, [np.nan]))
+            continue
         if not text:
             raise DataError(f"Give a value for {name!r}.")
         if data.kinds[index] == "numeric" and np.isnan(plain_number(text)):
@@ -61,13 +70,19 @@ def remove_rows(data: Dataset, rows: Array) -> Dataset:
     kept = np.delete(np.arange(len(data)), rows)
     if not len(kept):
         raise DataError("That would remove every row.")
-    flags, test = (None if mask is None else mask[kept] for mask in (data.hard_flags, data.test))
-    files = {name: own[kept] for name, own in data.hard_files.items()}
-    return replace(data, table=data.table.take(kept), hard_flags=flags, test=test, hard_files=files)
+    return _taken(data, kept)
 
 
-def join(data: Dataset, hard: Table) -> Dataset:
-    """With the rows of `hard` below, marked hard. The two may differ in columns that are not used."""
+def _taken(data: Dataset, rows: Array) -> Dataset:
+    """Each row keeps its level, though the labels that are left might be read otherwise."""
+    test = None if data.test is None else data.test[rows]
+    files = {name: own[rows] for name, own in data.hard_files.items()}
+    taken = replace(data, table=data.table.take(rows), test=test, hard_files=files)
+    return taken if data.fidelity is None else taken.with_fidelity(data.fidelity[rows])
+
+
+def join(data: Dataset, hard: Table, level: int = HARD) -> Dataset:
+    """With the rows of `hard` below, at this level. The two may differ in columns that are not used."""
     hard = _named_like(hard, data)
     lacking = [name for j in used_columns(data) if (name := data.table.names[j]) not in hard.names]
     extra = [column for column in hard.columns if column.name not in data.table.names]
@@ -93,25 +108,35 @@ def join(data: Dataset, hard: Table) -> Dataset:
         reasons={**data.reasons, **dict.fromkeys(range(len(data.roles), len(names)), why)},
         hard_files={name: np.pad(own, (0, len(hard))) for name, own in data.hard_files.items()},
     )
-    return _with_flags(joined, np.append(hard_flags(data), np.ones(len(hard), bool)))
+    return _with_fidelity(joined, np.append(fidelity(data), np.full(len(hard), level)), data)
 
 
-def join_file(data: Dataset, path: Path, request: Request, progress: Progress = silent) -> Dataset:
-    """With the rows of a file as hard samples, in place of any that it gave before."""
-    hard = read_table(path, request.options, progress)
+def join_file(
+    data: Dataset, path: Path, request: Request, progress: Progress = silent, hard: bool = True
+) -> Dataset:
+    """With a file's rows in place of any that it gave before: hard, or as the highest level of soft ones."""
+    table, level = read_table(path, request.options, progress), HARD
     files = dict(data.hard_files)
     present_first = sorted(files, key=lambda name: not Path(name).exists())
     if earlier := next((name for name in present_first if is_same_file(name, path)), None):
         rows = np.flatnonzero(files.pop(earlier))
+        level = int(fidelity(data)[rows].min(initial=HARD))
         data = remove_rows(replace(data, hard_files=files), rows)
     elif any(name and Path(name).exists() and path.samefile(name) for name in (*request.paths, request.test)):
         raise DataError(f"The table was read from {path.name}, so it has those rows already.")
-    joined = join(data, hard)
+    if not hard and level == HARD:
+        soft = np.unique(fidelity(data)[~hard_flags(data)])
+        level = int(soft.max(initial=0)) + 1
+        if len(soft) + 2 > MOST_LEVELS:
+            raise DataError(f"There may be at most {MOST_LEVELS} levels of fidelity.")
+    joined = join(data, table, HARD if hard else level)
     own = np.arange(len(joined)) >= len(data)
     return replace(joined, hard_files={**joined.hard_files, str(path.resolve()): own})
 
 
-def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent) -> Dataset:
+def join_files(
+    data: Dataset, paths: Sequence[Path], progress: Progress = silent, hard: bool = True
+) -> Dataset:
     """As `join_file`, for a table that is open. The files are read as it was."""
     joined, origin = data, data.origin
     request = origin.request if origin else Request()
@@ -121,13 +146,20 @@ def join_files(data: Dataset, paths: Sequence[Path], progress: Progress = silent
             "which. Open the table's file again, and then the hard file."
         )
     for path in paths:
-        joined = join_file(joined, path, request, progress)
-    only_file = len(joined.hard_files) == 1 and (data.hard_files or not request.hard_file)
-    if origin and only_file and not data.edited:
-        # So that reading again, and a copied command line, take the hard file too.
-        request = replace(request, hard_file=str(paths[0].absolute()))
-        return joined.opened_by(replace(origin, request=request))
-    return joined
+        joined = join_file(joined, path, request, progress, hard)
+    if origin is None or data.edited or (request.hard_file and not data.hard_files):
+        return joined
+    levels = {name: int(fidelity(joined)[own].max(initial=0)) for name, own in joined.hard_files.items()}
+    names = sorted(levels, key=levels.__getitem__)
+    lower = [name for name in names if levels[name] != HARD]
+    if len(names) > len(lower) + 1:
+        return joined
+    # So that reading again, and a copied command line, take these files too, and give the same order of rows.
+    places = sum(
+        (at * joined.hard_files[name] for at, name in enumerate(names, 1)), np.zeros(len(joined), int)
+    )
+    request = replace(request, hard_file=None if names == lower else names[-1], level_files=tuple(lower))
+    return _taken(joined, np.argsort(places, kind="stable")).opened_by(replace(origin, request=request))
 
 
 def is_same_file(earlier: str | Path, path: Path) -> bool:
@@ -137,17 +169,17 @@ def is_same_file(earlier: str | Path, path: Path) -> bool:
     return PureWindowsPath(earlier).name == path.name  # which knows both kinds of slash
 
 
-def flag_column(name: str, flags: Array) -> Column:
-    return Column.from_texts(name, np.where(flags, "hard", "soft").tolist())
-
-
-def _with_flags(data: Dataset, flags: Array) -> Dataset:
-    """A column of hard flags is rewritten too, so the table never shows other flags than are in force."""
-    columns = tuple(
-        flag_column(column.name, flags) if role == "hard" else column
-        for column, role in zip(data.table.columns, data.roles, strict=True)
-    )
-    return replace(data, table=replace(data.table, columns=columns)).with_hard_flags(flags)
+def _with_fidelity(data: Dataset, levels: Array, before: Dataset) -> Dataset:
+    """A hard column is rewritten too, in the labels that it had `before`, to show what is in force."""
+    columns = list(data.table.columns)
+    for index in data.having("hard"):
+        old, column = fidelity(before), before.table.columns[index]
+        labels = {old[row]: column.text(row) for row in np.unique(old, return_index=True)[1]}
+        texts = (
+            map(labels.get, levels, level_names(levels)) if set(levels) <= set(old) else level_names(levels)
+        )
+        columns[index] = Column.from_texts(column.name, texts)
+    return replace(data, table=replace(data.table, columns=tuple(columns))).with_fidelity(levels)
 
 
 def _named_like(table: Table, data: Dataset) -> Table:

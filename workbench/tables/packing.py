@@ -11,7 +11,7 @@ from workbench.tables.table import Table
 
 def pack(data: Dataset) -> tuple[dict[str, Any], dict[str, Array]]:
     table, arrays = data.table.pack()
-    masks = {"marks": data.hard_flags, "test": data.test}
+    masks = {"marks": data.hard_flags, "test": data.test, "soft_levels": data.soft_levels}
     arrays |= {key: mask for key, mask in masks.items() if mask is not None}
     return {
         "table": table,
@@ -22,6 +22,7 @@ def pack(data: Dataset) -> tuple[dict[str, Any], dict[str, Array]]:
         "doubt": data.doubt,
         "maybe_group": data.maybe_group,
         "parts_copies": data.parts_copies,
+        "level_order": list(data.level_order),
         "origin": data.origin and data.origin.as_json(),
         "edited": data.edited,
     }, arrays
@@ -41,5 +42,7 @@ def unpack(values: Mapping[str, Any], arrays: Mapping[str, Array], table: Table 
         Origin.from_json(values["origin"]) if values["origin"] else None,
         maybe_group=values.get("maybe_group"),
         parts_copies=bool(values.get("parts_copies")),
+        level_order=tuple(map(str, values.get("level_order", ()))),
+        soft_levels=arrays.get("soft_levels"),
     )
     return data if values["edited"] or data.origin is None else data.opened_by(data.origin)

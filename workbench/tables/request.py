@@ -19,7 +19,7 @@ class Request:
     paths: Sequence[str | Path] = ()  # files to stack; or one image folder, example's name or uci:NAME
     options: ReadOptions = field(default_factory=ReadOptions)
     target: str | Sequence[str] = ""  # or several
-    hard: str = ""  # the column that marks hard samples
+    hard: str = ""  # the column that marks hard samples, perhaps with "=" and its labels by rising fidelity
     test: str | Path | None = None  # a file of the rows to hold out
     roles: Mapping[str, Role] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=dict)
@@ -27,16 +27,19 @@ class Request:
     pasted: str = ""  # the table itself, instead of `paths`
     group: str = ""  # the column whose rows stay together; NONE for no column; empty to guess
     time: str = ""  # likewise, the column that orders the rows
+    level_files: Sequence[str | Path] = ()  # by rising fidelity, between `paths` and the hard samples
 
     def as_json(self) -> dict[str, Any]:
         files = {"test": self.test, "hard_file": self.hard_file}
         texts = {key: None if path is None else str(path) for key, path in files.items()}
-        return asdict(self) | texts | {"paths": list(map(str, self.paths))}
+        lists = {"paths": self.paths, "level_files": self.level_files}
+        return asdict(self) | texts | {key: list(map(str, paths)) for key, paths in lists.items()}
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Request":
         options = ReadOptions().changed(values["options"])
-        return cls(**{**values, "paths": tuple(values["paths"]), "options": options})
+        lists = {key: tuple(values.get(key, ())) for key in ("paths", "level_files")}
+        return cls(**{**values, **lists, "options": options})
 
 
 @dataclass(frozen=True)

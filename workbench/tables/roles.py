@@ -22,6 +22,7 @@ from workbench.tables.kinds import (
     unread_numbers,
     whole,
 )
+from workbench.tables.levels import surely_marks
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.table import Column, Table
 from workbench.tables.targets import (
@@ -35,9 +36,6 @@ from workbench.text import listed
 
 Role: TypeAlias = Literal["input", "target", "hard", "group", "time", "ignored"]
 ROLES: tuple[Role, ...] = ("input", "target", "hard", "group", "time", "ignored")
-
-HARD_WORDS = {"1", "true", "hard", "yes"}
-SOFT_WORDS = {"0", "false", "soft", "no"}
 
 _THING = "case|sample|specimen|subject|patient|participant|student|customer|user|order|record|row|serial|item"
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid)|id .*|({_THING})id|unnamed 0|row ?names|.*(编号|序号|学号)")
@@ -164,8 +162,8 @@ def _own_role(table: Table, column: Column, leading: bool) -> tuple[Role, str]:
         return "input", ""  # were it left out for some fault, another column would be predicted instead
     if table.named and column.nameless and rows < len(column) / 2:
         return "ignored", "It has no name and few values, like remarks beside the table."
-    marking = name in ("hard", "is hard") and len(table.columns) > 2 and column.distinct <= 4
-    if marking and {label.lower() for label in column.categories[0]} <= HARD_WORDS | SOFT_WORDS:
+    marking = name in ("hard", "is hard") and len(table.columns) > 2
+    if marking and surely_marks(column):
         return "hard", "It marks samples as hard or soft."
     if _is_date(table, column):
         return "input", "" if len(column.words) else "Its numbers are taken as dates."

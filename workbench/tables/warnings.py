@@ -15,6 +15,7 @@ from workbench.tables.dependence import sampled
 from workbench.tables.features.outliers import describe_outliers
 from workbench.tables.kinds import whole
 from workbench.tables.leaks import leak
+from workbench.tables.levels import describe_levels, label_sizes, names_fidelity, read_levels, spelt
 from workbench.tables.relations import guess_time, suspects
 from workbench.tables.repeats import constant_within, filled_down
 from workbench.tables.times import is_series
@@ -39,17 +40,7 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
             f"{counted(len(lacking), 'row has', 'rows have')} no target, and will take no part: "
             f"{listed(lacking.tolist())}."
         )
-    if data.hard is None:
-        told += [
-            Message(
-                f"Column {column.name!r} holds hard and soft. If it marks true and simulated samples, "
-                "give it the role hard.",
-                Option("hard"),
-            )
-            for column in data.table.columns
-            if len(column.labels) < 5
-            and {label.lower() for label in column.labels} - {""} == {"hard", "soft"}
-        ]
+    told += _about_fidelity(data)
     if not classes and (values := data.outcomes[rows]).min() > 0:
         low, high = np.quantile(values, [0.25, 0.99])
         if high > _SKEW * low:
@@ -129,6 +120,29 @@ def _stand_in(values: Array) -> float:
         if known[-1] in _STAND_INS and known[-1] - known[-2] > 2 * (known[-2] - known[0]):
             return float(known[-1])
     return 0
+
+
+def _about_fidelity(data: Dataset) -> list[str]:
+    columns = data.table.columns
+    if data.fidelity is None:
+        return [
+            Message(
+                f"Column {column.name!r} holds {' and '.join(column.categories[0])}. "
+                "If it marks true and simulated samples, give it the role hard.",
+                Option("hard", column.name),
+            )
+            for column in columns
+            if names_fidelity(column)
+        ]
+    return [
+        Message(
+            f"In column {column.name!r} the rarest label is taken as hard. "
+            f"{describe_levels(column, data.fidelity)} You can state the order, to confirm or change it.",
+            Option("hard", spelt(column.name, list(label_sizes(column)))),
+        )
+        for column in (columns[index] for index in data.having("hard"))
+        if data.hard_flags is None and read_levels(column, data.level_order).by_counts
+    ]
 
 
 def _about_splits(data: Dataset, rows: Array) -> list[str]:

@@ -41,7 +41,7 @@ def data_stamp(data: Source, progress: Progress) -> str:
     """Changes with anything in the data that a fold can see."""
     rows = usable_rows(data)
     schema, digest = data.schema(rows), hashlib.sha256()
-    for part in (data.outcomes, data.hard, data.test, *data.relations.of(rows)):
+    for part in (data.outcomes, data.hard, data.levels, data.test, *data.relations.of(rows)):
         digest.update(b"none" if part is None else part.tobytes())
     size = 1 + _BLOCK_NUMBERS // schema.width
     for start in range(0, len(rows), size):

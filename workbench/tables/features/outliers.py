@@ -34,14 +34,14 @@ _RANDOM_NODES = 100
 
 @np.errstate(all="ignore")
 def find_outliers(samples: Samples, progress: Progress = silent) -> list[Outlier]:
-    """At most one cell a row, in the order of the rows. Hard samples are compared only with each other."""
-    kinds = np.zeros(len(samples.y), bool) if samples.hard is None else samples.hard
-    if kinds.all() or not kinds.any():
+    """At most one cell a row, in the order of the rows. Each level of fidelity is searched on its own."""
+    kinds = samples.hard if samples.levels is None else samples.levels
+    if kinds is None or len(np.unique(kinds)) < 2:
         return _outliers(samples, progress)
     return sorted(
         (
             Outlier(int(rows[found.row]), found.column, found.value)
-            for rows in (np.flatnonzero(kinds), np.flatnonzero(~kinds))
+            for rows in (np.flatnonzero(kinds == kind) for kind in np.unique(kinds))
             for found in _outliers(samples.take(rows), progress)
         ),
         key=lambda found: found.row,

@@ -58,7 +58,8 @@ def fit_trends(samples: Samples, extents: Mapping[int, Extent]) -> Trends:
     """Where samples are marked, the soft ones give the trends, and the hard ones how steep they truly are."""
     if samples.hard is None or samples.hard.all() or not samples.hard.any():
         return _trends(samples, extents)
-    trends, hard = _trends(samples.take(~samples.hard), extents), samples.take(samples.hard)
+    lowest = ~samples.hard if samples.levels is None else samples.levels == samples.levels.min()
+    trends, hard = _trends(samples.take(lowest), extents), samples.take(samples.hard)
     slopes = {j: slope for (j, _), slope in trends.slopes.items()}
     line = hard.x[:, list(slopes)] @ np.array(list(slopes.values()))
     if len(line) < 3 or not np.corrcoef(line, hard.y)[0, 1] > _IN_STEP:
