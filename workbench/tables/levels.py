@@ -19,7 +19,7 @@ HARD = 100  # the level of a hard sample. Those of soft ones count up from 0
 MOST_LEVELS = 8
 
 _FLAGS = dict.fromkeys(("0", "false", "soft", "no"), 0) | dict.fromkeys(("1", "true", "hard", "yes"), HARD)
-_NAME = re.compile(r"soft (\d)")
+_NAME = re.compile(r"soft [1-9]")
 _SIMULATED, _MEASURED = 1, 4
 # By precedence: a coarse simulation is coarse.
 _WORDS = {
@@ -71,7 +71,7 @@ def read_levels(column: Column, order: Sequence[str] = ()) -> Levels:
     if set(keys) <= set(_FLAGS):
         return Levels(_FLAGS)
     if all(key in ("soft", "hard") or _NAME.fullmatch(key) for key in keys):
-        return Levels({key: HARD if key == "hard" else int(key[5:] or 0) for key in keys})
+        return Levels({key: HARD if key == "hard" else int(key[5:] or 1) - 1 for key in keys})
     ranks = {label: _rank(label) for label in sizes}
     if list(ranks.values()) == [_SIMULATED]:
         return Levels({})
