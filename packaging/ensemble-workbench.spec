@@ -15,6 +15,7 @@ ICON = None if sys.platform == "linux" else str(RESOURCES / "icon.png")  # Linux
 UNUSED = re.compile(
     r"arrow_(python_)?(flight|azure|gcs|s3)|^pyarrow/(include|src|tests)/"  # Arrow's network storage and headers
     r"|Qt/translations/|(?i:eglfs)"  # the window is in English, and on a desktop
+    r"|^qtawesome/fonts/(?!phosphor)"  # the other icon sets
     r"|libqgtk3|^lib(gtk|gdk|cairo|pango|atk|atspi|epoxy|pixman)"  # Qt's GTK theme, and all of GTK
 )
 
@@ -22,7 +23,7 @@ analysis = Analysis(
     [str(Path(SPECPATH) / "launch.py")],
     # Subcommands and tabs are imported by name, and chardet's compiled parts hide their imports.
     hiddenimports=collect_submodules("workbench") + collect_submodules("chardet"),
-    datas=[(str(RESOURCES), "workbench/resources"), *collect_data_files("chardet")],
+    datas=[(str(RESOURCES), "workbench/resources"), *collect_data_files("chardet"), *collect_data_files("qtawesome")],
     # Of these unused modules, readline would also bring in the GPL.
     excludes=["readline", "tkinter", *(f"pyarrow._{part}" for part in ("flight", "azurefs", "gcsfs", "s3fs"))],
     # The Python export copies these modules' source.

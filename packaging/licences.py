@@ -19,6 +19,9 @@ Qt and PySide6 are used unchanged under the GNU LGPL, version 3 (https://www.gnu
 They are shared libraries in the folder PySide6, which you may replace by your own build.
 Their source is at https://download.qt.io/official_releases/.
 
+The icons are Phosphor's (https://phosphoricons.com), copyright Phosphor Icons, under the MIT licence,
+whose terms stand below under QtAwesome.
+
 The example tables keep their creators' terms, which are stated in workbench/resources.
 """
 

@@ -1,6 +1,9 @@
-"""Counts and lists as messages word them."""
+"""Counts, lists and numbers as people read them."""
 
+import math
 from collections.abc import Sequence
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -11,3 +14,25 @@ def listed(items: Sequence[object], most: int = 8) -> str:
     """The first few of `items`."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + more
+
+
+def rounded(value: float, digits: int = 3, zeros: bool = False) -> str:
+    """To so many significant digits, but with all whole ones: 0.667, 2,404 or 1.2×10⁻⁹.
+
+    `zeros` keeps trailing zeros, so that figures in a column line up.
+    """
+    if not math.isfinite(value) or not value:
+        return "0" if not value else "–" if math.isnan(value) else "∞" if value > 0 else "-∞"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    plain = -6 < int(exponent) < 12
+    text = f"{value:,.{max(0, digits - 1 - int(exponent))}f}" if plain else mantissa
+    if "." in text and not zeros:
+        text = text.rstrip("0").removesuffix(".")
+    return text if plain else f"{text}×10{str(int(exponent)).translate(_RAISED)}"
+
+
+def as_typed(value: float) -> str:
+    """A number that someone may have typed stays whole. One that was computed, such as 2/3, is rounded."""
+    if float(f"{value:.11g}") == float(f"{value:.14g}") or abs(value) >= 1e11:
+        return f"{value:.15g}"
+    return rounded(value, 4).replace(",", "") if abs(value) >= 1e-5 else f"{value:.4g}"

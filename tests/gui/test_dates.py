@@ -4,7 +4,8 @@ import pytest
 
 from workbench.data.opening import Request, open_data
 from workbench.gui.data.tab import TableTab
-from workbench.gui.plots.axis import Axis, DateTicks
+from workbench.gui.plots.axis import DateTicks
+from workbench.gui.plots.plot import Plot
 from workbench.storage.project_file import load_project, save_project
 
 
@@ -33,7 +34,11 @@ def test_the_order_is_asked_for_and_saved(qtbot, state, tmp_path):
     ],
 )
 def test_an_axis_shows_round_dates(qtbot, low, high, form, shown):
-    axis = Axis("bottom")
-    axis.name_ticks(DateTicks(form))
-    ((spacing, values),) = axis.tickValues(low, high, 600)
-    assert shown in axis.tickStrings(values, 1, spacing)
+    qtbot.addWidget(plot := Plot())
+    plot.name_ticks(DateTicks(form))
+    with plot.drawing():
+        plot.line("line", [low, high], [0, 1])
+    plot.resize(650, 300)
+    plot.show()
+    plot.grab()
+    assert shown in plot.canvas.axes["bottom"].marks.texts

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Task
+from workbench.text import rounded
 
 SCORE_LABELS = {
     "error": "error rate",
@@ -49,8 +50,7 @@ def score(prediction: Prediction, y: Array) -> dict[str, float]:
 def format_score(name: str, value: float) -> str:
     if name in ("error", "balanced_accuracy"):
         return f"{value:.1%}"
-    rounded = float(f"{value:.4g}")
-    return f"{rounded:,.0f}" if 1e4 <= rounded < 1e12 else f"{value:.4g}"
+    return rounded(value, 4)
 
 
 def describe_scores(figures: Mapping[str, float]) -> str:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.bundled import RESOURCES
 from workbench.errors import explain
 from workbench.gui import preferences
-from workbench.gui.theme import use_theme
+from workbench.gui.theme import choose_font, use_theme
 from workbench.gui.window import Window
 
 
@@ -25,6 +25,7 @@ def prepare() -> QApplication:
     QApplication.setDesktopFileName("ensemble-workbench")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
     QApplication.setStyle("Fusion")
+    choose_font()
     use_theme(preferences.theme())
     return application
 

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from workbench.errors import SettingError
 from workbench.gui.widgets import Disclosure, Text, column, named, panel, row, tip
 from workbench.params import Param, Settings, Value
+from workbench.text import as_typed
 
 S = TypeVar("S", bound=Settings)
 
@@ -46,7 +47,7 @@ class NumberBox(QDoubleSpinBox):
             super().stepBy(steps)
 
     def textFromValue(self, value: float) -> str:
-        return "auto" if self._auto and not value else f"{value:.12g}"
+        return "auto" if self._auto and not value else as_typed(value)
 
     def valueFromText(self, text: str) -> float:
         if text == self.textFromValue(self.value()):  # 2/3 is shown rounded, and must not become so

@@ -1,6 +1,8 @@
 """What the window remembers between launches."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QSettings
@@ -37,3 +39,12 @@ def recent() -> list[Path]:
 def add_recent(path: Path) -> None:
     paths = list(dict.fromkeys([path.resolve(), *recent()]))[:_RECENT_FILES]
     _store().setValue("recent", "\n".join(map(str, paths)))
+
+
+def figure() -> dict[str, Any]:
+    """How the last plot was saved, so that the next can match it."""
+    return dict(json.loads(str(_store().value("figure", "{}"))))
+
+
+def set_figure(choices: dict[str, Any]) -> None:
+    _store().setValue("figure", json.dumps(choices))

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QPalette, QShowEvent
@@ -26,11 +26,13 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import worded
+from workbench.gui.icons import icon
+from workbench.gui.theme import Look, font_for
 from workbench.tables.reading.options import ReadOptions
 
 W = TypeVar("W", bound=QWidget)
-_Look = Literal["plain", "bold", "faint", "problem"]
-_ROLES = {"faint": QPalette.ColorRole.PlaceholderText, "problem": QPalette.ColorRole.BrightText}
+_ROLES = dict.fromkeys(("faint", "small"), QPalette.ColorRole.PlaceholderText)
+_ROLES["problem"] = QPalette.ColorRole.BrightText
 _CONTROLS = {
     "target": "Target",
     "inputs": "Columns",
@@ -49,17 +51,14 @@ def with_labels(text: str) -> str:
 class Text(QLabel):
     """Plain text."""
 
-    def __init__(self, text: str = "", look: _Look = "plain", wrap: bool = True) -> None:
+    def __init__(self, text: str = "", look: Look = "plain", wrap: bool = True) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wrap)
         self.setText(text)
         if look in _ROLES:
             self.setForegroundRole(_ROLES[look])
-        if look == "bold":
-            font = self.font()
-            font.setBold(True)
-            self.setFont(font)
+        self.setFont(font_for(look))
 
     def say(self, text: str) -> None:
         """Show a message, and take no room when it is empty."""
@@ -132,6 +131,15 @@ class Lazy(View):
         self._column.activate()
 
 
+class Card(QFrame):
+    """A rounded sheet of paper."""
+
+    def __init__(self, layout: QLayout | None = None) -> None:
+        super().__init__()
+        if layout is not None:
+            self.setLayout(layout)
+
+
 class Banner(QFrame):
     """A question that waits, with a button for each answer, and blocks nothing."""
 
@@ -141,9 +149,6 @@ class Banner(QFrame):
         self.buttons: list[QPushButton] = []
         self._row = row((self.text, 1), margin=6)
         self.setLayout(self._row)
-        self.setFrameShape(QFrame.Shape.Box)
-        self.setForegroundRole(QPalette.ColorRole.Highlight)
-        self.text.setForegroundRole(QPalette.ColorRole.WindowText)
         self.hide()
 
     def ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
@@ -152,7 +157,6 @@ class Banner(QFrame):
             old.deleteLater()
         self.buttons = [button(no_mnemonic(text[:30]), action) for text, action in answers.items()]
         for new in self.buttons:
-            new.setForegroundRole(QPalette.ColorRole.ButtonText)
             self._row.addWidget(new)
         self.text.setText(question)
         self.show()
@@ -174,7 +178,7 @@ class Disclosure(QWidget):
 
     def _show_body(self, shown: bool) -> None:
         self.body.setVisible(shown)
-        self.toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+        self.toggle.setIcon(icon("caret-down" if shown else "caret-right", "faint"))
 
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -212,6 +216,8 @@ def stacked(*pages: QWidget) -> QStackedWidget:
 
 def tabbed(pages: Mapping[str, QWidget]) -> QTabWidget:
     tabs = QTabWidget(documentMode=True)
+    tabs.tabBar().setDrawBase(False)
+    tabs.tabBar().setExpanding(False)
     for title, page in pages.items():
         tabs.addTab(page, title)
     return tabs
@@ -239,6 +245,20 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int) -> QBoxLay
 def button(text: str, action: Callable[[], object], help: str = "") -> QPushButton:
     result = QPushButton(text)
     result.setToolTip(tip(help))
+    result.clicked.connect(lambda: action())
+    return result
+
+
+def primary(widget: W) -> W:
+    """Give the accent colour to the one button of a page that most people want."""
+    widget.setProperty("primary", True)
+    return widget
+
+
+def icon_button(picture: str, name: str, action: Callable[[], object], help: str = "") -> QToolButton:
+    """A button that shows only an icon."""
+    result = named(QToolButton(autoRaise=True), name, help or name)
+    result.setIcon(icon(picture, "faint"))
     result.clicked.connect(lambda: action())
     return result
 

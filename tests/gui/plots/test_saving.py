@@ -1,4 +1,5 @@
 import csv
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from PIL import Image
 
 from workbench.gui.plots import plot as plots
+from workbench.gui.plots import save_dialog
 from workbench.gui.theme import DARK, LIGHT, apply_theme
 
 
@@ -26,9 +28,16 @@ def plot(qtbot):
 
 @pytest.fixture
 def save(plot, tmp_path, monkeypatch):
-    def save(name):
-        monkeypatch.setattr(plots, "ask_save", lambda *_: tmp_path / name)
+    def save(name, title=None, unit="mm", **sizes):
+        monkeypatch.setattr(save_dialog, "ask_save", lambda *_: tmp_path / name)
         plot.save_button.click()
+        dialog = plot.findChildren(save_dialog.SaveDialog)[-1]
+        dialog.unit.setCurrentText(unit)
+        if title is not None:
+            dialog.title.setText(title)
+        for box, value in ({"across": 160, "up": 110, "points": 9} | sizes).items():
+            getattr(dialog, box).setValue(value)
+        dialog.confirm.click()
         return tmp_path / name
 
     return save
@@ -63,7 +72,7 @@ def test_a_csv_has_the_numbers_in_full_and_no_formula(save):
 
 def test_a_failure_to_save_is_shown(plot, save):
     assert not save("absent/plot.png").exists()
-    assert "cannot be written" in plot.read_out.text()
+    assert "cannot be written" in plot.findChild(save_dialog.SaveDialog).problem.text()
 
 
 def test_an_svg_needs_no_scaled_pens_and_keeps_fine_differences_between_large_values(plot, save):
@@ -87,3 +96,20 @@ def test_names_that_would_collide_are_thinned_and_not_dropped(plot, save):
     with plot.drawing():
         plot.points("points", range(100), range(100))
     assert 10 < save("plot.svg").read_text().count(">class ") < 50
+
+
+def test_a_figure_takes_a_size_a_title_and_a_font_size(plot, save):
+    assert Image.open(save("plot.png", unit="pixels", across=800, up=500)).size == (800, 500)
+    box = re.search(
+        rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", save("a.pdf", unit="inches", across=4, up=3).read_bytes()
+    )
+    assert tuple(map(float, box.groups())) == (288, 216)
+
+    def sizes(points):
+        root = ElementTree.parse(save("plot.svg", "Figure 2", points=points)).getroot()
+        return {"".join(t.itertext()).strip(): float(t.get("font-size")) for t in root.iterfind(".//{*}text")}
+
+    small, large = sizes(9), sizes(18)
+    for text in ("Figure 2", "=x", "=1+1", "cells"):
+        assert large[text] == pytest.approx(2 * small[text])
+    assert plot.figure.title == "a<b"

@@ -1,40 +1,43 @@
 """Draw a figure with pyqtgraph, reusing the items of the last drawing."""
 
-import html
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 
 from workbench.arrays import Array
-from workbench.gui.plots.axis import Axis, DateTicks
-from workbench.gui.plots.heat import Heat
+from workbench.gui.plots.axis import Axis
+from workbench.gui.plots.heat import ColourScale, Heat
 from workbench.gui.plots.series import Figure, Series
+from workbench.gui.plots.zoom import ZoomBox
 from workbench.gui.theme import Theme
 
 _LIVE_POINTS = 1000
 
 
 class Canvas:
-    def __init__(self, zoom: int = 1) -> None:
-        """Qt's pens keep their width when a painter magnifies, so `zoom` widens the axes' to match."""
-        self._zoom = zoom
-        self.widget = pg.PlotWidget(
-            enableMenu=False, axisItems={name: Axis(name) for name in ("left", "bottom")}
-        )
+    def __init__(self, font: QFont) -> None:
+        self.view, self.scale = ZoomBox(), ColourScale()
+        self.axes = {name: Axis(name) for name in ("left", "bottom")}
+        self.widget = pg.PlotWidget(enableMenu=False, viewBox=self.view, axisItems=self.axes)
         self.item = self.widget.getPlotItem()
-        self.view = self.item.getViewBox()
-        self.item.layout.setContentsMargins(2, 6, 10, 3)
+        self.item.hideButtons()
+        self.item.layout.setContentsMargins(0, 5, 4, 0)
+        self.item.layout.addItem(self.scale, 2, 3)
         self.items: list[tuple[str, Any]] = []
         self._dressed: object = None
         self._drawn: list[Series] = []
         self._live = False
-        for name in ("left", "bottom"):
-            self.item.getAxis(name).enableAutoSIPrefix(False)
-            self.item.getAxis(name).setStyle(maxTickLevel=1)
+        self.set_font(font)
+
+    def set_font(self, font: QFont) -> None:
+        self.widget.setFont(font)
+        for part in (*self.axes.values(), self.scale):
+            part.setFont(font)
+        self._dressed = None
 
     def draw(self, figure: Figure, theme: Theme, live: bool = False) -> None:
         """A live drawing has thin, jagged lines, which cost a sixth of the time."""
@@ -52,18 +55,18 @@ class Canvas:
         for series, old, (_, item) in zip_longest(figure.series, before, self.items):
             if old is None or not series.same_as(old):
                 _update(item, figure.placed(series), theme, live)
+        maps = [each for each in figure.series if each.kind == "image" and each.style != "classes"]
+        self.axes["left"].ruled = "image" not in kinds
+        if maps:
+            self.scale.show_scale(maps[0].label, levels(maps[0]), colour_scale(maps[0], theme), theme)
+        else:
+            self.scale.put_away()
 
     def _dress(self, figure: Figure, theme: Theme) -> None:
         self.widget.setBackground(theme.paper)
-        self.item.getAxis("left").setLogMode(figure.logarithmic)
+        self.axes["left"].logMode = figure.logarithmic
         for name, label in figure.labels.items():
-            axis = self.item.getAxis(name)
-            axis.setPen(theme.colour("faint", 0.6), width=self._zoom)
-            axis.setTextPen(theme.colour("faint"))
-            axis.setLabel(html.escape(_short(label, 48)), color=theme.ink)
-            room = 22 if name == "left" else 14
-            ticks = figure.ticks.get(name, ())
-            axis.name_ticks(ticks if isinstance(ticks, DateTicks) else [_short(text, room) for text in ticks])
+            self.axes[name].dress(label, figure.ticks.get(name, ()), theme)
 
     def _new_item(self, kind: str) -> Any:
         if kind == "rule":
@@ -72,6 +75,7 @@ class Canvas:
             item = pg.BarGraphItem(x=[0], height=[0], width=1)
         elif kind == "image":
             item = Heat(axisOrder="row-major")
+            item.font = self.widget.font
             item.setZValue(-10)
         else:
             item = pg.ScatterPlotItem() if kind == "points" else pg.PlotCurveItem()
@@ -148,7 +152,3 @@ def _joined(series: Series, live: bool) -> tuple[Array, Array]:
         return x, lines[0]
     y = np.pad(lines, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
     return np.tile(np.append(x, np.nan), len(lines))[:-1], y[:-1]
-
-
-def _short(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"

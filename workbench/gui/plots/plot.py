@@ -7,61 +7,122 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from workbench.errors import WorkbenchError
-from workbench.gui.dialogs import ask_save
+from workbench.gui.icons import icon
 from workbench.gui.plots.axis import DateTicks, Ticks
 from workbench.gui.plots.canvas import Canvas
+from workbench.gui.plots.enlarged import Enlarged
 from workbench.gui.plots.legend import legend_html
-from workbench.gui.plots.saving import KINDS, save_figure
 from workbench.gui.plots.series import Figure, Series
-from workbench.gui.theme import Colour, current_theme
-from workbench.gui.widgets import Placeholder, Text, column, row, tip
+from workbench.gui.theme import Colour, current_theme, font_for
+from workbench.gui.widgets import Card, Placeholder, Text, column, icon_button, named, row
+
+_ENLARGE = "Enlarge this plot, as a double click does. The wheel, + and − zoom; dragging pans."
 
 
-class Plot(QFrame):
+class _Sheet(Card):
+    """All that a plot shows. It leaves the plot while that is enlarged."""
+
+    double_clicked = Signal()
+    resized = Signal()
+    left = Signal()
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._view = canvas.view
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.childAt(event.position().toPoint()) is not self._view.getViewWidget().viewport():
+            self.double_clicked.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.left.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._view.zoom_by_key(event.text()):
+            super().keyPressEvent(event)
+
+
+class Plot(QWidget):
     """`canvas.view` is pyqtgraph's view box, for ranges and for items that the user handles."""
 
     clicked = Signal(float, float)
+    adding = False  # whether a click adds something, so that two quick ones are no double click
 
     def __init__(self, title: str = "", caption: str = "", x_label: str = "", y_label: str = "") -> None:
         super().__init__()
         self.figure = Figure(title, caption, {"bottom": x_label, "left": y_label})
-        self.canvas = Canvas()
+        self.canvas = Canvas(font_for("small"))
+        self.enlarged: Enlarged | None = None
         self._live = False
-        self._title, self._caption, self._legend = Text(look="bold", wrap=False), Text(look="faint"), Text()
-        self._legend.setTextFormat(Qt.TextFormat.RichText)
+        self._title, self._caption = Text(look="bold", wrap=False), Text(look="small")
+        self._legend, self._long_legend = Text(look="small", wrap=False), Text(look="small")
+        for legend in (self._legend, self._long_legend):
+            legend.setTextFormat(Qt.TextFormat.RichText)
+        self._legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._title.setMinimumWidth(30)
         self._empty = Placeholder()
         self._empty.hide()
         self.read_out = QLabel(self.canvas.widget, textFormat=Qt.TextFormat.PlainText, margin=2)
+        self.read_out.setFont(font_for("small"))
         self.read_out.setAutoFillBackground(True)
         self.read_out.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.read_out.hide()
-        self.save_button = QToolButton(autoRaise=True)
-        self.save_button.setText("Save…")
-        self.save_button.setToolTip(tip("Save this plot as PNG or SVG, or its numbers as CSV."))
-        self.save_button.clicked.connect(self._save)
+        self.reset_button = icon_button("arrow-u-up-left", "Undo the zoom (0)", self.canvas.view.reset)
+        self.reset_button.hide()
+        self.canvas.view.zoomed.connect(self.reset_button.setVisible)
+        self.save_button = icon_button("download-simple", "Save the plot…", self._save)
+        self.enlarge_button = icon_button("arrows-out-simple", "Enlarge", self.toggle_enlarged, _ENLARGE)
+        buttons = (self.reset_button, self.save_button, self.enlarge_button)
+        for each in buttons:
+            each.setFixedSize(20, 20)
 
-        small = self.font()
-        small.setPointSizeF(small.pointSizeF() * 0.9)
-        for widget in (self._caption, self._legend, self.read_out, self.save_button, self.canvas.widget):
-            widget.setFont(small)
         self.canvas.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.canvas.widget.setMinimumSize(120, 70)
         self.canvas.widget.scene().sigMouseMoved.connect(self._hover)
         self.canvas.widget.scene().sigMouseClicked.connect(self._click)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
-        self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.setAutoFillBackground(True)
-        head = row(self._title, (self._legend, 1), self.save_button)
-        head.setSpacing(10)
-        layout = column(head, (self.canvas.widget, 1), (self._empty, 1), self._caption, margin=4)
+        self._legend.setIndent(10)
+        head = row(self._title, (self._legend, 1), *buttons)
+        layout = column(head, self._long_legend, (self.canvas.widget, 1), (self._empty, 1), self._caption)
+        layout.setContentsMargins(9, 3, 5, 4)
         layout.setSpacing(0)
-        self.setLayout(layout)
+        self._sheet = _Sheet(self.canvas)
+        self._sheet.setLayout(layout)
+        self._sheet.double_clicked.connect(self.toggle_enlarged)
+        self._sheet.resized.connect(self._place_legend)
+        self._sheet.left.connect(self.read_out.hide)
+        self._slot = column(self._sheet)
+        self.setLayout(self._slot)
         self._draw()
+
+    def toggle_enlarged(self) -> None:
+        """Fill the window with this plot, which goes on working there, or put it back."""
+        cover, self.enlarged = self.enlarged, None
+        if cover is None:
+            self.enlarged = Enlarged(self, self._sheet, self.toggle_enlarged)
+            self.enlarge_button.setIcon(icon("arrows-in-simple", "accent"))
+            named(self.enlarge_button, "Put back", "Put the plot back. (Esc)")
+        else:
+            cover.setFocus()  # moving the focused widget would look for another while half moved
+            self._slot.addWidget(self._sheet)
+            cover.hide()
+            cover.deleteLater()
+            self.enlarge_button.setIcon(icon("arrows-out-simple", "faint"))
+            named(self.enlarge_button, "Enlarge", _ENLARGE)
+        self._title.setFont(font_for("heading" if self.enlarged else "bold"))
+        font = font_for("plain" if self.enlarged else "small")
+        for part in (self._legend, self._long_legend, self._caption, self.read_out):
+            part.setFont(font)
+        self.canvas.set_font(font)
+        self._sheet.show()
+        self._draw()
+        self.enlarge_button.setFocus()
 
     @contextmanager
     def drawing(self, live: bool = False) -> Iterator[None]:
@@ -129,8 +190,9 @@ class Plot(QFrame):
         if event.type() == QEvent.Type.PaletteChange and self.layout() is not None:
             self._draw()
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self.read_out.hide()
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.enlarged and not event.spontaneous():
+            self.toggle_enlarged()
 
     def _add(self, kind: Any, label: str, x: Any, y: Any, colour: Colour, look: dict[str, Any]) -> None:
         series = Series(kind, label, np.asarray(x, float), np.asarray(y, float), colour=colour, **look)
@@ -141,9 +203,18 @@ class Plot(QFrame):
         self.canvas.draw(self.figure, theme, self._live)
         self._title.setText(self.figure.title)
         self._caption.setText(self.figure.caption)
-        self._legend.setText(legend_html(self.figure, theme))
+        self._long_legend.setText(legend_html(self.figure, theme))
+        self._place_legend()
         self.save_button.setEnabled(bool(self.figure.series))
         self.setAccessibleName(self.figure.title)
+
+    def _place_legend(self) -> None:
+        """Beside the title if it fits there, and otherwise on lines of its own."""
+        self._legend.setText(text := self._long_legend.text())
+        room = self._sheet.width() - self._title.sizeHint().width() - 3 * self.save_button.width() - 12
+        fits = not text or self._legend.sizeHint().width() <= room
+        self._long_legend.setVisible(not fits)
+        self._legend.setMaximumHeight(100 * fits)
 
     def _place(self, position: QPointF) -> tuple[float, float]:
         point = self.canvas.view.mapSceneToView(position)
@@ -164,15 +235,16 @@ class Plot(QFrame):
         self.read_out.setVisible(bool(text))
 
     def _click(self, event: Any) -> None:
-        inside = self.canvas.view.sceneBoundingRect().contains(event.scenePos())
-        if inside and event.button() == Qt.MouseButton.LeftButton:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if event.double() and not self.adding:
+            self.toggle_enlarged()
+        elif self.canvas.view.sceneBoundingRect().contains(event.scenePos()):
             self.clicked.emit(*self._place(event.scenePos()))
 
     def _save(self) -> None:
-        if path := ask_save(self, "Save the plot", self.figure.title.lower(), KINDS):
-            try:
-                save_figure(self.figure, path, self.canvas.view.getState())
-            except WorkbenchError as error:
-                self._show_read_out(str(error))
-            else:
-                self._show_read_out(f"Saved {path.name}")
+        from workbench.gui.plots.save_dialog import SaveDialog
+
+        dialog = SaveDialog(self.window(), self.figure, self.canvas.view.getState())
+        dialog.saved.connect(self._show_read_out)
+        dialog.open()

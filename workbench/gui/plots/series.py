@@ -10,6 +10,7 @@ from workbench.arrays import Array
 from workbench.gui.plots.axis import DateTicks, Ticks
 from workbench.gui.theme import Colour
 from workbench.tables.dates import spell_date
+from workbench.text import rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ class Figure:
                 across, up = (x - left) / (right - left), (y - bottom) / (top - bottom)
                 if 0 <= across < 1 and 0 <= up < 1:
                     value = series.extra[int(up * len(series.extra)), int(across * series.extra.shape[1])]
-                    shown = "" if series.style == "classes" else f" {value:.4g}"
+                    shown = "" if series.style == "classes" else f" {rounded(value, 4)}"
                     nearest, text = 8, f"{series.label}{shown}: {self._place(x, y)}"
             elif series.kind not in ("image", "rule") and series.y.size:
                 lines = np.atleast_2d(series.y)
@@ -97,7 +98,7 @@ class Figure:
     def _place(self, x: float, y: float) -> str:
         places = (("bottom", x), ("left", y))
         return ", ".join(
-            f"{self.labels[axis]} {self.tick(axis, at) or format(at, '.5g')}" for axis, at in places
+            f"{self.labels[axis]} {self.tick(axis, at) or rounded(at, 4)}" for axis, at in places
         )
 
 
