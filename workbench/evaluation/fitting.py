@@ -26,6 +26,7 @@ from workbench.params import Settings
 from workbench.progress import Progress, silent
 from workbench.source import Samples
 from workbench.tables.features.encoding import centre_and_scale
+from workbench.text import as_typed
 
 MAX_SEED = 2**32 - 1
 _FOLDS, _ENOUGH_ROWS, _MOST_ROWS = 4, 100, 4000  # of further fits, and the rows that they predict
@@ -44,10 +45,15 @@ class Recipe:
             raise SettingError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {self.seed}.")
 
     @property
-    def label(self) -> str:
+    def notes(self) -> list[str]:
+        """How its settings depart from the default."""
         preset, changes = self.settings.departures()
-        notes = [preset] * (preset != "default") + [f"{name}={value}" for name, value in changes.items()]
-        return f"{self.method.key} ({', '.join(notes)})" if notes else self.method.key
+        shown = {name: as_typed(x) if isinstance(x, float) and x % 1 else x for name, x in changes.items()}
+        return [preset] * (preset != "default") + [f"{name}={value}" for name, value in shown.items()]
+
+    @property
+    def label(self) -> str:
+        return f"{self.method.key} ({', '.join(notes)})" if (notes := self.notes) else self.method.key
 
     @property
     def effort(self) -> int:

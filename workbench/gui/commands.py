@@ -50,7 +50,7 @@ class Commands(QObject):
         self.step = make("St&ep", self._step, "F7", "Train one generation, and pause.")
         self.stop = make("&Stop", self._stop, "F8", "End training, and keep the best ensemble so far.")
         self.more = make("Train m&ore", partial(self._with_run, state.train_more), "F9")
-        self.more.setIconText("▶▶ Train more")
+        self.rename = make("Re&name the run", state.rename_requested.emit, "F2")
         self.repeat = make("&Repeat the run", partial(self._with_run, state.repeat))
         self.seeds = make(
             "Repeat over see&ds…",
@@ -66,6 +66,7 @@ class Commands(QObject):
         ]
         self.report = make("Save an &HTML report…", self._report)
         self.on_run = [
+            self.rename,
             self.repeat,
             self.seeds,
             self.return_to,

@@ -21,6 +21,8 @@ from workbench.project.run import Run
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
 
+_LONGEST_NAME = 60
+
 
 class State(QObject):
     data_changed = Signal()
@@ -33,6 +35,7 @@ class State(QObject):
     overlay_changed = Signal()
     comparisons_changed = Signal()
     seeds_requested = Signal(object)  # a run is to be repeated over seeds
+    rename_requested = Signal()  # for the selected run
     rows_selected = Signal()
     rows_requested = Signal()  # the selected rows are to be brought into view
     message = Signal(str, bool)  # the text, and whether it is a problem
@@ -127,7 +130,15 @@ class State(QObject):
 
     def change_run(self, run: Run, fields: Mapping[str, Any]) -> None:
         vars(run).update(fields)
-        self.say(f"Run {run.label}: {run.outcome}.")
+        self.say("")
+        self.project.modified = True
+        self.runs_changed.emit()
+        self.model_changed.emit()
+
+    def rename_run(self, run: AnyRun, name: str) -> None:
+        """An empty name brings back that of its method."""
+        for part in run.parts:
+            part.name = " ".join(name.split())[:_LONGEST_NAME]
         self.project.modified = True
         self.runs_changed.emit()
         self.model_changed.emit()
@@ -177,9 +188,7 @@ class State(QObject):
             train_all(run, control, lambda run: self._refit_began.emit() if run.refitting else None)
 
         self.live_run = run
-        self.training = self.jobs.start(
-            "", work, lambda _: self.say(f"Run {run.label}: {'; '.join(run.outcome.splitlines())}.")
-        )
+        self.training = self.jobs.start("", work, lambda _: self.say(f"Run {run.number} has {run.status}."))
         self.training.ended.connect(self._training_ended)
         self.say("")
         self.runs_changed.emit()

@@ -42,6 +42,7 @@ class Run:
     holdout: Holdout = field(default_factory=Holdout)
     number: int = 1
     stop_after: int = 0  # a generation at which to stop, so as to repeat a run that was stopped there
+    name: str = ""  # the user's own
     status: Status = "running"
     message: str = ""  # why it failed, or why its refit did
     left_out: str = ""  # the rows that are in neither part of `split` because of an outlier, in words
@@ -97,7 +98,8 @@ class Run:
 
     @property
     def label(self) -> str:
-        return f"{self.number}. {self.recipe.label}"
+        seed = f", seed {self.recipe.seed}" * bool(self.recipe.seed)
+        return f"{self.number}. {self.name or self.recipe.label + seed}"
 
     @property
     def stopped_at(self) -> int:

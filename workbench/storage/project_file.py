@@ -113,6 +113,7 @@ def _run_content(run: Run) -> dict[str, Any]:
         status = "finished" if run.refit_began else "stopped"
     return {
         "number": run.number,
+        "name": run.name,
         "recipe": _recipe_content(run.recipe),
         "holdout": _settings_content(run.holdout),
         "stop_after": run.stop_after,
@@ -157,6 +158,7 @@ def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
         recipe,
         _settings_from(Holdout, content["holdout"]),
         number=int(content["number"]),
+        name=str(content.get("name", "")),
         stop_after=int(content["stop_after"]),
         status=content["status"],
         message=str(content["message"]),
