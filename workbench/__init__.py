@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         NEILRegressor,
     )
     from workbench.model.multi_target import AnyModel
+    from workbench.questions import explain, optimise
     from workbench.scripting import read, read_pictures, repeat, save, train, train_more
 
 __all__ = [
@@ -34,7 +35,9 @@ __all__ = [
     "NEILClassifier",
     "NEILRegressor",
     "__version__",
+    "explain",
     "load",
+    "optimise",
     "read",
     "read_pictures",
     "repeat",
@@ -55,7 +58,9 @@ def __getattr__(name: str) -> Any:
     """Imports wait until they are needed: scikit-learn alone takes over a second."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "estimators" if name[0].isupper() else "scripting"
+    module = (
+        "estimators" if name[0].isupper() else "questions" if name in ("explain", "optimise") else "scripting"
+    )
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
 

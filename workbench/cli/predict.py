@@ -13,6 +13,8 @@ from workbench.cli.export import add_level, model_at_level
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
+from workbench.evaluation.exploring.explained import explained
+from workbench.evaluation.exploring.space import summary_of
 from workbench.evaluation.multi_target import predict_all
 from workbench.export.columns import check_destination, columns_of, inert, save_columns, write_csv
 from workbench.model.model import Model
@@ -37,6 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", metavar="FILE", type=Path, help="save as .csv or .xlsx instead of printing")
     parser.add_argument("--json", action="store_true", help="print one object: rows, notes and scores")
+    parser.add_argument(
+        "--explain", action="store_true", help="add a baseline, and each input's effect as a Shapley value"
+    )
     add_level(parser)
     columns = parser.add_argument_group(
         "columns", "They are matched by name or, without a header, by position. These options overrule that."
@@ -62,6 +67,8 @@ def run(args: argparse.Namespace) -> None:
         check_destination(args.out)
     model, progress = model_at_level(args), ConsoleProgress()
     pictures = model.schema.picture
+    if args.explain:
+        summary_of(model.parts[0])  # to refuse before any work
     columns, notes, scores = (
         _pictures(model.parts[0], args, progress) if pictures else _rows(model, args, progress)
     )
@@ -93,7 +100,9 @@ def _rows(model: AnyModel, args: argparse.Namespace, progress: Progress) -> _Out
         matching = matching.chosen(inputs, *(map(table.find, args.target) if args.target else named))
     result = predict_all(model, matching, progress)
     notes = [matching.description, *result.notes, result.about_interval, *result.verdict.splitlines()]
-    return result.columns, [with_flags(text) for text in notes if text], result.figures
+    effects = explained(result, matching, progress) if args.explain else None
+    notes += [effects.note] if effects else []
+    return (effects or result).columns, [with_flags(text) for text in notes if text], result.figures
 
 
 def _matching(model: AnyModel, args: argparse.Namespace, progress: Progress) -> Matching:

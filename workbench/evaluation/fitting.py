@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.errors import DataError, SettingError, TrainingError
+from workbench.evaluation.exploring.summarising import summarise
 from workbench.evaluation.intervals import fit_interval
 from workbench.evaluation.novelty import fit_novelty
 from workbench.evaluation.splits import Splitter
@@ -185,7 +186,7 @@ class Fit:
         return OutOfFold(rows, undo_output_steps(self.output_steps, outputs.T, self.samples.x[rows]).T)
 
     def finished(self, predicted: OutOfFold | None, progress: Progress = silent) -> Model:
-        """The best model, with its test for unfamiliar rows and, given `out_of_fold`, its interval."""
+        """The best model, with what it keeps of its inputs and, given `out_of_fold`, its interval."""
         model, samples = self.model(), self.samples
         if not model.schema.inputs:
             return model
@@ -194,7 +195,7 @@ class Fit:
         with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
             progress()
             novelty = fit_novelty(self.problem.x, self.problem.measured, folds, self.encoded.ongoing)
-            model = replace(model, novelty=novelty)
+            model = replace(model, novelty=novelty, summary=summarise(model.schema.inputs, samples.x))
             progress()
             if predicted is None or self.problem.classes:
                 return model

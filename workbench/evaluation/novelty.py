@@ -19,6 +19,7 @@ _COMMON = 0.05  # a category or a missing value that is rarer would alone make i
 _VARIANCE_FLOOR = 0.02
 _ORDINARY = 0.99  # of the validation rows
 _MARGIN = 1.1
+_STRAY = 0.005
 
 
 def fit_novelty(x: Array, measured: int, folds: Folds, skipped: Sequence[int] = ()) -> Novelty | None:
@@ -36,7 +37,22 @@ def fit_novelty(x: Array, measured: int, folds: Folds, skipped: Sequence[int] = 
     level = min(_ORDINARY * (1 + 1 / len(distances)), 1)
     limit = _MARGIN * np.quantile(distances, level, method="higher") + 1e-3
     whole = _clusters(x, np.arange(len(x)), source)
-    return replace(whole, whitening=whole.whitening / limit, centres=whole.centres / limit)
+    found = replace(whole, whitening=whole.whitening / limit, centres=whole.centres / limit)
+    if _fills_ranges(found, sample, measured):  # then a corner is as likely a row as any other
+        return replace(found, whitening=0 * found.whitening, centres=0 * found.centres[:1])
+    return found
+
+
+def _fills_ranges(novelty: Novelty, x: Array, measured: int) -> bool:
+    """Whether rows with each number drawn evenly from its range, as in a designed study, all pass too."""
+    rng = np.random.default_rng(0)
+    drawn = x[rng.integers(len(x), size=_MOST_ROWS)]
+    for j, low, high in zip(novelty.source, novelty.low, novelty.high, strict=True):
+        if j < measured:
+            binary = np.isin(x[:, j], [low, high]).all()
+            drawn[:, j] = rng.choice(x[:, j], len(drawn)) if binary else rng.uniform(low, high, len(drawn))
+    varied = (novelty.source < measured).sum() > 1
+    return bool(varied and np.mean(novelty.distance(drawn) > 1) <= _STRAY)
 
 
 def _clusters(x: Array, rows: Array, source: Array) -> Novelty:

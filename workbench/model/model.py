@@ -14,6 +14,7 @@ from workbench.model.output import Output
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Schema
 from workbench.model.steps import Step, apply_steps
+from workbench.model.summary import Summary
 from workbench.model.threshold import Threshold
 from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, Interval, Novelty, outside
 from workbench.progress import Progress, silent
@@ -40,6 +41,7 @@ class Model:
     novelty: Novelty | None = None
     card: Mapping[str, Any] = field(default_factory=dict)  # its score and how that was obtained, as JSON
     threshold: Threshold | None = None  # without one, the label is the likeliest class
+    summary: Summary | None = None  # of a table's training inputs
 
     @property
     def parts(self) -> tuple["Model"]:
@@ -101,7 +103,7 @@ class Model:
     def prediction(self, raw: Array, progress: Progress = silent, disagreement: bool = False) -> Prediction:
         """All that the model says of the rows of a raw matrix."""
         return Prediction.concatenate(
-            [self._predict(*block, disagreement) for block in self._blocks(raw, progress)]
+            [self.from_outputs(*block, disagreement) for block in self._blocks(raw, progress)]
         )
 
     def outputs(self, raw: Array, progress: Progress = silent) -> Array:
@@ -121,7 +123,10 @@ class Model:
             features = apply_steps(self.steps, rows).astype(np.float64, copy=False)
             yield rows, features, self.ensemble.outputs(features)
 
-    def _predict(self, rows: Array, features: Array, outputs: Array, disagreement: bool) -> Prediction:
+    def from_outputs(
+        self, rows: Array, features: Array, outputs: Array, disagreement: bool = False
+    ) -> Prediction:
+        """For raw `rows` whose features and networks' outputs are known."""
         found = self.output.predict(self.ensemble, self.output.members(outputs, rows), rows, disagreement)
         distance = self.novelty.distance(features) if self.novelty else None
         if self.interval:

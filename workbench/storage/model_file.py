@@ -17,6 +17,7 @@ from workbench.model.output_ops import unscale
 from workbench.model.readers import READERS
 from workbench.model.schema import Input, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
+from workbench.model.summary import Summary, Ties
 from workbench.model.threshold import Threshold
 from workbench.model.uncertainty import Interval, Novelty
 from workbench.storage import container
@@ -58,6 +59,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "interval": model.interval and dict(vars(model.interval)),
         "novelty": model.novelty and dict(vars(model.novelty)),
         "threshold": model.threshold and dict(vars(model.threshold)),
+        "summary": model.summary and asdict(model.summary),
         "origin": dict(model.origin),
         "card": dict(model.card),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
@@ -103,6 +105,7 @@ def model_from(content: dict[str, Any]) -> Model:
         novelty,
         card,
         threshold,
+        _summary_from(content.get("summary"), inputs),
     )
     _check_model(model)
     return model
@@ -114,6 +117,20 @@ def _threshold_from(content: dict[str, Any] | None, target: Target) -> Threshold
     if len(target.classes) != 2:
         raise ValueError("it has a threshold, but not two classes")
     return Threshold(int(content["positive"]), float(content["probability"]))
+
+
+def _summary_from(content: dict[str, Any] | None, inputs: tuple[Input, ...]) -> Summary | None:
+    if content is None:
+        return None
+    summary = Summary(**content | {"ties": content["ties"] and Ties(**content["ties"])})
+    rows = np.vstack([summary.median, summary.whole, summary.centres, summary.background])
+    sizes = np.array([len(item.categories) or np.inf for item in inputs])
+    judged = summary.ties.distance(rows) if summary.ties else 0
+    if rows.shape[1] != len(inputs) or not len(summary.background) or not np.isfinite(judged).all():
+        raise ValueError("its summary of the training rows does not fit its inputs")
+    if (np.delete(rows, 1, axis=0) >= sizes).any() or (summary.rare[:, 1] >= sizes[summary.rare[:, 0]]).any():
+        raise ValueError("its summary of the training rows has an unknown category")
+    return summary
 
 
 def _digest_from(content: dict[str, Any] | None) -> Digest | None:

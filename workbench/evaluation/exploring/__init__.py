@@ -1,0 +1,1 @@
+"""Questions to a model of a table: what if, why, and what is best."""

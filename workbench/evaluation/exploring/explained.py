@@ -1,0 +1,47 @@
+"""Each input's effect, as further columns of a file's predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from threadpoolctl import threadpool_limits
+
+from workbench.evaluation.exploring.shapley import Explainer
+from workbench.evaluation.multi_target import AnyPredicted
+from workbench.evaluation.prediction import Flag, ResultColumns, raw_matrix
+from workbench.model.multi_target import qualified
+from workbench.progress import Progress, silent
+from workbench.tables.column import Column
+from workbench.tables.matching.columns import Matching
+from workbench.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class ExplainedTable(ResultColumns):
+    table: Table
+    flags: list[Flag]
+    predictions: Sequence[Column]
+    effects: Sequence[Column]
+    note: str
+
+    @cached_property
+    def results(self) -> tuple[Column, ...]:
+        return (*self.predictions[:-1], *self.effects, self.predictions[-1])
+
+
+def explained(predicted: AnyPredicted, matching: Matching, progress: Progress = silent) -> ExplainedTable:
+    schema, columns = predicted.model.schema, list[Column]()
+    for part in predicted.model.parts:
+        raw = raw_matrix(replace(matching, schema=part.schema), progress)[0]
+        with threadpool_limits(1, "blas"):
+            found = Explainer(part).explain(raw, progress=progress)
+        names = ["baseline", *(f"effect({name})" for name in found.inputs)]
+        columns += [
+            Column(qualified(name, part.schema.target.name, schema), values)
+            for name, values in zip(names, [found.baseline, *found.effects.T], strict=True)
+        ]
+    ends = {
+        "the probability of the predicted class" if t.classes else "the prediction" for t in schema.targets
+    }
+    note = f"In each row, the baseline and the effects add up to {', or to '.join(sorted(ends))}."
+    return ExplainedTable(predicted.table, predicted.flags, predicted.results, columns, note)
