@@ -8,6 +8,7 @@ from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.methods.registry import data_warnings
 from workbench.source import Source, class_sizes
 from workbench.tables.dataset import Dataset
+from workbench.tables.levels import soft_sizes
 from workbench.text import listed
 
 
@@ -45,6 +46,7 @@ def _describe(data: Source) -> dict[str, Any]:
         report["candidates"] = [names[index] for index in data.candidates]
     for key, mask in (("test_rows", data.test), ("hard_rows", data.hard)):
         report[key] = 0 if mask is None else int(mask.sum())
+    report["soft_levels"] = [] if data.levels is None else soft_sizes(data.levels)
     return report
 
 
@@ -65,6 +67,8 @@ def _describe_target(data: Source) -> dict[str, Any]:
 def _print_text(report: dict[str, Any]) -> None:
     marked = [f", {report[f'{key}_rows']:,} {key}" for key in ("test", "hard") if report[f"{key}_rows"]]
     print(f"{report['name']}: {report['rows']:,} rows{''.join(marked)}")
+    if sizes := report["soft_levels"]:
+        print("Soft rows, by rising fidelity:", listed([f"{size:,}" for size in sizes], 8))
     if report["reading"]:
         print("Read with:", ", ".join(f"{name} {value}" for name, value in report["reading"].items()))
     for target in report["targets"]:

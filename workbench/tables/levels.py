@@ -151,9 +151,14 @@ def names_fidelity(column: Column) -> bool:
     return ("fidelity" in column.name.casefold() or {_SIMULATED, _MEASURED} <= ranks) and surely_marks(column)
 
 
+def soft_sizes(levels: Array) -> list[int]:
+    """How many rows each level of soft samples has, by rising fidelity."""
+    return list(np.unique(levels[levels != HARD], return_counts=True)[1].tolist())
+
+
 def several_levels(levels: Array | None) -> Array | None:
     """`levels`, if the soft samples have more than one."""
-    return levels if levels is not None and len(np.unique(levels[levels != HARD])) > 1 else None
+    return levels if levels is not None and len(soft_sizes(levels)) > 1 else None
 
 
 def level_names(levels: Array) -> list[str]:

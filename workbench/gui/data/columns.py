@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from workbench.errors import DataError
+from workbench.gui.hard_soft.levels import choose_hard_column
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, button, column, flat_list, tip
@@ -16,7 +17,7 @@ from workbench.tables.dataset import ROLES, Dataset
 _HELP: dict[str, str] = {
     "input": "Predict from the selected columns.",
     "target": "Predict the selected columns. None of them is an input to another.",
-    "hard": "The selected column marks hard samples: 1/0, true/false or hard/soft.",
+    "hard": "The selected column marks hard samples or levels of fidelity. Press again to reorder them.",
     "group": "Rows with the same value in the selected column, such as a patient's, are held out together.",
     "time": "The rows that are latest by the selected column are held out.",
     "ignored": "Leave the selected columns out.",
@@ -82,7 +83,10 @@ class ColumnsView(View):
     def _set(self, change: Callable[..., Dataset], value: str) -> None:
         chosen = map(self.list.indexOfTopLevelItem, self.list.selectedItems())
         try:
-            self.state.edit(change(self.state.data, dict.fromkeys(chosen, value)))
+            if value == "hard" and (data := self.state.table) is not None:
+                choose_hard_column(self, data, next(chosen), self.state.edit)
+            else:
+                self.state.edit(change(self.state.data, dict.fromkeys(chosen, value)))
         except DataError as error:
             self.problem.say(str(error))
 

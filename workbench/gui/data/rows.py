@@ -69,6 +69,8 @@ class RowsModel(QAbstractTableModel):
             at = self.rows[section]
             masks = {"hard": data.hard, "test": data.test}
             tags = [tag for tag, mask in masks.items() if mask is not None and mask[at]]
+            if data.levels is not None and "hard" not in tags:
+                tags.insert(0, f"soft {data.levels[at] + 1}")
             text = " ".join([str(at + 1), *tags])
         return text if role == Role.DisplayRole else tip(text)
 
