@@ -12,7 +12,8 @@ A program computes one row. Every value is a vector of float64 whose width is kn
 | `sum`, `max`, `argmax` | a value | one number for each of `width` equal runs of its elements |
 """
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from workbench.arrays import Array
@@ -31,9 +32,20 @@ class Value:
     width: int
     source: str = ""  # the name of the model's function that computes it, for the reader of an export
 
+    @property
+    def sources(self) -> list["Value"]:
+        """The operands that are not constants."""
+        return [item for item in self.operands if isinstance(item, Value)]
+
 
 @dataclass(frozen=True, eq=False)
 class Program:
     pixel_steps: tuple[Step, ...]  # these come first and are not lowered; a table model has none
     values: tuple[Value, ...]  # each after its operands, starting with the input
     outputs: Mapping[str, Value]  # the fields of `Prediction`; with several targets, as `value(Y1)`
+
+    def kept(self, inlined: Container[str]) -> set[Value]:
+        """The values to store, where those of the `inlined` primitives are written into their only use."""
+        uses = Counter(item for value in self.values for item in value.sources)
+        shared = {value for value in self.values if value.primitive not in inlined or uses[value] > 1}
+        return shared | set(self.outputs.values())

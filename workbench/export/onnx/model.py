@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,12 @@ from workbench.export.lowering import lower
 from workbench.export.onnx.graph import Graph
 from workbench.export.onnx.picture_ops import EMITTERS
 from workbench.export.onnx.primitives import emit
-from workbench.model.arithmetic import read_column
+from workbench.export.spellings import category_codes
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, gathered
 from workbench.model.schema import Input, Schema
 from workbench.model.uncertainty import LEVELS
 from workbench.tables.column import plain_number
-
-_USUAL_MARKERS = ("", "?", "N/A", "NaN", "null")  # ONNX has no missing string
 
 
 def export_onnx(model: AnyModel, path: PathLike) -> str:
@@ -85,22 +82,13 @@ def _column(g: Graph, item: Input, markers: tuple[str, ...]) -> str:
         for number in filter(math.isfinite, map(plain_number, markers)):
             values = g("Where", g("Equal", values, number), np.nan, values)
         return values
-    # ONNX only looks texts up, so `read_column` is asked beforehand what each likely spelling means.
-    keys = list(
-        dict.fromkeys(
-            chain.from_iterable(map(_spellings, item.categories + markers + _USUAL_MARKERS + ("0", "1")))
-        )
-    )
+    known = category_codes(item, markers)
     codes = g(
         "LabelEncoder",
         g.input(item.name, str, 1),
         domain="ai.onnx.ml",
-        keys_strings=keys,
-        values_floats=read_column(item.name, keys, item.categories, markers).tolist(),
+        keys_strings=list(known),
+        values_floats=list(known.values()),
         default_float=-1.0,
     )
     return g.cast(codes)
-
-
-def _spellings(label: str) -> tuple[str, ...]:
-    return label, label.lower(), label.upper(), label.title(), f" {label}", f"{label}.", f"{label}.0"

@@ -1,0 +1,1 @@
+"""A table model as a workbook of live formulas."""
