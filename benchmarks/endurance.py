@@ -30,6 +30,7 @@ from PySide6.QtWidgets import (
 
 from benchmarks.report import print_table
 from workbench.gui.app import prepare
+from workbench.gui.export_dialog import ExportDialog
 from workbench.gui.plots.plot import Plot
 from workbench.gui.theme import use_theme
 from workbench.gui.window import TABS, Window
@@ -115,6 +116,10 @@ class User:
 
     def export(self):
         self.window.commands.export.trigger()
+        for dialog in self.window.findChildren(ExportDialog):
+            if dialog.isVisible():
+                self.random.choice([*dialog.choices.values()]).click()
+                dialog.confirm.click()
 
     def close(self):
         if self.random.random() < 0.5:

@@ -8,6 +8,7 @@ import pytest
 import workbench
 from workbench.cli.main import run_command
 from workbench.errors import FileError
+from workbench.export.workbook import save_workbook
 from workbench.project.project import Project
 from workbench.storage.project_file import save_project
 
@@ -23,6 +24,8 @@ def folder(tmp_path, monkeypatch, model):
     for name in ("d.csv", "e.csv", "~old.csv"):
         Path(name).write_text("x,y\n" + "".join(f"{i * 0.37 % 1:.2f},{i / 7:.3f}\n" for i in range(30)))
     Path("analysis.py").write_text("print('mine')\n")
+    Path("mine.c").write_text("int mine;\n")
+    save_workbook("mine.xlsx", ["x"], [[1]], 1)
     Path("notes").write_text("mine")
     save_project(Project(), "project.ewm")
     workbench.save(model, "m.ewm")
@@ -53,10 +56,19 @@ def test_a_command_refuses_to_write_over_its_input(line, capsys):
     assert contents() == before
 
 
-@pytest.mark.parametrize("name", ["d.csv", "analysis.py", "notes", "project.ewm"])
+@pytest.mark.parametrize("name", ["mine.c", "mine.xlsx", "analysis.py", "notes", "project.ewm"])
 def test_a_model_never_replaces_a_file_of_another_kind(model, name):
     before = contents()
     with pytest.raises(FileError, match="is not replaced"):
+        workbench.save(model, name)
+    assert run_command(["export", "m.ewm", name]) == run_command(["train", "iris", "--out", name]) == 2
+    assert contents() == before
+
+
+@pytest.mark.parametrize("name", ["d.csv", "m.xls", "m.cpp", "m.h5"])
+def test_an_ending_that_names_no_format_is_refused(model, name):
+    before = contents()
+    with pytest.raises(FileError, match="must end in"):
         workbench.save(model, name)
     assert run_command(["export", "m.ewm", name]) == run_command(["train", "iris", "--out", name]) == 2
     assert contents() == before
@@ -70,7 +82,7 @@ def test_nor_through_a_link(model, name):
         workbench.save(model, name)
 
 
-@pytest.mark.parametrize("name", ["a.ewm", "a.onnx", "a.py", "a.model"])
+@pytest.mark.parametrize("name", ["a.ewm", "a.onnx", "a.py", "a.c", "a.xlsx", "a"])
 def test_a_model_replaces_an_empty_file_and_its_like(model, name):
     Path(name).touch()
     workbench.save(model, name)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -48,6 +49,12 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 def write_text(path: PathLike, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def ending(path: PathLike) -> str:
+    """The suffix in lower case, if it could name a format: that of `rate 0.5` or `no. 2 kiln` does not."""
+    suffix = Path(path).suffix.lower()
+    return suffix if re.fullmatch(r"\.\d?[a-z][a-z\d+]*", suffix) else ""
 
 
 def check_writable(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:

@@ -4,45 +4,114 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from workbench.atomic import PathLike, check_writable
+import numpy as np
+
+from workbench.atomic import PathLike, check_writable, ending
 from workbench.errors import FileError
+from workbench.export.c.model import export_c
+from workbench.export.excel.model import Plan, export_excel, is_excel_export
+from workbench.export.lowering import lower
 from workbench.export.onnx.model import export_onnx
-from workbench.export.python.model import export_python, is_python_export
+from workbench.export.python.model import export_python
+from workbench.export.results import is_source_export
 from workbench.model.multi_target import AnyModel
+from workbench.progress import Progress, silent
 from workbench.storage.container import MODEL, format_of
-from workbench.storage.model_file import save_model
+from workbench.storage.model_file import save_model, whole_content
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
-    write: Callable[[AnyModel, PathLike], str | None]  # may give a note for the user
+    audience: str
+    write: Callable[[AnyModel, PathLike, Progress], str | None]  # may give a note for the user
     recognises: Callable[[Path], bool]  # whether a file holds a model in this format, and so may be replaced
+    size: Callable[[AnyModel], float]  # about how many bytes; raises `FileError` if the model does not fit
+    pictures: bool = True
+
+
+def _array_bytes(content: Any) -> int:
+    if isinstance(content, dict | list | tuple):
+        return sum(map(_array_bytes, content.values() if isinstance(content, dict) else content))
+    return content.nbytes if isinstance(content, np.ndarray) else 0
+
+
+def _lowered_size(fixed: int, per_operation: int, per_byte: float) -> Callable[[AnyModel], float]:
+    def size(model: AnyModel) -> float:
+        program = lower(model)
+        constants = [[v.operands for v in program.values], [dict(s.args) for s in program.pixel_steps]]
+        return fixed + per_operation * len(program.values) + per_byte * _array_bytes(constants)
+
+    return size
 
 
 FORMATS = {
-    MODEL.suffix: Format("Workbench model", save_model, lambda path: format_of(path) is MODEL),
-    ".onnx": Format(
-        "ONNX model", export_onnx, lambda path: path.suffix.lower() == ".onnx" and not format_of(path)
+    MODEL.suffix: Format(
+        "Workbench model",
+        "For anyone who has this program: to open, question and export it again.",
+        lambda model, path, _: save_model(model, path),
+        lambda path: format_of(path) is MODEL,
+        lambda model: 6_000 + _array_bytes(whole_content(model)),
     ),
-    ".py": Format("Python module", export_python, is_python_export),
+    ".xlsx": Format(
+        "Excel workbook",
+        "For a colleague with Excel or LibreOffice: type the inputs, and read the prediction. No macros.",
+        export_excel,
+        is_excel_export,
+        lambda model: Plan(model).size,
+        pictures=False,
+    ),
+    ".py": Format(
+        "Python module",
+        "For a script or a notebook. It needs only NumPy.",
+        lambda model, path, _: export_python(model, path),
+        is_source_export,
+        _lowered_size(7_000, 70, 1.36),
+    ),
+    ".c": Format(
+        "C source",
+        "For a controller, or a program in C or C++. One file that needs only math.h.",
+        lambda model, path, _: export_c(model, path),
+        is_source_export,
+        _lowered_size(2_000, 50, 3.6),
+        pictures=False,
+    ),
+    ".onnx": Format(
+        "ONNX model",
+        "For a server or an app in C#, Java or JavaScript, with ONNX Runtime.",
+        lambda model, path, _: export_onnx(model, path),
+        lambda path: path.suffix.lower() == ".onnx" and not format_of(path),
+        _lowered_size(2_000, 180, 1),
+    ),
 }
 EXPORT_SUFFIXES = " or ".join(suffix for suffix in FORMATS if suffix != MODEL.suffix)
 
 
-def export_model(model: AnyModel, path: PathLike) -> str:
-    """Gives a note for the user, which is nearly always empty."""
-    if Path(path).suffix.lower() not in FORMATS:
-        choices = ", ".join(f"{suffix} ({form.name})" for suffix, form in FORMATS.items())
-        raise FileError(f"{path} cannot be written. The name must end in one of {choices}.")
-    return write_model(model, path)
+def export_model(model: AnyModel, path: PathLike, progress: Progress = silent) -> str:
+    """Gives a note for the user, which is often empty."""
+    if not ending(path):
+        raise _unknown(path)
+    return write_model(model, path, progress)
 
 
-def write_model(model: AnyModel, path: PathLike) -> str:
-    """As `export_model`, but any other name gets a model file."""
+def write_model(model: AnyModel, path: PathLike, progress: Progress = silent) -> str:
+    """As `export_model`, but a name without an ending gets a model file."""
     check_destination(path)
-    return FORMATS[_suffix(path)].write(model, path) or ""
+    check_kind(_suffix(path), model.schema.kind)
+    return FORMATS[_suffix(path)].write(model, path, progress) or ""
+
+
+def estimated_size(model: AnyModel, suffix: str) -> float:
+    """In bytes. Raises `FileError` where the format cannot hold the model."""
+    check_kind(suffix, model.schema.kind)
+    return FORMATS[suffix].size(model)
+
+
+def check_kind(suffix: str, kind: str) -> None:
+    if kind != "table" and suffix in FORMATS and not FORMATS[suffix].pictures:
+        raise FileError(f"Only a model of a table fits {suffix}. For pictures, use ONNX or Python.")
 
 
 def check_destination(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -56,5 +125,11 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike | None] = ()) ->
 
 
 def _suffix(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    return suffix if suffix in FORMATS else MODEL.suffix
+    if (suffix := ending(path) or MODEL.suffix) not in FORMATS:
+        raise _unknown(path)
+    return suffix
+
+
+def _unknown(path: PathLike) -> FileError:
+    choices = ", ".join(f"{suffix} ({form.name})" for suffix, form in FORMATS.items())
+    return FileError(f"{path} cannot be written. The name must end in one of {choices}.")

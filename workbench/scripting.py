@@ -147,7 +147,7 @@ def train_more(
 
 
 def save(model: AnyModel, path: PathLike) -> None:
-    """Write ONNX if the name ends in .onnx, a Python module if in .py, and otherwise a model file."""
+    """The ending chooses the format: .ewm or none for a model file, or .xlsx, .py, .c or .onnx."""
     if note := write_model(model, path):
         warnings.warn(note, stacklevel=2)
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolBar
 import workbench
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.scores import error
+from workbench.gui.export_dialog import ExportDialog
 from workbench.methods.registry import METHODS
 
 LEFT = Qt.MouseButton.LeftButton
@@ -46,6 +47,7 @@ def export(window, press, settle, monkeypatch):
     def export(path):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
         press(window.commands.export)
+        window.findChildren(ExportDialog)[-1].confirm.click()
         settle(window.state)
         return path
 

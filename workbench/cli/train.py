@@ -21,7 +21,7 @@ from workbench.project.multi_target import AnyRun, again, planned, train_all
 from workbench.project.project import obstacle, unnamed_method, with_preset, with_typed
 from workbench.project.result import position, provenance, remarks, run_warnings, score_lines, score_warnings
 from workbench.project.run import Run
-from workbench.saving import EXPORT_SUFFIXES, check_destination, write_model
+from workbench.saving import EXPORT_SUFFIXES, check_destination, check_kind, write_model
 from workbench.storage.container import PROJECT, format_of
 from workbench.storage.repeat import stored_run
 from workbench.tables.column import plain_number
@@ -89,6 +89,7 @@ def run(args: argparse.Namespace) -> None:
     check_destination(args.out, [*args.data, *args.stack, *args.level_file, args.test, args.hard_file])
     progress = ConsoleProgress()
     result = _stored(args) if format_of(args.data[0]) is PROJECT else _planned(args, progress)
+    check_kind(args.out.suffix.lower(), result.parts[0].data.kind)
     train_all(
         result,
         Control(progress),

@@ -1,13 +1,12 @@
 """What the C and Excel exports say of a table model: its results one number at a time, and its making."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from workbench.errors import FileError
 from workbench.export.program import Program, Value
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, qualified
-from workbench.model.schema import Schema
 from workbench.text import counted
 
 MAKER = "exported by Ensemble Workbench"
@@ -42,6 +41,6 @@ def description(part: Model) -> list[str]:
     return list(filter(None, lines))
 
 
-def check_table(schema: Schema) -> None:
-    if schema.picture:
-        raise FileError("C and Excel take only models of tables. Export a picture model as ONNX or Python.")
+def is_source_export(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return MAKER.encode() in stream.readline(200)

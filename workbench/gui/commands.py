@@ -2,21 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.gui.autosave import Autosave
-from workbench.gui.dialogs import ask_save
 from workbench.gui.forms import commit_typing
 from workbench.gui.opening import Opener
 from workbench.gui.state import State
 from workbench.gui.widgets import tip
 from workbench.project.more import more_obstacle, next_effort
-from workbench.project.multi_target import AnyRun, lacking
-from workbench.saving import FORMATS, export_model
+from workbench.project.multi_target import AnyRun
 
 Key = QKeySequence.StandardKey
 
@@ -160,18 +157,7 @@ class Commands(QObject):
         save_run_report(self.window, self.state)
 
     def _export(self) -> None:
-        model, run = self.state.project.whole_model, self.state.project.selected_whole
-        if model is None:
-            return
-        stem = f"{Path(run.data.name).stem}-{run.recipe.method.key}-{run.number}" if run else "model"
-        what = f"run {run.label}" if run else "the model"
-        if run and run.parts[0].scores:
-            what = f"the {'refitted' if run.parts[0].refitted_model else 'scored'} model of {what}"
-        without = f" {lacking(run)}".rstrip() if run else ""
-        kinds = {suffix: form.name for suffix, form in FORMATS.items()}
-        if path := ask_save(self.window, f"Export {what}", stem, kinds):
-            self.state.jobs.start(
-                "Exporting",
-                lambda _: export_model(model, path),
-                lambda note: self.state.say(f"Exported {what} to {path}.{without} {note}".strip()),
-            )
+        from workbench.gui.export_dialog import ExportDialog
+
+        if (model := self.state.project.whole_model) is not None:
+            ExportDialog(self.window, self.state, model).open()

@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
-from workbench.atomic import PathLike, check_not_input
+from workbench.atomic import PathLike, check_not_input, ending
 from workbench.errors import FileError
 from workbench.gui import preferences
 
@@ -51,16 +51,21 @@ def ask_save(
 ) -> Path | None:
     """Where to save. `kinds` maps suffixes, as `.csv`, to descriptions; the path ends in one of them.
 
-    It is never a file that the window's work was read from, nor one of the further `inputs`.
+    Another ending is refused, and so is a file that the window's work was read from, or among `inputs`.
     """
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
     start = Path(preferences.folder()) / stem.replace("/", "-").replace("\\", "-")
+    if ending(start) not in ("", *kinds):  # a stem such as breast.cancer
+        start = start.with_name(start.name + next(iter(kinds)))
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
     if not name:
         return None
     path, buttons = Path(name), QMessageBox.StandardButton
     preferences.set_folder(path.parent)
-    if path.suffix.lower() not in kinds:
+    if ending(path) not in ("", *kinds):
+        ask(parent, f"{path.name} was not saved. The name must end in {' or '.join(kinds)}.", buttons.Ok)
+        return None
+    if not ending(path):
         path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
     try:
         check_not_input(path, [*inputs, *_inputs_around(parent)])

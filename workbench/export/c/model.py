@@ -10,7 +10,7 @@ from pathlib import Path
 from workbench.atomic import PathLike, write_text
 from workbench.export.c.primitives import HELPERS, Code, literal
 from workbench.export.lowering import lower
-from workbench.export.results import MAKER, Result, check_table, description, results
+from workbench.export.results import MAKER, Result, description, results
 from workbench.model.multi_target import AnyModel
 from workbench.model.schema import Input, Schema
 from workbench.tables.column import plain_number
@@ -47,15 +47,9 @@ _MEANINGS = {
 }
 
 
-def is_c_export(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return MAKER.encode() in stream.readline(200)
-
-
 def export_c(model: AnyModel, path: PathLike) -> str:
-    """Gives a note that names the function."""
-    check_table(schema := model.schema)
-    program, name = lower(model), _identifier(Path(path).stem)
+    """Gives a note if the function cannot be named just as the file is."""
+    schema, program, name = model.schema, lower(model), _identifier(Path(path).stem)
     code, outputs = Code(program), list(results(model, program))
     statements = [f"double w[{code.size}] = {{0}};", *_reading(schema), *code.lines, "/* the results */"]
     statements += [f"outputs[{i}] = w[{code.places[r.value] + r.element}];" for i, r in enumerate(outputs)]
@@ -76,7 +70,7 @@ def export_c(model: AnyModel, path: PathLike) -> str:
     head += [line for i, result in enumerate(outputs) for line in _output_lines(i, result)]
     comment = "\n * ".join(map(_inert, head)).replace(" \n", "\n")
     write_text(path, f"/* {comment}\n */\n\n{body.replace('@', name)}")
-    return f"It defines {name}_predict."
+    return f"It defines {name}_predict." * (name != Path(path).stem)
 
 
 def _identifier(stem: str) -> str:

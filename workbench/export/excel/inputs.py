@@ -51,10 +51,10 @@ def reading(item: Input, markers: tuple[str, ...], lists: Lists) -> str:
         return f'IF(ISERROR(~),IF(ISNA(~),NA(),"?"),IF({text}="",NA(),{formula}))'
     words = [word.lower() for word in (*USUAL_MARKERS, "NA", *markers) if word]
     missing = f'({text}="")+SUM(1*EXACT({lists.add("missing values", words)},LOWER({text})))'
-    if numbers := list(filter(math.isfinite, map(plain_number, markers))):
-        missing += f"+SUM(1*({lists.add('missing values', numbers)}=~))"
     if item.kind == "numeric":
         number = f'IF(ISNUMBER(~),1*~,VALUE({text}&"E0"))'  # the exponent keeps 1/2 from becoming a date
+        if numbers := list(filter(math.isfinite, map(plain_number, markers))):
+            missing += f"+IFERROR(SUM(1*({lists.add('missing values', numbers)}={number})),0)"
     elif item.form == "time":
         day = f"IF(ISNUMBER(~),~,TIMEVALUE({text}))"
         number = f"IF(({day}>=1)*({day}<{_FIRST_DAY}),NA(),MOD({day},1))"

@@ -20,7 +20,7 @@ from workbench.errors import FileError
 from workbench.export.excel.inputs import Lists, cell_format, reading, validation
 from workbench.export.excel.primitives import Column, letters, span
 from workbench.export.lowering import lower
-from workbench.export.results import FLAGS, MAKER, Result, check_table, description, results
+from workbench.export.results import FLAGS, MAKER, Result, description, results
 from workbench.export.workbook import CELLS, COLUMNS, ROWS, write_text_cell
 from workbench.model.multi_target import AnyModel
 from workbench.progress import Progress, silent
@@ -32,8 +32,8 @@ _MOST_FORMULAS = 1_000_000
 # read, and whether there is a prediction to make.
 _ROW, _TYPED, _UNREAD, _READY, _INPUTS = 1, 2, 3, 4, 5
 _USAGE = (
-    "On the sheet Predict, type or paste one case in each row, under the inputs' names. Its prediction appears "
-    "to the right, with a note if there is a reason to distrust it.",
+    "On the sheet Predict, type or paste one case in each row, under the inputs' names. Its prediction "
+    "appears to the right, with a note if there is a reason to distrust it.",
     "An empty cell is a missing value, which is filled in as in training.",
     "The other sheets hold the model. Changing them changes the predictions.",
 )
@@ -43,7 +43,6 @@ class Plan:
     """All that goes into a workbook. Raises `FileError` if it would not fit."""
 
     def __init__(self, model: AnyModel) -> None:
-        check_table(model.schema)
         self.model, program = model, lower(model)
         self.column, self.results = Column(program, _INPUTS), list(results(model, program))
         column, inputs = self.column, model.schema.width
@@ -60,8 +59,8 @@ class Plan:
         ):
             if count > limit:
                 raise FileError(
-                    f"This model is too large for a workbook: it would take {count:,} {unit}, and the limit is "
-                    f"{limit:,}. Train with fewer inputs or networks, or export it as C, ONNX or Python."
+                    f"This model is too large for a workbook: it would take {count:,} {unit}, and the limit "
+                    f"is {limit:,}. Train with fewer inputs or networks, or export it as C, ONNX or Python."
                 )
 
     @property
@@ -71,9 +70,12 @@ class Plan:
 
 
 def is_excel_export(path: Path) -> bool:
-    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as book:
-        with book.open("docProps/core.xml") as properties:
-            return MAKER.encode() in properties.read(10_000)
+    with (
+        suppress(zipfile.BadZipFile, KeyError),
+        zipfile.ZipFile(path) as book,
+        book.open("docProps/core.xml") as properties,
+    ):
+        return MAKER.encode() in properties.read(10_000)
     return False
 
 

@@ -8,7 +8,6 @@ import inspect
 import math
 import textwrap
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -112,11 +111,6 @@ def _raw(pixels):
 
 _BLOCK_NUMBERS = 8_000_000
 _WIDTH = 100
-
-
-def is_python_export(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return b"exported by Ensemble Workbench" in stream.readline(200)
 
 
 def export_python(model: AnyModel, path: PathLike) -> None:
