@@ -111,7 +111,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         return self if self._fit_each(X, y, groups=groups) else self._train(self._samples(X, y, groups))
 
     def save(self, path: PathLike) -> None:
-        """Write ONNX if the name ends in .onnx, a Python module if in .py, and otherwise a model file."""
+        """The ending chooses the format, as for `workbench.save`."""
         scripting.save(self._finished(), path)
 
     def __sklearn_is_fitted__(self) -> bool:

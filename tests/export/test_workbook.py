@@ -30,7 +30,7 @@ def test_wide_tables_keep_their_order(tmp_path):
 
 @pytest.mark.parametrize(("rows", "count"), [([], 2**20), ([["x" * 40_000]], 1)])
 def test_what_a_workbook_cannot_hold_is_refused(tmp_path, rows, count):
-    with pytest.raises(FileError, match="Save as CSV"):
+    with pytest.raises(FileError, match="holds at most"):
         save_workbook(tmp_path / "a.xlsx", ["a"], rows, count)
     assert not list(tmp_path.iterdir())
 

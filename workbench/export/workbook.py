@@ -43,7 +43,7 @@ def save_workbook(
 def write_text_cell(sheet: Any, row: int, column: int, text: str) -> None:
     if len(text) > _CELL_CHARACTERS:
         raise FileError(
-            f"A workbook's cell holds at most {_CELL_CHARACTERS:,} characters. Save as CSV, or in another format."
+            f"A workbook's cell holds at most {_CELL_CHARACTERS:,} characters. Use another format."
         )
     if text.startswith("<r>"):  # which `write_string` would pass on as markup
         sheet.write_rich_string(row, column, "<", "r", text[2:])

@@ -18,7 +18,7 @@ import numpy as np
 from workbench.atomic import PathLike, write_bytes
 from workbench.errors import FileError
 from workbench.export.excel.inputs import Lists, cell_format, reading, validation
-from workbench.export.excel.primitives import Column, letters, span
+from workbench.export.excel.primitives import Column, Formula, letters, span
 from workbench.export.lowering import lower
 from workbench.export.results import FLAGS, MAKER, Result, description, results
 from workbench.export.workbook import CELLS, COLUMNS, ROWS, write_text_cell
@@ -26,7 +26,8 @@ from workbench.model.multi_target import AnyModel
 from workbench.progress import Progress, silent
 from workbench.version import __version__
 
-_FEWEST_ROWS, _MOST_ROWS, _EASY_FORMULAS = 50, 200, 5_000
+_FEWEST_ROWS, _MOST_ROWS = 50, 200
+_EASY_CELLS = 30_000  # up to which a model gets more than the fewest rows
 _MOST_FORMULAS = 1_000_000
 # The first rows of Working: the row on Predict, whether it has any input, the first input that cannot be
 # read, and whether there is a prediction to make.
@@ -47,7 +48,7 @@ class Plan:
         self.column, self.results = Column(program, _INPUTS), list(results(model, program))
         column, inputs = self.column, model.schema.width
         formulas = len(column.formulas) + inputs + len(self.results)
-        self.live = min(max(_EASY_FORMULAS // formulas, _FEWEST_ROWS), _MOST_ROWS)
+        self.live = min(max(_EASY_CELLS // (column.end + formulas), _FEWEST_ROWS), _MOST_ROWS)
         self.formulas = formulas * self.live
         self.numbers = sum(map(len, column.weights)) + len(column.constants)
         widest = max(*map(len, column.weights), 3 * inputs + len(self.results) + 4)
@@ -174,7 +175,7 @@ def _working(sheet: Any, plan: Plan, lists: Lists, progress: Progress) -> None:
     formulas = list(column.formulas)
     for row, flag in enumerate(FLAGS, column.end):
         terms = [f"@{column.rows[result.value]}" for result in plan.results if result.field == flag]
-        formulas.append((row, 1, "+".join(terms) or "0"))
+        formulas.append(Formula(row, 1, "+".join(terms) or "0"))
         titles[row] = flag
     sheet.set_column(0, 0, 24)
     for row, title in titles.items():
