@@ -17,21 +17,22 @@ from workbench.source import Source
 _CURVE_POINTS = 160
 _PLANE_SIDE = 56
 _MOST_REGIONS = 8  # there are no more colours
-_MOST_PLANE_FEATURES = 500
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """`curve` is for regression on one number, `regions` for a few classes, and `agreement` for the rest."""
+    """`curve` is for a value from one input, and `regions` for a few classes from two. The rest get
+    `agreement` for a value and `confusion` for classes: on any plane, their rows would lie off it.
+    """
 
-    kind: Literal["curve", "regions", "agreement"]
+    kind: Literal["curve", "regions", "agreement", "confusion"]
     model: Model
     y: Array
     held: Array  # bool per row
-    probe: Probe  # the points of the line or plane; for `agreement`, the rows themselves
+    probe: Probe  # the points of the line or plane; without one, the rows themselves
     places: Array | None = None  # the rows on that line or plane, [n, 1 or 2]
     axes: tuple[Array, ...] = ()  # where its points lie
-    names: tuple[str, ...] = ()  # the inputs along the axes; none for principal directions
+    names: tuple[str, ...] = ()  # the inputs along the axes
 
 
 def take_preview(model: Model, data: Source, split: Split, progress: Progress) -> Preview:
@@ -57,17 +58,8 @@ def take_preview(model: Model, data: Source, split: Split, progress: Progress) -
     for raw in np.array_split(samples.x, 1 + len(held) // 8):
         progress()
         blocks.append(apply_steps(model.steps, raw))
-    features = np.concatenate(blocks)
-    if not (0 < classes <= _MOST_REGIONS and 2 <= features.shape[1] <= _MOST_PLANE_FEATURES):
-        return Preview("agreement", model, samples.y, held, Probe(features, model.output, samples.x))
-    centre = features[~held].mean(axis=0)
-    centred = features - centre
-    directions = np.linalg.eigh(centred[~held].T @ centred[~held])[1][:, :-3:-1]
-    places = centred @ directions
-    axes, grid = _grid(np.quantile(places, [0.005, 0.995], axis=0) + np.array([[-0.1], [0.1]]))
-    return Preview(
-        "regions", model, samples.y, held, Probe(centre + grid @ directions.T, model.output), places, axes
-    )
+    probe = Probe(np.concatenate(blocks), model.output, samples.x)
+    return Preview("confusion" if classes else "agreement", model, samples.y, held, probe)
 
 
 def _grid(ends: Array) -> tuple[tuple[Array, ...], Array]:

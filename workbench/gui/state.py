@@ -38,6 +38,7 @@ class State(QObject):
     rename_requested = Signal()  # for the selected run
     rows_selected = Signal()
     rows_requested = Signal()  # the selected rows are to be brought into view
+    row_explored = Signal(object, int)  # Explore is to start from this row of this table
     message = Signal(str, bool)  # the text, and whether it is a problem
     _refit_began = Signal()  # from the training thread
 

@@ -22,6 +22,7 @@ from workbench.gui.widgets import Lazy, column, panel, stacked, tabbed
 from workbench.pictures.reading import is_picture
 from workbench.project.multi_target import AnyRun
 from workbench.storage.container import format_of
+from workbench.tables.table import Table
 
 _SIZE, _FRAME = QSize(1440, 860), QSize(16, 48)
 _PAGES = {
@@ -29,10 +30,11 @@ _PAGES = {
     "Train": "train.tab:TrainTab",
     "Compare": "compare.tab:CompareTab",
     "Inspect": "inspect.tab:InspectTab",
+    "Explore": "explore.tab:ExploreTab",
     "Predict": "predict.tab:PredictTab",
 }
-TABS = ("Data", "Train", "Compare", "Inspect", "Predict")
-_OF_A_TARGET = ("Train", "Inspect", "Predict")
+TABS = ("Data", "Train", "Compare", "Inspect", "Explore", "Predict")
+_OF_A_TARGET = ("Train", "Inspect", "Explore", "Predict")
 
 
 class Window(QMainWindow):
@@ -72,6 +74,7 @@ class Window(QMainWindow):
 
         state.data_changed.connect(self._show_data_page)
         state.rows_requested.connect(lambda: self.show_tab("Data"))
+        state.row_explored.connect(self._explore)
         state.training_began.connect(lambda: self.show_tab("Train"))
         state.seeds_requested.connect(self._repeat_over_seeds)
         self.opener.opened.connect(self.show_tab)
@@ -114,6 +117,10 @@ class Window(QMainWindow):
     def _repeat_over_seeds(self, run: AnyRun) -> None:
         if self.pages["Compare"].content.repeat_over_seeds(run):
             self.show_tab("Compare")
+
+    def _explore(self, table: Table, index: int) -> None:
+        self.show_tab("Explore")
+        self.pages["Explore"].content.start_from(table, index)
 
     def _paste(self) -> None:
         page = self.pages["Predict"]

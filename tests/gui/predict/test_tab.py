@@ -89,23 +89,6 @@ def test_an_unreadable_file_leaves_no_older_answers(give, tab, settle):
     assert (answers(page), page.prediction) == ([], None)
 
 
-def test_a_typed_row_needs_every_input(tab, qtbot):
-    page = tab.pages["table"].content.row
-    tab.pages["table"].content.ways.setCurrentWidget(page)
-    for name, text in (("a", "1"), ("colour", "red")):
-        qtbot.keyClicks(page.fields[name], text)
-    page.answer_row()
-    assert page.prediction is None
-    qtbot.keyClicks(page.fields["b"], "?")
-    qtbot.waitUntil(lambda: page.prediction is not None)
-    assert page.answer.text() == "y: <b>low"
-    assert "'b' is missing" in page.notes.text()
-    page.fields["a"].setText("one")
-    page.answer_row()
-    assert "'one' is not a number" in page.notes.text()
-    assert not page.save.isEnabled()
-
-
 def test_training_rows_are_named_beside_the_score(give):
     assert "the model trained on" in give(TRAINING).notes.toPlainText().splitlines()[0]
 

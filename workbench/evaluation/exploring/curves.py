@@ -13,7 +13,7 @@ from workbench.model.steps import apply_steps
 from workbench.model.uncertainty import DEFAULT_LEVEL
 
 _CURVE_POINTS = 31
-_MAP_POINTS = 48
+_MAP_POINTS = 72
 _MOST_DAYS = 120
 
 

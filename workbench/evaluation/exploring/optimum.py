@@ -64,11 +64,10 @@ class _Losses:
         # Rounded at the bottom, since a search makes little way along a sharp crease.
         return np.asarray(_AIM_WEIGHT * np.hypot(self.misses(tried), _HIT / 2).sum(axis=1))
 
-    def weighted(self, weights: Array, tried: Tried) -> Array:
-        """Chebyshev's scalarisation, which also reaches the hollows of a trade-off curve."""
+    def towards(self, reference: Array, tried: Tried) -> Array:
+        """Wierzbicki's achievement function, which also reaches the hollows of a trade-off curve."""
         costs = self.costs(tried)
-        worst = np.where(weights > 0, costs * weights, -np.inf).max(axis=1)
-        return np.asarray(self.aiming(tried) + worst + 1e-3 * costs.sum(axis=1))
+        return np.asarray(self.aiming(tried) + (costs - reference).max(axis=1) + 1e-3 * costs.sum(axis=1))
 
     def overall(self, tried: Tried) -> Array:
         if not len(self.others):  # of the many rows that hit a value, the most ordinary
@@ -121,7 +120,8 @@ def optimise(
 
 def _find_extremes(search: Search, losses: _Losses) -> bool:
     """Scale each goal from its own best to its worst at another's best. False if one row suits them all."""
-    alone = [search.minimise(partial(losses.weighted, own), 0.6) for own in np.eye(len(losses.others))]
+    references = np.where(np.eye(len(losses.others)), 0, np.inf)
+    alone = [search.minimise(partial(losses.towards, own), 0.6) for own in references]
     costs = losses.costs(alone[0].joined(*alone[1:]))
     losses.ideal = costs.min(axis=0)
     losses.worst = np.maximum(costs.max(axis=0), losses.ideal + _RIVALRY)
@@ -130,7 +130,7 @@ def _find_extremes(search: Search, losses: _Losses) -> bool:
 
 def _trade_off(search: Search, losses: _Losses, count: int) -> Tried:
     shares = np.linspace(0, 1, max(_CURVE_POINTS, count + 2))
-    aims = [partial(losses.weighted, np.array([share, 1 - share])) for share in shares]
+    aims = [partial(losses.towards, np.array([share, 1 - share])) for share in shares]
     for loss in aims[1:-1]:
         search.minimise(loss, 0.12)
     # A later search may have bettered an earlier one.

@@ -52,15 +52,20 @@ def as_table(schema: Schema, raw: Array, name: str) -> Matching:
     return Matching(Table(name, tuple(columns)), schema, places, (None,) * len(schema.targets))
 
 
+def in_models_names(matching: Matching) -> Table:
+    """Just the columns that are matched."""
+    columns = (replace(matching.table.columns[at], name=item.name) for at, item in matching.pairs)
+    return replace(matching.table, columns=tuple(columns), named=True)
+
+
 def table_row(table: Table, schema: Schema, index: int) -> tuple[Array, list[str]]:
     """One row of any table that has the model's inputs, and what it holds for each target, if anything."""
-    matching = match_columns(table, schema)
-    if None not in (
-        own := [table.names.index(i.name) if i.name in table.names else None for i in schema.inputs]
-    ):
-        known = (table.names.index(t.name) if t.name in table.names else None for t in schema.targets)
-        matching = replace(matching, inputs=tuple(own), targets=tuple(known), doubt="")
+    places = {name: at for at, name in enumerate(table.names)}
+    inputs, targets = (
+        tuple(places.get(each.name) for each in own) for own in (schema.inputs, schema.targets)
+    )
+    matching = match_columns(table, schema) if None in inputs else Matching(table, schema, inputs, targets)
     if matching.obstacle:
-        raise DataError(matching.obstacle[:])
+        raise DataError(matching.obstacle)
     raw = raw_matrix(replace(matching, table=table.take(np.array([index]))))[0][0]
     return raw, ["" if at is None else table.columns[at].text(index) for at in matching.targets]

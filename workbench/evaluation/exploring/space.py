@@ -60,7 +60,7 @@ class Space:
         self.low, self.high = np.array(ends, np.float64).T
         self.width = np.where(self.high > self.low, self.high - self.low, 1)
         self.varied = np.flatnonzero(self.high > self.low)
-        self._digits = np.where(self.whole, 0, 4 - np.floor(np.log10(self.width))).clip(-300, 300)
+        self._digits = np.where(self.whole, 0, 3 + self.tied - np.floor(np.log10(self.width))).clip(-300, 300)
         dated = np.array([item.kind == "date" for item in self.inputs]) & ~self.whole
         ticks = np.where(self.width > 100 * _MINUTE, _MINUTE, _MINUTE / 60)
         self.step = np.where(dated, ticks, 10.0**-self._digits)  # the least change that is worth spelling
@@ -70,7 +70,7 @@ class Space:
         return recoded(raw, self.model.schema, part.schema)
 
     def rounded(self, raw: Array) -> Array:
-        """To whole numbers, minutes, or about five digits of each input's range."""
+        """To whole numbers, minutes, or about four digits of each input's range."""
         fine = self._per_unit >= 1  # 3 / 10 is the float that prints as 0.3, and 3 * 0.1 is not
         factor = np.where(fine, self._per_unit, 1)
         return np.where(fine, (raw * factor).round() / factor, (raw / self.step).round() * self.step) + 0.0
@@ -138,6 +138,12 @@ class Space:
         rows = self.settled(between.reshape(-1, len(median)), self.low, self.high)
         away = np.nansum(np.square((rows - median) / self.width), axis=1)
         return np.asarray(rows[np.lexsort([away, self.distance(rows).clip(0.9)])[0]])
+
+    @cached_property
+    def spreads(self) -> list[float]:
+        """For each target, about how far its predictions lie apart."""
+        rows = np.vstack([self.summary.background, self.typical])
+        return [float(np.ptp(quick_outputs(part, self.own(rows, part))[0])) for part in self.model.parts]
 
     @cached_property
     def influence(self) -> Array:

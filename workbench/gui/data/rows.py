@@ -17,7 +17,7 @@ from workbench.arrays import Array
 from workbench.gui.forms import Choice
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme
-from workbench.gui.widgets import Text, View, column, named, row, style_table, tip
+from workbench.gui.widgets import Text, View, button, column, named, row, style_table, tip
 from workbench.tables.browsing import matching, sorted_rows
 from workbench.tables.dataset import Dataset
 
@@ -107,7 +107,12 @@ class RowsView(View):
         self.subset.addItems([_ALL, _SELECTED, _HARD, _SOFT])
         self.subset.activated.connect(self.invalidate)
         self.count = Text(look="faint")
-        self.setLayout(column(row((self.search, 1), self.subset), (self.table, 1), self.count))
+        self.explore = button("Explore this row", self._explore, "Ask the model what if, and why.")
+        self.explore.setFlat(True)
+        self.table.doubleClicked.connect(self.explore.click)
+        foot = row((self.count, 1), self.explore)
+        self.setLayout(column(row((self.search, 1), self.subset), (self.table, 1), foot))
+        state.model_changed.connect(self._offer_explore)
         self._syncing = False
         state.rows_selected.connect(self._show_selection)
         state.rows_requested.connect(self._reveal)
@@ -129,6 +134,13 @@ class RowsView(View):
             for index in range(min(len(data.roles), 60)):
                 self.table.resizeColumnToContents(index)
         self._show_selection()
+
+    def _offer_explore(self) -> None:
+        self.explore.setEnabled(len(self.state.rows) == 1 and self.state.project.model is not None)
+
+    def _explore(self) -> None:
+        if self.state.table is not None and len(self.state.rows):
+            self.state.row_explored.emit(self.state.table.table, int(self.state.rows[0]))
 
     def _reveal(self) -> None:
         self._reset_view(_SELECTED)
@@ -159,6 +171,7 @@ class RowsView(View):
             self._syncing = False
 
     def _show_selection(self) -> None:
+        self._offer_explore()
         data, chosen = self.model.dataset, len(self.state.rows)
         if data is not self.state.data or data is None:
             return

@@ -9,6 +9,7 @@ from workbench.evaluation.inspection.importance import Importance
 from workbench.evaluation.inspection.inspection import Inspection
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
+from workbench.gui.theme import Colour
 from workbench.model.ensemble import Ensemble
 from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS
 from workbench.pictures.image_set import GRID
@@ -17,6 +18,7 @@ Chart = Callable[[Plot, Inspection], None]
 _MOST_POINTS = 3000
 _MOST_INPUTS = 20
 _AXIS_CHARACTERS = 32
+_WAYS = {1: ("more raises {}", "t1"), -1: ("more lowers {}", "t"), 0: ("no one direction", "d")}
 _ALONE = "This model has a single member."
 
 
@@ -222,13 +224,39 @@ def draw_importance(plot: Plot, found: Importance) -> None:
     )
     caption += f" The first {len(order)} of {len(means):,}." * (len(order) < len(means))
     plot.describe(title="Importance", caption=caption, x_label=found.measure, y_label="input")
-    plot.name_ticks(y=[found.names[index] for index in order])
-    places = np.arange(len(order))
+    directions = [found.directions[index] for index in order]
+    names = [found.names[index] for index in order]
+    plot.name_ticks(
+        y=[
+            f"{name}: {way.category}" if way.category else name
+            for name, way in zip(names, directions, strict=True)
+        ]
+    )
+    places, kinds = (
+        np.arange(len(order)),
+        [way._replace(category=way.category and "named") for way in directions],
+    )
+    outputs = list(dict.fromkeys(way.output for way in directions))
     with plot.drawing():
         plot.rule("no effect", 0, in_legend=False)
         shuffles = found.losses[order]
-        plot.points("a shuffle", shuffles.ravel(), places.repeat(shuffles.shape[1]), size=5, alpha=0.4)
-        plot.points("mean", means[order], places, 1, style="d", size=11)
+        plot.points(
+            "a shuffle", shuffles.ravel(), places.repeat(shuffles.shape[1]), "faint", size=4, alpha=0.5
+        )
+        for way in dict.fromkeys(kinds):
+            own = places[[kind == way for kind in kinds]]
+            colour: Colour = outputs.index(way.output) if len(outputs) > 1 else int(way.sign < 0)
+            label, style = (
+                _WAYS[way.sign] if way.sign or not way.category else ("this category raises {}", "s")
+            )
+            plot.points(
+                label.format(way.output),
+                means[order][own],
+                own,
+                colour if way.sign or way.category else "ink",
+                style=style,
+                size=12,
+            )
 
 
 def _error(found: Inspection) -> str:

@@ -12,6 +12,7 @@ from workbench.gui.predict.table import PICTURE_SIDE, ResultTable
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, button, column, row
 from workbench.source import Source
+from workbench.tables.dataset import Dataset
 
 MOST_ROWS = 1000
 
@@ -26,7 +27,9 @@ class RowList(QWidget):
         self.reveal = button(
             "Show in Data", self._reveal, "Select these rows in the Data tab, while its data is the run's."
         )
-        self.setLayout(column(row((heading, 1), self.reveal), (self.table, 1), self.caption))
+        self.explore = button("Explore", self._explore, "Ask why of the chosen row, as a double click does.")
+        self.table.doubleClicked.connect(self._explore)
+        self.setLayout(column(row((heading, 1), self.explore, self.reveal), (self.table, 1), self.caption))
         state.data_changed.connect(self._enable)
 
     def show_places(self, found: Inspection, places: Array, caption: str = "") -> None:
@@ -38,6 +41,7 @@ class RowList(QWidget):
         results = [column.name for column in columns].index("disagreement") + 1
         self.table.show_results(columns, results=results, rows=shown, picture=picture)
         cut = f" The first {MOST_ROWS:,} of {len(places):,}." * (len(places) > MOST_ROWS)
+        self.explore.setVisible(isinstance(found.data, Dataset) and bool(len(places)))
         self.caption.say((caption + cut).strip())
         self._enable()
 
@@ -45,6 +49,12 @@ class RowList(QWidget):
         mine, present = self._data, self.state.data
         same = mine is not None and present is not None and mine.has_rows_of(present)
         self.reveal.setEnabled(same and bool(len(self.rows)))
+
+    def _explore(self) -> None:
+        if isinstance(self._data, Dataset) and len(self.rows):
+            self.state.row_explored.emit(
+                self._data.table, int(self.rows[max(0, self.table.currentIndex().row())])
+            )
 
     def _reveal(self) -> None:
         self.state.select_rows(self.rows, reveal=True)

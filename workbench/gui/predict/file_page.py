@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
+from workbench.evaluation.exploring.rows import in_models_names
 from workbench.evaluation.multi_target import AnyPredicted, predict_all
 from workbench.gui.dialogs import ask_open
 from workbench.gui.forms import SettingsForm
@@ -36,7 +37,8 @@ from workbench.text import counted, listed
 
 _INVITATION = (
     "Open or drop a table of new rows, or paste one.\n\n"
-    "Its columns are matched to the model's by name, in any order. If the target is there, it is scored."
+    "Its columns are matched to the model's by name, in any order. If the target is there, it is scored.\n"
+    "To type a single row, use the Explore tab."
 )
 
 
@@ -62,6 +64,7 @@ class FilePage(QWidget):
         self.options.changed.connect(self._read)
         self.options.editors["merge_labels"].setEnabled(False)  # the model's categories decide
         self.table = ResultTable("Predictions")
+        self.table.activated.connect(lambda index: self._explore(index.row()))
         self.notes = notes_box("Notes")
         self.notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
 
@@ -169,6 +172,10 @@ class FilePage(QWidget):
     def _confirm(self) -> None:
         if matching := self.mapping.matching:
             self._take(matching.chosen(matching.inputs, *matching.targets))
+
+    def _explore(self, line: int) -> None:
+        if self.prediction is not None and (matching := self.mapping.matching):
+            self.state.row_explored.emit(in_models_names(matching), line)
 
     def _save(self) -> None:
         files = [source for source in self._sources if isinstance(source, Path)]

@@ -1,4 +1,4 @@
-"""What the two ways of predicting share."""
+"""Save predictions, from this tab or from Explore."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Answers from the selected model: for a file, a typed row or pictures."""
+"""Answers from the selected model: for a file or for pictures."""
 
 from collections.abc import Sequence
 from functools import partial

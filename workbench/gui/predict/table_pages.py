@@ -1,4 +1,4 @@
-"""Answers from a model of a table: for a file, or a typed row."""
+"""Answers from a model of a table, at the chosen level of interval."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,9 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QSpinBox
 
 from workbench.gui.predict.file_page import FilePage
-from workbench.gui.predict.row_page import RowPage
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, column, named, row, tabbed
+from workbench.gui.widgets import Text, View, column, named, row
 from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.text import counted, listed
 
@@ -17,15 +16,14 @@ class TablePages(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
-        self.heading, self.file, self.row = Text(), FilePage(state), RowPage(state)
-        self.ways = tabbed({"A file": self.file, "One row": self.row})
+        self.heading, self.file = Text(), FilePage(state)
         self.level = QSpinBox(minimum=50, maximum=99, value=round(100 * DEFAULT_LEVEL))
         self.level.setKeyboardTracking(False)
         self.level.setPrefix("Interval: ")
         self.level.setSuffix("%")
         named(self.level, "Interval level", "The share of true values that should lie between low and high.")
         self.level.valueChanged.connect(lambda: self.invalidate())
-        self.setLayout(column(row((self.heading, 1), self.level), (self.ways, 1), margin=6))
+        self.setLayout(column(row((self.heading, 1), self.level), (self.file, 1), margin=6))
 
     def invalidate(self) -> None:
         if self.state.project.model is None:
@@ -42,7 +40,6 @@ class TablePages(View):
         if model and levels - {self.level.value()}:
             model = model.at_level(self.level.value() / 100)
         self.file.show_model(model)
-        self.row.show_model(model, parts.index(part) if part in parts else 0)
         if model:
             targets = listed([target.description for target in model.schema.targets])
             inputs = counted(len(model.schema.inputs), "input")
@@ -51,10 +48,8 @@ class TablePages(View):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self.refresh()
-        self.ways.setCurrentWidget(self.file)
         self.file.open_sources(paths)
 
     def paste(self) -> bool:
-        self.ways.setCurrentWidget(self.file)
         self.file.paste_rows()
         return True

@@ -1,5 +1,7 @@
 """What the ensemble has learnt: its curve, its decision regions, or its predictions against the truth."""
 
+import numpy as np
+
 from workbench.arrays import Array
 from workbench.evaluation.diversity import by_member
 from workbench.evaluation.preview import Preview, take_preview
@@ -36,6 +38,8 @@ class FitView(RunView):
             )
         elif self._preview is not None:
             draw = {"curve": self._curve, "regions": self._regions, "agreement": self._agreement}
+            draw["confusion"] = self._confusion
+            self.plot.canvas.view.invertY(self._preview.kind == "confusion")
             inputs = self._preview.model.schema.inputs if self._preview.names else ()
             self.plot.name_ticks(*map(ticks_of, inputs))
             with self.plot.drawing(frame.live):
@@ -64,10 +68,8 @@ class FitView(RunView):
 
     def _regions(self, preview: Preview, frame: Frame) -> None:
         assert preview.places is not None
-        x_label, y_label = preview.names or ("principal direction 1", "principal direction 2")
+        x_label, y_label = preview.names
         caption = "Shading is the predicted class; rings are held-out rows."
-        if not preview.names:
-            caption = "Predicted class on one plane; rows lie off it. Rings are held out."
         self.plot.describe(title="Decision regions", caption=caption, x_label=x_label, y_label=y_label)
         (x, y), classes = preview.axes, preview.model.schema.target.classes
         self.plot.image(
@@ -86,6 +88,21 @@ class FitView(RunView):
             x, y = preview.places[own & preview.held].T
             self.plot.points(f"{label}, held out", x, y, index, style="ring", in_legend=False)
 
+    def _confusion(self, preview: Preview, frame: Frame) -> None:
+        labels, held = preview.model.schema.target.labels, preview.held.any()
+        rows = preview.held if held else ~preview.held
+        total = len(frame.run.split.test if held else frame.run.split.train)
+        counts = np.zeros((len(labels), len(labels)), np.int64)
+        np.add.at(counts, (preview.y[rows], preview.probe.predict(frame.ensemble)[0].value[rows]), 1)
+        which = (
+            f"{rows.sum():,} of the " * (rows.sum() < total)
+            + f"{total:,} {'held-out' if held else 'training'}"
+        )
+        caption = f"On {which} samples. Right answers lie on the diagonal."
+        self.plot.describe(title="Confusion", caption=caption, x_label="predicted", y_label="actual")
+        self.plot.name_ticks(labels, labels)
+        self.plot.image("samples", counts, style="counts", levels=(0, np.bincount(preview.y[rows]).max()))
+
     def _agreement(self, preview: Preview, frame: Frame) -> None:
         target = preview.model.schema.target
         self.plot.describe(
@@ -94,7 +111,6 @@ class FitView(RunView):
             x_label=f"actual {target.name}",
             y_label=f"predicted {target.name}",
         )
-        self.plot.name_ticks(target.labels, target.labels)
         self.plot.diagonal("exact", preview.y.min(), preview.y.max())
         self._rows(preview, preview.y, preview.probe.predict(frame.ensemble)[0].value)
 

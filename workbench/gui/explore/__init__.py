@@ -1,0 +1,1 @@
+"""The Explore tab: what if, why, and what is best."""
