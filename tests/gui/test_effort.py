@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from workbench.evaluation.fitting import Recipe
 from workbench.gui.train.lineage_view import LineageView
-from workbench.methods.registry import METHODS
+from workbench.methods.registry import METHODS, find_method
 from workbench.storage.project_file import load_project, save_project
 
 
@@ -19,8 +19,11 @@ def test_one_slider_sets_the_effort_of_a_method_that_has_one(window, iris):
     sidebar.effort.slider.setValue(0)
     assert (state.project.recipe.settings.generations, sidebar.effort.count.text()) == (1, "1 generation")
     choose(state, "gasen")
+    sidebar.effort.slider.setValue(0)
+    assert sidebar.form.editors["generations"].value() == state.project.recipe.settings.generations == 1
+    state.set_recipe(Recipe(bagging := find_method("bagging"), bagging.settings(), 7))
     assert not sidebar.effort.isVisible()
-    assert "generations" in sidebar.form.editors
+    assert sidebar.settings.toggle.text() == "Settings: 1 changed, seed 7"  # the fixture does not refit
 
 
 def test_a_reopened_run_shows_its_descent_and_trains_more(window, iris, settle, qtbot, tmp_path):

@@ -21,19 +21,20 @@ def refitting(window, iris, qtbot):
         return method.train(problem, settings, rng)
 
     window.state.train(iris, Recipe(replace(method, train=train), method.settings(generations=4)), Holdout())
-    qtbot.waitUntil(lambda: "refitting" in window.runs.list.item(0).text(), timeout=30_000)
+    qtbot.waitUntil(lambda: "refitting" in window.runs.table.topLevelItem(0).note, timeout=30_000)
     return go
 
 
 def test_the_score_comes_first_and_the_refit_disturbs_nothing(window, refitting, settle, qtbot):
     tab, run = window.pages["Train"].content, window.state.live_run
-    assert "95% range" in tab.card.headline.text()
+    assert [each.label for each in tab.card.figures.shown[:2]] == ["Error rate", "95% range"]
+    assert tab.card.figures.shown[0].text == f"{run.error:.1%}"
     assert not window.commands.export.isEnabled()
     tab.slider.setValue(2)
     refitting.set()
     settle(window.state)
     assert tab.slider.value() == 2
-    assert "refitted on all 150 rows" in tab.card.provenance.text()
+    assert "refitted on all 150 rows" in tab.card.details.text()
     assert window.state.project.model is run.refitted_model
     window.show_tab("Predict")
     assert "refitted on all 150 rows" in window.pages["Predict"].content.score.text()
@@ -46,4 +47,4 @@ def test_inspect_need_not_wait_and_stop_keeps_the_scored_model(window, refitting
     window.commands.stop.trigger()
     settle(window.state)
     assert window.state.project.model is tab.found.model is run.scored_model
-    assert "not refitted" in window.runs.list.item(0).text()
+    assert "not refitted" in window.runs.table.topLevelItem(0).note

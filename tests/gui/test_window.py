@@ -12,6 +12,7 @@ import workbench
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.scores import error
 from workbench.gui.export_dialog import ExportDialog
+from workbench.gui.run_list import MARK, NUMBER, SCORE
 from workbench.methods.registry import METHODS
 
 LEFT = Qt.MouseButton.LeftButton
@@ -63,7 +64,7 @@ def generations(qtbot, run, count):
 
 
 def test_a_raw_table_becomes_a_model_that_predicts_without_the_workbench(
-    window, cells, press, export, settle, monkeypatch, tmp_path
+    window, cells, press, export, settle, monkeypatch, tmp_path, qtbot
 ):
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(cells)], ""))
     press(window.commands.open)
@@ -75,19 +76,21 @@ def test_a_raw_table_becomes_a_model_that_predicts_without_the_workbench(
     settle(window.state)
     tab = window.pages["Train"].content
     assert tab.isVisible()
-    assert list(tab.curves) == ["error", "diversity", "concentration"]
+    window.showNormal()
+    for height, third in ((1000, ["diversity"]), (700, [])):
+        window.resize(1280, height)
+        qtbot.waitUntil(lambda third=third: len(tab.curves) == 2 + len(third))
+        tab.quantity.setCurrentIndex(tab.quantity.count() - 1)
+        assert list(tab.curves) == ["error", *third, "concentration"]
     assert {"training", "held-out"} <= {series.label for series in tab.curves["error"].figure.series}
-    assert "error rate" in window.runs.list.item(0).text()
+    assert window.runs.table.topLevelItem(0).text(SCORE) == f"{window.state.project.selected.error:.1%}"
 
     predict = runpy.run_path(export(tmp_path / "model.py"))["predict"]
     assert list(predict({"x2": [1, 9], "x3": [2, 8], "x4": [None, 9], "x5": [1, 9]})) == ["2", "4"]
 
 
 def test_two_clicks_train_an_example(window, qtbot, press, settle):
-    examples = window.welcome.examples
-    qtbot.mouseClick(
-        examples.viewport(), LEFT, pos=examples.visualItemRect(examples.topLevelItem(0)).center()
-    )
+    qtbot.mouseClick(window.welcome.cards[0], LEFT)
     settle(window.state)
     press(window.commands.train)
     settle(window.state)
@@ -146,7 +149,7 @@ def test_a_failure_is_one_message_and_leaves_earlier_runs(window, iris, settle, 
     assert "diverged" in window.status.message.text()
     assert (first.status, second.status) == ("finished", "failed")
     assert not window.commands.export.isEnabled()
-    window.runs.list.setCurrentRow(0)
+    window.runs.table.setCurrentItem(window.runs.rows[first])
     assert window.state.project.model is first.model
 
 
@@ -155,16 +158,18 @@ def test_runs_replay_and_overlay_and_say_when_they_are_stale(window, iris, settl
         choose(window, "ncl", generations=count)
         window.commands.train.trigger()
         settle(window.state)
-    tab, runs = window.pages["Train"].content, window.runs.list
-    runs.item(0).setCheckState(Qt.CheckState.Checked)
+    tab, runs = window.pages["Train"].content, window.runs.table
+    runs.topLevelItem(0).setCheckState(NUMBER, Qt.CheckState.Checked)
     tab.slider.setValue(1 + (window.state.project.selected.kept == 1))
-    assert {"run 1", "replayed"} <= {series.label for series in tab.curves["error"].figure.series}
-    assert "settings changed" in runs.item(0).text()
-    assert "changed" not in runs.item(1).text()
+    assert {"1. ncl, generations=4", "replayed"} <= {
+        series.label for series in tab.curves["error"].figure.series
+    }
+    assert "Settings changed" in runs.topLevelItem(0).toolTip(MARK)
+    assert "changed" not in runs.topLevelItem(1).toolTip(MARK)
     window.state.edit(iris.with_roles({0: "ignored"}))
-    assert "data changed" in runs.item(1).text()
+    assert "Data changed" in runs.topLevelItem(1).toolTip(MARK)
     window.commands.undo.trigger()
-    assert "changed" not in runs.item(1).text()
+    assert "changed" not in runs.topLevelItem(1).toolTip(MARK)
 
 
 def test_only_runs_on_the_same_data_and_target_are_overlaid(window, iris, settle):
@@ -173,13 +178,14 @@ def test_only_runs_on_the_same_data_and_target_are_overlaid(window, iris, settle
         choose(window, "ncl", generations=2, steps=2)
         window.commands.train.trigger()
         settle(window.state)
-    runs = window.runs.list
+    runs = window.runs.table
     for index in (0, 1):
-        runs.item(index).setCheckState(Qt.CheckState.Checked)
+        runs.topLevelItem(index).setCheckState(NUMBER, Qt.CheckState.Checked)
     curves = window.pages["Train"].content.curves
     for plot in curves.values():
-        assert {"run 1", "run 2"} & {series.label for series in plot.figure.series} == {"run 2"}
-    assert ["not overlaid" in runs.item(index).text() for index in range(3)] == [True, False, False]
+        assert {"1. ncl", "2. ncl"} & {series.label for series in plot.figure.series} == {"2. ncl"}
+    assert ["not overlaid" in runs.topLevelItem(index).note for index in range(3)] == [True, False, False]
+    runs.topLevelItem(1).setCheckState(NUMBER, Qt.CheckState.Unchecked)
     (curve,) = (series for series in curves["error"].figure.series if series.label == "out-of-fold")
     assert curve.x[[0, -1]].tolist() == [0, 2]
 
@@ -188,6 +194,7 @@ def test_only_runs_on_the_same_data_and_target_are_overlaid(window, iris, settle
 def test_a_value_that_is_still_being_typed_is_used_or_refused(window, qtbot, iris, settle, typed, trained):
     choose(window, "ncl")
     editor = window.sidebar.form.editors["generations"]
+    window.sidebar.settings.toggle.click()
     window.activateWindow()
     editor.setFocus()
     qtbot.waitUntil(editor.hasFocus)
@@ -225,3 +232,14 @@ def test_a_table_can_be_dropped_or_pasted(window, cells, settle):
     window.commands.paste.trigger()
     settle(window.state)
     assert window.state.data.table.names == ("<b>a</b>", "kind")
+
+
+def test_each_welcome_card_opens_its_job(window, settle):
+    assert not window.grab().isNull()  # paints the pictures
+    opened = []
+    for card in window.welcome.cards:
+        card.example.click()
+        settle(window.state)
+        opened.append((window.state.data.name, window.state.project.recipe.label))
+    assert [name for name, _ in opened] == ["Iris", "Mexican hat", "Four hard points", "synthetic-ears"]
+    assert [label for _, label in opened[1:3]] == ["neil (paper)", "hard-soft"]

@@ -3,19 +3,39 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolBar, QToolButton
 
 from workbench.data.examples import EXAMPLES
 from workbench.gui import preferences
 from workbench.gui.commands import Commands
+from workbench.gui.icons import icon
 from workbench.gui.theme import use_theme
-from workbench.gui.widgets import no_mnemonic, tip
+from workbench.gui.widgets import no_mnemonic, primary, tip
 from workbench.methods.registry import METHODS
 from workbench.version import __version__
 
 _THEMES = {"": "&System theme", "light": "&Light", "dark": "&Dark"}
+_ICONS = {
+    "new": "house",
+    "open": "folder-open",
+    "open_folder": "image",
+    "save": "floppy-disk",
+    "export": "export",
+    "undo": "arrow-u-up-left",
+    "redo": "arrow-u-up-right",
+    "paste": "clipboard-text",
+    "pause": "pause",
+    "step": "skip-forward",
+    "stop": "stop",
+    "more": "fast-forward",
+    "rename": "pencil-simple",
+    "repeat": "repeat",
+    "seeds": "dice-five",
+    "report": "file-text",
+    "remove": "trash",
+}
 
 
 def add_menus(window: QMainWindow, do: Commands, tabs: Mapping[str, Callable[[], None]]) -> None:
@@ -45,20 +65,23 @@ def add_menus(window: QMainWindow, do: Commands, tabs: Mapping[str, Callable[[],
 def add_toolbar(window: QMainWindow, do: Commands) -> None:
     bar = QToolBar(movable=False)
     bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    bar.setIconSize(QSize(22, 16))
+    for name, picture in _ICONS.items():
+        getattr(do, name).setIcon(icon(picture))
     examples = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    examples.setText("Examples ")
+    examples.setText("Examples")
+    examples.setIcon(icon("squares-four"))
+    examples.setToolButtonStyle(bar.toolButtonStyle())
     examples.setMenu(_examples(window, do))
     bar.addAction(do.open)
     bar.addWidget(examples)
     for group in ([do.train, do.pause, do.step, do.stop, do.more], [do.export, do.save]):
         bar.addSeparator()
         bar.addActions(group)
-    do.train.setIconText("▶ Train (F5)")
-    train = bar.widgetForAction(do.train)
-    font = train.font()
-    font.setBold(True)
-    train.setFont(font)
+    do.train.setIcon(icon("play-fill", "paper"))
+    do.train.setIconVisibleInMenu(False)
+    primary(bar.widgetForAction(do.train))
     window.addToolBar(bar)
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.data.opening import Request, open_data
+from workbench.evaluation.fitting import Recipe
 from workbench.gui import preferences
 from workbench.gui.autosave import Autosave
 from workbench.gui.dialogs import ask_folder, ask_open
@@ -69,12 +70,16 @@ class Opener(QObject):
         elif self.autosave.may_lose_work():
             self._job.start(f"Opening {path.name}", partial(load_project, path), self._take_project)
 
-    def request(self, request: Request) -> None:
+    def request(self, request: Request, recipe: Recipe | None = None) -> None:
+        """`recipe` replaces the present method and settings, once the data is open."""
         if self.autosave.may_replace_data():
             found = Findings()
             work = partial(open_data, request, found=found)
             self._job.start(
-                "Opening", work, partial(self._take_data, request), partial(self._help, request, found)
+                "Opening",
+                work,
+                partial(self._take_data, request, recipe=recipe),
+                partial(self._help, request, found),
             )
 
     def _help(self, request: Request, found: Findings, message: str) -> None:
@@ -87,11 +92,13 @@ class Opener(QObject):
         dialog.opened.connect(self._take_data)
         dialog.open()
 
-    def _take_data(self, request: Request, data: Source) -> None:
+    def _take_data(self, request: Request, data: Source, recipe: Recipe | None = None) -> None:
         if len(request.paths) == 1 and (path := Path(request.paths[0])).exists():
             preferences.add_recent(path)
         self.state.open_data(data)
-        self.state.say(f"Opened {data.name}. {data.summary}")
+        if recipe is not None:
+            self.state.set_recipe(recipe)
+        self.state.say(f"Opened {data.name}.")
         self.opened.emit("Data")
 
     def _take_model(self, path: Path, model: AnyModel) -> None:

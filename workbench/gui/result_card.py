@@ -2,36 +2,99 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QToolButton
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette, QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
+from workbench.gui.icons import icon
 from workbench.gui.jobs import Latest
+from workbench.gui.run_list import short_label
 from workbench.gui.score_on import other_way
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, button, column, notes_box, row, with_labels
-from workbench.project.result import provenance, run_warnings, score_lines, score_warnings
+from workbench.gui.widgets import Card, Text, View, button, column, named, notes_box, row, tip, with_labels
+from workbench.project.figures import Figure, figures, remainder
+from workbench.project.result import provenance, run_warnings, score_warnings
 from workbench.project.run import Run
 from workbench.tables.dataset import Dataset
 from workbench.text import counted
+
+_TILES, _APART = 6, 22
+
+
+class _Tile(QWidget):
+    def __init__(self, first: bool) -> None:
+        super().__init__()
+        self.label = Text(look="small", wrap=False)
+        self.value = Text(look="figure" if first else "heading", wrap=False)
+        if first:
+            self.value.setForegroundRole(QPalette.ColorRole.Accent)
+        layout = column(self.label, (self.value, 1))
+        layout.setSpacing(0)
+        self.setLayout(layout)
+
+    def show_figure(self, figure: Figure) -> None:
+        self.label.setText(figure.label)
+        self.value.setText(figure.text)
+        named(self, f"{figure.label} {figure.text}", figure.meaning)
+
+
+class Figures(QWidget):
+    """A row of labelled figures, the first large. Those at the end give way where there is no room."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: list[Figure] = []
+        self._tiles = [_Tile(not at) for at in range(_TILES)]
+        layout = row(*self._tiles, None)
+        layout.setSpacing(_APART)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_figures(self, shown: list[Figure]) -> None:
+        self.shown = shown
+        room = self.width()
+        for at, tile in enumerate(self._tiles):
+            if at < len(shown):
+                tile.show_figure(shown[at])
+                room -= max(tile.label.sizeHint().width(), tile.value.sizeHint().width()) + _APART * bool(at)
+            tile.setVisible(at < len(shown) and (room >= 0 or not at))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_figures(self.shown)
 
 
 class ResultCard(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
-        self.headline, self.details = Text(look="bold"), Text()
-        self.provenance, self.warning = Text(look="faint"), Text(look="problem")
+        self.figures, self.details, self.warning = Figures(), Text(look="faint"), Text()
         self.others = notes_box("Further warnings")
         self.others.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.more = QToolButton(autoRaise=True)
         self.more.setCheckable(True)
         self.more.toggled.connect(self.others.setVisible)
         self.rescore = button("", self._rescore, "Train this run again, with other rows held out.")
-        top, warnings = row((self.headline, 1), self.rescore), row((self.warning, 1), self.more)
-        lines = column(top, self.details, self.provenance, warnings, self.others, margin=4)
-        lines.setSpacing(0)
-        frame = QFrame(frameShape=QFrame.Shape.StyledPanel)
-        frame.setLayout(lines)
-        self.setLayout(column(frame))
+        self.rescore.setFlat(True)
+        self.name = Text(look="bold", wrap=False)
+        self.name.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.name.setIndent(7)
+        sign = QToolButton()
+        sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        sign.setIcon(icon("warning-fill", "warning"))
+        sign.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._strip = QFrame()
+        self._strip.setObjectName("warning")
+        warnings = row(sign, (self.warning, 1), self.more)
+        warnings.setSpacing(2)
+        self._strip.setLayout(column(warnings, self.others))
+        self.corner = row(self.rescore)  # for a tab's own buttons too
+        side = column(self.name, row(None, self.corner), None)
+        side.setSpacing(0)
+        lines = column(row((self.figures, 1), side), self.details, self._strip)
+        lines.setContentsMargins(12, 6, 8, 6)
+        lines.setSpacing(2)
+        self.setLayout(column(Card(lines)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._job = Latest(state.jobs)
         self._checked: Run | None = None
         self._of_data: list[str] = []
@@ -46,12 +109,12 @@ class ResultCard(View):
             self._job.cancel()
             self._checked, self._of_data = None, []
         if run is None or run.in_training:
-            self._show([f"Run {run.label}: training…" if run else ""], "", [])
+            self._show(run, [Figure("Score", "Training…")], "The score comes when the run ends.", [])
             return
         if self._checked is None:  # slow for a large table, so the score does not wait for it
             self._checked = run
             self._job.start("", partial(run_warnings, run), self._take)
-        self._show(score_lines(run), f"Run {run.label}. {provenance(run)}", score_warnings(run))
+        self._show(run, figures(run), f"{remainder(run)} {_handed_out(run)}".strip(), score_warnings(run))
 
     def _rescore(self) -> None:
         state, run = self.state, self.state.project.selected_whole
@@ -65,13 +128,24 @@ class ResultCard(View):
         self._of_data = warnings
         self.invalidate()
 
-    def _show(self, lines: list[str], source: str, warnings: list[str]) -> None:
-        first, *others = [f"⚠ {with_labels(text)}" for text in warnings + self._of_data] or [""]
-        self.headline.setText(lines[0])
-        self.details.say(" ".join(lines[1:]))
-        self.provenance.say(source)
-        self.warning.say(first)
+    def _show(self, run: Run | None, shown: list[Figure], details: str, warnings: list[str]) -> None:
+        first, *others = [with_labels(text) for text in warnings + self._of_data] or [""]
+        self.figures.show_figures(shown or [Figure("Score", "None")])
+        label = f"Run {short_label(run)}" if run else ""
+        self.name.setText(self.name.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, 170))
+        self.name.setToolTip(tip(run.label if run else ""))
+        self.details.say(details)
+        self.details.setToolTip(tip(run.summary if run and not run.in_training else ""))
+        self.warning.setText(first)
+        self._strip.setVisible(bool(first))
         self.others.setPlainText("\n".join(others))
         self.others.setVisible(bool(others) and self.more.isChecked())
         self.more.setText(f"{counted(len(others), 'more warning')} ▾")
         self.more.setVisible(bool(others))
+
+
+def _handed_out(run: Run) -> str:
+    """Which model Predict and Export get. The usual cases need few words."""
+    if run.refitted_model is not None:
+        return f"Then refitted on all {run.refitted_model.card['training_rows']:,} rows."
+    return provenance(run).partition(". ")[2]

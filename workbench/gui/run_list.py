@@ -1,78 +1,272 @@
 """The runs with their scores. One is selected; those that are ticked are overlaid on its curves."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QPointF, QRect, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPen
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
+from workbench.gui.icons import icon
 from workbench.gui.score_on import ON_RANDOM_ROWS, way_taken
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, column, named, tip
+from workbench.gui.theme import current_theme, font_for
+from workbench.gui.widgets import Text, column, row, tip
+from workbench.project.figures import figures
+from workbench.project.multi_target import AnyRun
+from workbench.project.run import Run
 
+NUMBER, NAME, SCORE, MARK = range(4)
 _APART = "not overlaid: other data or target"
+_WRAPPED = Qt.TextFlag.TextWordWrap
+_NOTE_LINES = 3
 
 
-class RunList(QWidget):
-    def __init__(self, state: State, actions: Sequence[QAction], seeds: QAction) -> None:
+def run_colour(run: AnyRun) -> int:
+    return run.number - 1
+
+
+def short_label(run: AnyRun, among: Sequence[AnyRun] = ()) -> str:
+    """Its name, or its method with whatever tells it from the others of that method."""
+    alike = [each.recipe for each in among if each.recipe.method is run.recipe.method]
+    notes = [note for note in run.recipe.notes if any(note not in each.notes for each in alike)]
+    notes += [f"seed {run.recipe.seed}"] * any(each.seed != run.recipe.seed for each in alike)
+    return f"{run.number}. {run.parts[0].name or ', '.join([run.recipe.method.key, *notes])}"
+
+
+class _Row(QTreeWidgetItem):
+    def __init__(self, run: AnyRun) -> None:
+        super().__init__()
+        self.run = run
+        self.note = ""  # what tells it from the others, in small print below
+        self.score = ("", math.inf)
+        self.setFlags(self.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.setTextAlignment(SCORE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+    def __lt__(self, other: Any) -> bool:
+        by = self.treeWidget().sortColumn()
+        return self._key(by) < other._key(by)  # type: ignore[no-any-return]
+
+    def _key(self, by: int) -> Any:
+        keys = {NAME: self.text(NAME).casefold(), SCORE: self.score, MARK: self.toolTip(MARK)}
+        return keys.get(by, 0), self.run.number
+
+
+class _Cell(QStyledItemDelegate):
+    """Keeps to a row's first line. The tick box has the run's colour."""
+
+    def __init__(self, table: "_Table") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def sizeHint(self, option: Any, index: Any) -> QSize:
+        return QSize(super().sizeHint(option, index).width(), self._table.height_of(index))
+
+    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
+        option = self._first_line(option)
+        option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
+        option.state &= ~QStyle.StateFlag.State_HasFocus
+        super().paint(painter, option, index)
+        if index.column() == NUMBER:
+            self.initStyleOption(option, index)
+            part = QStyle.SubElement.SE_ItemViewItemCheckIndicator
+            box = QRectF(self._table.style().subElementRect(part, option, self._table))
+            item, theme = self._table.row_at(index), current_theme()
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour(run_colour(item.run)))
+            painter.drawRoundedRect(box, 3.5, 3.5)
+            if item.checkState(NUMBER) == Qt.CheckState.Checked:
+                painter.setPen(QPen(theme.colour("paper"), 2))
+                painter.drawPolyline([box.center() + QPointF(*at) for at in ((-3.5, 0), (-1, 3), (4, -3))])
+            painter.restore()
+
+    def editorEvent(self, event: Any, model: Any, option: Any, index: Any) -> bool:
+        return super().editorEvent(event, model, self._first_line(option), index)
+
+    def updateEditorGeometry(self, editor: QWidget, option: Any, index: Any) -> None:
+        box = option.rect
+        editor.setGeometry(box.x(), box.y(), self._table.viewport().width() - box.x(), self._table.line)
+
+    def _first_line(self, option: Any) -> Any:
+        option = type(option)(option)
+        option.rect = QRect(option.rect.topLeft(), QSize(option.rect.width(), self._table.line))
+        return option
+
+
+class _Table(QTreeWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.line = self.fontMetrics().height() + 9
+        self.setItemDelegate(_Cell(self))
+
+    def row_at(self, index: Any) -> _Row:
+        item = self.itemFromIndex(index)
+        assert isinstance(item, _Row)
+        return item
+
+    def height_of(self, index: Any) -> int:
+        if not (note := self.row_at(index).note):
+            return self.line
+        metrics = QFontMetrics(font_for("small"))
+        needed = metrics.boundingRect(self._note_box(QRect(0, 0, 1, 999)), _WRAPPED, note).height()
+        return self.line + min(needed, _NOTE_LINES * metrics.lineSpacing()) + 1
+
+    def drawRow(self, painter: QPainter, option: Any, index: Any) -> None:
+        item, theme = self.row_at(index), current_theme()
+        painter.save()
+        if item is self.currentItem():
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour("accent" if self.hasFocus() else "tint"))
+            painter.setBrush(theme.colour("tint"))
+            painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        painter.setFont(font_for("small"))
+        painter.setPen(theme.colour("faint"))
+        painter.drawText(self._note_box(option.rect), _WRAPPED, item.note)
+        painter.restore()
+        for at in range(self.columnCount()):
+            cell = type(option)(option)
+            cell.rect = self.visualRect(index.siblingAtColumn(at))
+            self.itemDelegate().paint(painter, cell, index.siblingAtColumn(at))
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()  # the notes wrap anew
+
+    def _note_box(self, whole: QRect) -> QRect:
+        top = self.line - 4
+        return QRect(24, whole.top() + top, self.viewport().width() - 28, whole.height() - top - 4)
+
+
+class RunList(QFrame):
+    def __init__(self, state: State, actions: Sequence[QAction], buttons: Sequence[QAction]) -> None:
         super().__init__()
         self.state = state
-        self.list = named(QListWidget(), "Runs")
-        self.list.setWordWrap(True)
-        self.list.setAlternatingRowColors(True)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.addActions(actions)
-        self.list.currentRowChanged.connect(self._select)
-        self.list.itemChanged.connect(self._tick)
-        self.seeds = QToolButton()
-        self.seeds.setDefaultAction(seeds)
-        self.seeds.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.hint = Text(look="faint")
-        self.setLayout(column(Text("Runs", "bold"), (self.list, 1), self.seeds, self.hint, margin=6))
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 21))
+        self.table = table = _Table()
+        table.setAccessibleName("Runs")
+        table.setRootIsDecorated(False)
+        table.setHeaderLabels(["#", "Name", "Score", ""])
+        table.headerItem().setTextAlignment(
+            SCORE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        )
+        header = table.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(8)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(MARK, 20)
+        table.setIconSize(QSize(12, 12))
+        table.setSortingEnabled(True)
+        table.sortByColumn(NUMBER, Qt.SortOrder.AscendingOrder)
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        table.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        table.addActions(actions)
+        table.currentItemChanged.connect(self._select)
+        table.itemChanged.connect(self._changed)
+        table.itemDoubleClicked.connect(lambda item, at: None if at == NUMBER else self._rename())
+        self.buttons = {action: QToolButton() for action in buttons}
+        for action, each in self.buttons.items():
+            each.setDefaultAction(action)
+        self.hint = Text("Tick a run's colour to overlay its curves.", "small")
+        title = Text("Runs", "bold")
+        for text in (title, self.hint):
+            text.setIndent(5)
+        self.setLayout(column(row((title, 1), *self.buttons.values()), (table, 1), self.hint, margin=6))
+        self.setMinimumWidth(max(208, self.fontMetrics().horizontalAdvance("0" * 28)))
+        self.rows: dict[AnyRun, _Row] = {}
         for signal in (state.runs_changed, state.model_changed, state.data_changed, state.recipe_changed):
             signal.connect(self._refresh)
         state.overlay_changed.connect(self._refresh)
+        state.rename_requested.connect(self._rename)
         self._refresh()
 
     def _refresh(self) -> None:
-        project = self.state.project
-        self.list.blockSignals(True)
-        while self.list.count() > len(project.runs):
-            self.list.takeItem(0)
-        while self.list.count() < len(project.runs):
-            self.list.addItem("")
+        project, table = self.state.project, self.table
+        parts = [project.shown_part(run) for run in project.runs]
+        leading = [next(iter(figures(part)), None) for part in parts]
+        measures = {figure.label for figure in leading if figure}
         ways = [way_taken(run) for run in project.runs]
         told = set(ways) - {"", ON_RANDOM_ROWS}  # random rows go without saying, while there are no others
-        for index, run in enumerate(project.runs):
-            item = self.list.item(index)
-            shown, ticked = project.selected, run in self.state.overlaid
-            apart = ticked and shown is not None and not shown.shares_axes(project.shown_part(run))
-            lines = (
-                run.label,
-                run.outcome,
-                ways[index] * bool(told),
-                project.changes_since(run),
-                _APART * apart,
-            )
-            item.setText("\n".join(line for line in lines if line))
-            item.setToolTip(
-                tip(f"{run.recipe.method.name} on {run.data.name}, seed {run.recipe.seed}.\n{run.summary}")
-            )
-            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        self.list.setCurrentRow(project.runs.index(whole) if (whole := project.selected_whole) else -1)
-        self.list.blockSignals(False)
-        self.hint.setText(
-            "Tick runs to overlay their curves." if project.runs else "Each run is listed here."
-        )
+        seeded = {run.recipe.method.key for run in project.runs if run.recipe.seed}
+        with QSignalBlocker(table):
+            for gone in self.rows.keys() - set(project.runs):
+                table.takeTopLevelItem(table.indexOfTopLevelItem(self.rows.pop(gone)))
+            heading = next(iter(measures)) if len(measures) == 1 else "Score"
+            table.headerItem().setText(SCORE, heading.split()[-1 if "RMSE" in heading else 0])
+            table.headerItem().setToolTip(SCORE, tip(heading))
+            for run, part, figure, way in zip(project.runs, parts, leading, ways, strict=True):
+                if run not in self.rows:
+                    self.rows[run] = _Row(run)
+                    table.addTopLevelItem(self.rows[run])
+                item, since = self.rows[run], project.changes_since(run)
+                elsewhere, ticked = since.startswith("on "), run in self.state.overlaid
+                apart = ticked and project.selected is not None and not project.selected.shares_axes(part)
+                notes = (
+                    *[run.recipe.method.key] * bool(part.name),
+                    *run.recipe.notes,
+                    f"seed {run.recipe.seed}" * (run.recipe.method.key in seeded),
+                    figure.label if figure and len(measures) > 1 and "%" not in figure.text else "",
+                    f"of {part.data.target.name}" if len(run.parts) > 1 else "",
+                    *part.outcome.split(", ")[bool(figure) :],
+                    way * bool(told),
+                    since * elsewhere,
+                    _APART * apart,
+                )
+                item.note = " · ".join(filter(None, notes))
+                item.score = (figure.label, _loss(part)) if figure else ("~", math.inf)
+                texts = str(run.number), part.name or run.recipe.method.key, figure.text if figure else "–"
+                for at, text in enumerate(texts):
+                    if item.text(at) != text:  # or a name that is being typed would be lost
+                        item.setText(at, text)
+                about = tip(f"{run.label}: {run.recipe.method.name} on {run.data.name}.\n{run.summary}")
+                item.setToolTip(SCORE, about)
+                item.setToolTip(NUMBER, about)
+                item.setData(NUMBER, Qt.ItemDataRole.AccessibleDescriptionRole, f"{item.note} {since}")
+                item.setCheckState(NUMBER, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+                stale = since * (not elsewhere)
+                item.setToolTip(MARK, stale and f"{stale.capitalize()} this run")
+                item.setData(
+                    MARK,
+                    Qt.ItemDataRole.DecorationRole,
+                    icon("clock-counter-clockwise", "faint") if stale else None,
+                )
+            table.sortItems(table.sortColumn(), table.header().sortIndicatorOrder())
+            whole = project.selected_whole
+            table.setCurrentIndex(table.indexFromItem(self.rows[whole]) if whole else table.rootIndex())
+        for at, spare in ((NUMBER, 34), (SCORE, 14)):  # Qt would also keep room for the sorting arrow
+            cells = [item.text(at) for item in (table.headerItem(), *self.rows.values())]
+            table.setColumnWidth(at, max(map(self.fontMetrics().horizontalAdvance, cells)) + spare)
+        table.scheduleDelayedItemsLayout()
+        self.hint.setVisible(len(project.runs) > 1 and not self.state.overlaid)
 
-    def _select(self, index: int) -> None:
-        if index >= 0:
-            self.state.select_run(self.state.project.runs[index])
+    def _select(self, item: _Row | None) -> None:
+        if item is not None:
+            self.state.select_run(item.run)
 
-    def _tick(self, item: QListWidgetItem) -> None:
-        run = self.state.project.runs[self.list.row(item)]
-        self.state.overlay(run, item.checkState() == Qt.CheckState.Checked)
+    def _rename(self) -> None:
+        if item := self.table.currentItem():
+            self.table.editItem(item, NAME)
+
+    def _changed(self, item: _Row, at: int) -> None:
+        if at == NAME:
+            self.state.rename_run(item.run, item.text(NAME))
+        else:
+            self.state.overlay(item.run, item.checkState(NUMBER) == Qt.CheckState.Checked)
+
+
+def _loss(run: Run) -> float:
+    """What the leading figure is sorted by, the best first."""
+    rare = run.assessment and run.assessment.rare
+    return -rare.found / rare.cases if rare and rare.cases else run.error or 0

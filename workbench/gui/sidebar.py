@@ -1,20 +1,21 @@
-"""The data in brief, its target, the method and its settings."""
+"""What to predict, how to score it, which method and how hard to try. The settings fold away."""
 
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 from workbench.evaluation.fitting import MAX_SEED, Recipe
 from workbench.evaluation.splits import Holdout
-from workbench.gui.effort import Effort
+from workbench.gui.data.histograms import ColumnSummary
+from workbench.gui.effort import Effort, effort_setting
 from workbench.gui.forms import Choice, NumberBox, SettingsForm, add_row, form_layout
 from workbench.gui.score_on import ScoreOn, asks_about_group
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, column, panel, tip
+from workbench.gui.widgets import Disclosure, Text, column, panel, tip
 from workbench.methods.registry import BASELINES, METHODS, method_for, method_keys
 from workbench.params import PRESETS, Settings
 from workbench.project.project import obstacle, with_preset
@@ -29,9 +30,9 @@ class Sidebar(QScrollArea):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.name, self.summary = Text(look="bold"), Text(look="faint")
-        self.target_title = Text("Target", "bold")
-        self.target = Choice(name="Target", help=_TARGET_HELP)
+        self.name, self.summary = Text(look="heading"), Text(look="small")
+        self.target_title = Text("Predict", "bold")
+        self.target = Choice(name="Column to predict", help=_TARGET_HELP)
         self.target_obstacle = Text(look="problem")
         self.target.activated.connect(state.choose_target)
         self.score_on = ScoreOn(state)
@@ -44,7 +45,7 @@ class Sidebar(QScrollArea):
         self.preset.setPlaceholderText(_CUSTOM)
         self.preset.setToolTip(tip("Default is tuned for accuracy. Paper is the method as published."))
         self.preset.textActivated.connect(self._choose_preset)
-        self.about, self.problem = Text(look="faint"), Text(look="problem")
+        self.about, self.problem = Text(look="small"), Text(look="problem")
         self.effort = Effort(state)
         self.form = SettingsForm(state.project.recipe.settings)
         self.form.changed.connect(self._change_settings)
@@ -56,20 +57,36 @@ class Sidebar(QScrollArea):
         )
         self.holdout = SettingsForm(state.project.holdout)
         self.holdout.changed.connect(self._change_holdout)
-        self.holdout_note = Text(look="faint")
+        self.holdout_note = Text(look="small")
 
         general = form_layout()
         add_row(general, Text("Preset"), self.preset)
         add_row(general, Text("Seed"), self.seed)
-        method = (Text("Method", "bold"), self.method, self.about, self.problem, self.effort)
         scoring = (Text("Scoring", "bold"), self.holdout_note, self.holdout)
-        about_data = (self.name, self.summary, self.target_title, self.target, self.target_obstacle)
-        self.setWidget(
-            panel(column(*about_data, self.score_on, *method, general, self.form, *scoring, None, margin=8))
+        self.settings = Disclosure("Settings", panel(column(general, self.form, *scoring)))
+        self.settings.toggle.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.settings.toggle.setMinimumWidth(60)
+        self.columns = ColumnSummary(state)
+        self._asked = panel(column(self.target_title, self.target))
+        parts = (
+            column(self.name, self.summary),
+            self._asked,
+            self.target_obstacle,
+            self.score_on,
+            column(Text("Method", "bold"), self.method, self.about, self.problem),
+            self.effort,
+            self.settings,
         )
+        layout = column(*parts, (self.columns, 1000), None, margin=12)
+        layout.setSpacing(10)
+        for part in parts:
+            if inner := part.layout():
+                inner.setSpacing(4)
+        self.setWidget(panel(layout))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 32))
+        self.setMinimumWidth(max(228, self.fontMetrics().horizontalAdvance("0" * 31)))
         state.data_changed.connect(self._show_data)
         state.data_changed.connect(self._show_recipe)
         state.recipe_changed.connect(self._show_recipe)
@@ -78,8 +95,11 @@ class Sidebar(QScrollArea):
 
     def _show_data(self) -> None:
         data = self.state.data
-        self.name.setText("No data" if data is None else data.name)
-        self.summary.setText("Open a table or a folder of pictures." if data is None else data.summary)
+        name, room = "No data" if data is None else data.name, self.minimumWidth() - 36
+        self.name.setText(self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room))
+        self.name.setToolTip(tip(name))
+        summary = "Open a table or a folder of pictures." if data is None else data.summary
+        self.summary.setText(summary.partition(". Target")[0].removesuffix("."))  # it has its own control
         self._show_target(data)
         items = self.method.model()
         assert isinstance(items, QStandardItemModel)
@@ -104,8 +124,7 @@ class Sidebar(QScrollArea):
             assert isinstance(items, QStandardItemModel)
             for index, each in enumerate(data.table.columns):
                 items.item(index).setEnabled(each.missing < len(each))
-        for widget in (self.target_title, self.target):
-            widget.setVisible(self.target.count() > 0)
+        self._asked.setVisible(self.target.count() > 0)
 
     def _show_recipe(self) -> None:
         data, project = self.state.data, self.state.project
@@ -124,8 +143,9 @@ class Sidebar(QScrollArea):
         self.effort.refresh()
         self.form.show_settings(recipe.settings, without=method.effort)
         self.holdout.show_settings(project.holdout)
-        choices = self.target, self.score_on.choice, self.method, self.effort.slider, self.preset, self.seed
-        stops = *choices, *self.form.tab_stops, *self.holdout.tab_stops
+        self._name_settings(preset, [name for name in changes if name != effort_setting(recipe)])
+        choices = self.target, self.score_on.choice, self.method, self.effort.slider, self.settings.toggle
+        stops = *choices, self.preset, self.seed, *self.form.tab_stops, *self.holdout.tab_stops
         for first, second in pairwise(stops):
             self.setTabOrder(first, second)
         with QSignalBlocker(self.seed):
@@ -137,6 +157,14 @@ class Sidebar(QScrollArea):
             note = f"Its own {np.count_nonzero(data.test):,} test rows are held out, unless the share is 0."
         self.holdout_note.say(note)
         self.holdout.setVisible(method.holds_out)
+
+    def _name_settings(self, preset: str, changes: list[str]) -> None:
+        """What is folded away must not act unseen."""
+        project = self.state.project
+        count = len(changes) + len(project.holdout.departures()[1])
+        notes = [preset] * (preset != "default") + [f"{count} changed"] * bool(count)
+        notes += [f"seed {project.recipe.seed}"] * bool(project.recipe.seed)
+        self.settings.toggle.setText(f"Settings: {', '.join(notes)}" if notes else "Settings")
 
     def _choose_method(self, index: int) -> None:
         method, recipe = method_for(self._keys[index]), self.state.project.recipe

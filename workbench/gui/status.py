@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
+from workbench.gui.theme import font_for
 from workbench.gui.widgets import Counter, Text, button
 from workbench.project.result import position
 from workbench.project.run import Run
@@ -17,11 +18,13 @@ class Status(QStatusBar):
         self.state = state
         self.message, self.activity = Text(), Counter()
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setMaximumSize(140, 12)
+        self.bar.setFixedSize(140, 6)
         self.cancel = button("Cancel", self._cancel)
         self.setSizeGripEnabled(False)
         self.setContentsMargins(0, 0, 6, 0)
-        self.message.setMinimumHeight(self.cancel.sizeHint().height())
+        for small in (self.message, self.cancel):
+            small.setFont(font_for("small"))
+        self.message.setMinimumHeight(self.cancel.fontMetrics().height() + 3)
         self.message.setIndent(6)
         self.addPermanentWidget(self.message, 1)
         for widget in (self.activity, self.bar, self.cancel):
@@ -35,7 +38,7 @@ class Status(QStatusBar):
 
     def _show_message(self, text: str, problem: bool) -> None:
         self.message.setForegroundRole(
-            QPalette.ColorRole.BrightText if problem else QPalette.ColorRole.WindowText
+            QPalette.ColorRole.BrightText if problem else QPalette.ColorRole.PlaceholderText
         )
         self.message.setText(text)
 

@@ -1,12 +1,12 @@
 """Small widgets that every part of the window shares. Qt reads most text as markup; these do not."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, SignalInstance
-from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -34,7 +34,7 @@ W = TypeVar("W", bound=QWidget)
 _ROLES = dict.fromkeys(("faint", "small"), QPalette.ColorRole.PlaceholderText)
 _ROLES["problem"] = QPalette.ColorRole.BrightText
 _CONTROLS = {
-    "target": "Target",
+    "target": "Predict",
     "inputs": "Columns",
     "group": "Score on",
     "time": "Score on",
@@ -81,12 +81,20 @@ class Counter(Text):
 
 
 class Placeholder(Text):
-    """Says what to do, where there is nothing to show yet."""
+    """Says what to do, where there is nothing to show yet, below the icon named `picture`."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", picture: str = "") -> None:
         super().__init__(text, "faint")
+        self._icon = picture
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setMargin(24)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        top = (self.height() - self.heightForWidth(self.width())) // 2 - 44
+        if self._icon and top > 0:
+            with QPainter(self) as painter:
+                icon(f"{self._icon}-light", "accent").paint(painter, self.width() // 2 - 28, top, 56, 56)
 
 
 class View(QWidget):
@@ -160,6 +168,27 @@ class Banner(QFrame):
             self._row.addWidget(new)
         self.text.setText(question)
         self.show()
+
+
+class Notes(QPlainTextEdit):
+    """A few remarks, as high as they need up to a limit, and hidden while there are none."""
+
+    def __init__(self, name: str, most_lines: int = 5) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        named(self, name)
+        self._most = most_lines
+        self.document().documentLayout().documentSizeChanged.connect(
+            self._fit, Qt.ConnectionType.QueuedConnection
+        )
+
+    def show_notes(self, texts: Sequence[str]) -> None:
+        self.setPlainText("\n".join("• " * (len(texts) > 1) + with_labels(text) for text in texts))
+        self.setVisible(bool(texts))
+        self._fit()
+
+    def _fit(self) -> None:
+        lines = min(self._most, round(self.document().size().height()))  # a plain text's height is in lines
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * max(1, lines) + 14)
 
 
 class Disclosure(QWidget):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from workbench.gui.autosave import Autosave
 from workbench.gui.commands import Commands
+from workbench.gui.icons import icon
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.menus import add_menus, add_toolbar
 from workbench.gui.opening import Opener
@@ -17,7 +18,7 @@ from workbench.gui.sidebar import Sidebar
 from workbench.gui.state import State
 from workbench.gui.status import Status
 from workbench.gui.target_chooser import TargetChooser
-from workbench.gui.welcome import Welcome
+from workbench.gui.welcome.page import Welcome
 from workbench.gui.widgets import Lazy, column, panel, stacked, tabbed
 from workbench.pictures.reading import is_picture
 from workbench.project.multi_target import AnyRun
@@ -25,6 +26,7 @@ from workbench.storage.container import format_of
 from workbench.tables.table import Table
 
 _SIZE, _FRAME = QSize(1440, 860), QSize(16, 48)
+_SHARES = (13, 74, 13)  # of the width, in percent
 _PAGES = {
     **{kind: panels.data for kind, panels in PANELS.items()},
     "Train": "train.tab:TrainTab",
@@ -35,6 +37,8 @@ _PAGES = {
 }
 TABS = ("Data", "Train", "Compare", "Inspect", "Explore", "Predict")
 _OF_A_TARGET = ("Train", "Inspect", "Explore", "Predict")
+_ICONS = {"Data": "table", "Train": "chart-line-up", "Compare": "scales", "Inspect": "magnifying-glass"}
+_ICONS |= {"Explore": "compass", "Predict": "target"}
 
 
 class Window(QMainWindow):
@@ -45,26 +49,29 @@ class Window(QMainWindow):
         self.opener = Opener(self, state, self.autosave)
         self.commands = Commands(self, state, self.opener, self.autosave, self._paste)
         self.pages = {name: Lazy(partial(build, place, state)) for name, place in _PAGES.items()}
-        self.welcome = Welcome(state, self.opener)
+        self.welcome = Welcome(state, self.opener, self._show_papers)
         self._data_pages = stacked(self.welcome, *(self.pages[kind] for kind in PANELS))
         pages = {"Data": self._data_pages, **self.pages}
         self.tabs = tabbed({name: pages[name] for name in TABS})
+        self.tabs.tabBar().setObjectName("main")
+        for at, name in enumerate(TABS):
+            self.tabs.setTabIcon(at, icon(_ICONS[name], "accent"))
         self.chooser = TargetChooser(state)
         self.tabs.setCornerWidget(self.chooser)
         self.tabs.currentChanged.connect(lambda at: self.chooser.set_wanted(TABS[at] in _OF_A_TARGET))
         self.chooser.set_wanted(False)
-        self.sidebar, self.runs = Sidebar(state), RunList(state, self.commands.on_run, self.commands.seeds)
+        do = self.commands
+        self.sidebar, self.runs = Sidebar(state), RunList(state, do.on_run, (do.rename, do.seeds, do.remove))
         self.status = Status(state)
         self.setStatusBar(self.status)
         add_menus(self, self.commands, {name: partial(self.show_tab, name) for name in TABS})
         add_toolbar(self, self.commands)
 
-        parts = QSplitter()
+        self._parts = parts = QSplitter(handleWidth=0)
         for part in (self.sidebar, panel(column(self.autosave.banner, (self.tabs, 1))), self.runs):
             parts.addWidget(part)
         parts.setCollapsible(1, False)
         parts.setStretchFactor(1, 1)
-        parts.setSizes([1, 10_000, 1])
         self.setCentralWidget(parts)
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
@@ -78,11 +85,16 @@ class Window(QMainWindow):
         state.training_began.connect(lambda: self.show_tab("Train"))
         state.seeds_requested.connect(self._repeat_over_seeds)
         self.opener.opened.connect(self.show_tab)
+        self.opener.opened.connect(self._focus_page)
+        self.tabs.currentChanged.connect(self._focus_page)
         changes = (state.data_changed, state.recipe_changed, state.runs_changed, state.comparisons_changed)
         for signal in (*changes, self.autosave.saved):
             signal.connect(self._show_title)
         self._show_title()
-        self.welcome.examples.setFocus()
+        for signal in (state.data_changed, state.runs_changed):
+            signal.connect(self._show_sides)
+        self._show_sides()
+        self.welcome.cards[0].example.setFocus()
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(TABS.index(name))
@@ -126,6 +138,25 @@ class Window(QMainWindow):
         page = self.pages["Predict"]
         if not (self.tabs.currentWidget() is page and page.content.paste()):
             self.opener.paste()
+
+    def _show_papers(self) -> None:
+        (papers,) = (each for each in self.menuBar().actions() if each.text() == "&Papers")
+        self.menuBar().setActiveAction(papers)
+
+    def _show_sides(self) -> None:
+        """Each takes its room only once it has something to show."""
+        for side, wanted in (
+            (self.sidebar, self.state.data is not None),
+            (self.runs, self.state.project.runs),
+        ):
+            if side.isHidden() == bool(wanted):
+                side.setVisible(bool(wanted))
+                self._parts.setSizes([self.width() * share // 100 for share in _SHARES])
+
+    def _focus_page(self) -> None:
+        """Qt would hand the focus to the page's first control, whatever that is."""
+        if not self.tabs.tabBar().hasFocus():
+            self.tabs.currentWidget().setFocus()
 
     def _show_data_page(self) -> None:
         data = self.state.data

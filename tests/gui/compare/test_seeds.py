@@ -25,7 +25,7 @@ def repeat(window, iris, settle, monkeypatch):
             return dialog.start.isEnabled()
 
         monkeypatch.setattr(SeedsDialog, "exec", answer)
-        window.runs.seeds.click()
+        window.runs.buttons[window.commands.seeds].click()
         settle(window.state)
         return window.pages["Compare"].content.results
 

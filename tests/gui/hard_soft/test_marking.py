@@ -135,6 +135,7 @@ def test_a_hard_file_is_kept_when_the_table_is_read_again(window, qtbot, settle,
 
 def test_the_tab_key_goes_down_the_settings(window, qtbot, tab):
     sidebar = window.sidebar
+    sidebar.settings.toggle.click()
     sidebar.seed.setFocus()
     window.focusNextChild()
     assert window.focusWidget() is sidebar.form.editors["hidden"]

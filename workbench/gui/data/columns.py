@@ -10,9 +10,10 @@ from workbench.errors import DataError
 from workbench.gui.hard_soft.levels import choose_hard_column
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, button, column, flat_list, tip
+from workbench.gui.widgets import Text, View, button, column, flat_list, panel, tip
 from workbench.tables.column_kinds import COLUMN_KINDS
 from workbench.tables.dataset import ROLES, Dataset
+from workbench.text import rounded
 
 _HELP: dict[str, str] = {
     "input": "Predict from the selected columns.",
@@ -52,7 +53,9 @@ class ColumnsView(View):
                 grid.setColumnStretch(1 + at % 3, 1)
         self.problem = Text(look="problem")
         self.plot = Plot("Target", "", "", "rows")
-        self.setLayout(column((self.list, 1), grid, self.problem, (self.plot, 1), margin=4))
+        grid.setContentsMargins(0, 0, 0, 0)
+        self._choices, self._hint = panel(grid), Text("Select columns to change their role or kind.", "small")
+        self.setLayout(column((self.list, 1), self._hint, self._choices, self.problem, (self.plot, 1)))
 
     def refresh(self) -> None:
         if (data := self.state.table) is None:
@@ -73,6 +76,8 @@ class ColumnsView(View):
 
     def _enable(self) -> None:
         count = len(self.list.selectedItems())
+        self._choices.setVisible(count > 0)
+        self._hint.setVisible(not count)
         for value, each in self.buttons.items():
             each.setEnabled(count == 1 if value in ("hard", "group", "time") else count > 0)
 
@@ -108,7 +113,7 @@ class ColumnsView(View):
                 self.plot.bars("rows", np.arange(len(counts)), counts)
             else:
                 counts, edges = np.histogram(y - y.min(), bins=24)
-                caption = f"Always guessing the mean would give an RMSE of {y.std():.4g}."
+                caption = f"Always guessing the mean would give an RMSE of {rounded(y.std())}."
                 self.plot.describe(title="Target histogram", caption=caption)
                 self.plot.bars("rows", y.min() + edges[:-1] + edges[1] / 2, counts, size=0.9 * edges[1])
         self.plot.canvas.view.enableAutoRange()

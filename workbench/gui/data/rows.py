@@ -1,5 +1,6 @@
 """The table's rows, which can be sorted, filtered and selected."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,21 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView
 
 from workbench.arrays import Array
+from workbench.gui.data.histograms import HistogramHeader
 from workbench.gui.forms import Choice
+from workbench.gui.icons import icon
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import Text, View, button, column, named, row, style_table, tip
 from workbench.tables.browsing import matching, sorted_rows
 from workbench.tables.dataset import Dataset
+from workbench.text import rounded
 
 Role = Qt.ItemDataRole
+_LONG = re.compile(r"-?\d+\.\d{10,}")
 _ALL, _SELECTED, _HARD, _SOFT = "All rows", "Selected rows", "Hard rows", "Soft rows"
 
 
@@ -46,8 +51,9 @@ class RowsModel(QAbstractTableModel):
         data = self.dataset
         if data is None:
             return None
-        if role == Role.DisplayRole:
-            return data.table.columns[index.column()].text(self.rows[index.row()])
+        if role in (Role.DisplayRole, Role.ToolTipRole):
+            text = data.table.columns[index.column()].text(self.rows[index.row()])
+            return text if role == Role.DisplayRole else tip(text * (len(text) > 11))
         if role == Role.TextAlignmentRole and data.kinds[index.column()] == "numeric":
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Role.ForegroundRole and data.roles[index.column()] == "ignored":
@@ -75,12 +81,22 @@ class RowsModel(QAbstractTableModel):
         return text if role == Role.DisplayRole else tip(text)
 
 
+class _Rounding(QStyledItemDelegate):
+    """A computed number is shown rounded. Its cell keeps every digit, for copying."""
+
+    def displayText(self, value: Any, locale: Any) -> str:
+        text = str(value)
+        return rounded(float(text), 6).replace(",", "") if _LONG.fullmatch(text) else text
+
+
 class RowsView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.data_changed)
         self.state = state
         self.model = RowsModel()
         self.table = QTableView()
+        self.table.setHorizontalHeader(HistogramHeader(self.table, lambda: self.model.dataset))
+        self.table.setItemDelegate(_Rounding(self.table))
         style_table(self.table, "Rows")
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -103,6 +119,7 @@ class RowsView(View):
         typing = QTimer(self, singleShot=True, interval=200)
         typing.timeout.connect(self.invalidate)
         self.search.textChanged.connect(lambda: typing.start())
+        self.search.addAction(icon("magnifying-glass", "faint"), QLineEdit.ActionPosition.LeadingPosition)
         self.subset = Choice(11, "Rows to show")
         self.subset.addItems([_ALL, _SELECTED, _HARD, _SOFT])
         self.subset.activated.connect(self.invalidate)

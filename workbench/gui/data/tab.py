@@ -11,11 +11,10 @@ from workbench.gui.hard_soft.panel import MarkingPanel
 from workbench.gui.jobs import Latest
 from workbench.gui.reading.panel import ReadingPanel
 from workbench.gui.state import State
-from workbench.gui.widgets import Banner, Lazy, View, column, notes_box, tabbed, with_labels
+from workbench.gui.widgets import Banner, Lazy, Notes, View, column, tabbed
 from workbench.tables.dates import ORDERS
 
 _MOST_CANDIDATES = 4
-_WARNING_LINES, _LINE_LETTERS = 5, 110
 
 
 class TableTab(View):
@@ -23,7 +22,7 @@ class TableTab(View):
         super().__init__(state.data_changed)
         self.state = state
         self.question = Banner()
-        self.warnings = notes_box("Before you train")
+        self.warnings = Notes("Before you train")
         self.rows, self.columns = RowsView(state), ColumnsView(state)
         self.marking = Lazy(lambda: MarkingPanel(state))
         self.reading = Lazy(lambda: ReadingPanel(state))
@@ -33,8 +32,9 @@ class TableTab(View):
         halves = QSplitter(childrenCollapsible=False)
         for half in (self.rows, self.panels):
             halves.addWidget(half)
-        halves.setSizes([10_000, 10_000])
-        self.setLayout(column(self.question, (halves, 1), self.warnings, margin=6))
+        halves.setSizes([12_000, 9_000])
+        halves.setHandleWidth(8)
+        self.setLayout(column(self.question, (halves, 1), self.warnings, margin=8))
         self._job = Latest(state.jobs)
         self._name = ""
 
@@ -63,7 +63,4 @@ class TableTab(View):
         self._job.start("", lambda p: [*data.warnings(p), *data.notes], self._show_warnings)
 
     def _show_warnings(self, texts: list[str]) -> None:
-        self.warnings.setPlainText("\n".join(f"• {with_labels(text)}" for text in texts))
-        lines = min(_WARNING_LINES, sum(1 + len(text) // _LINE_LETTERS for text in texts))
-        self.warnings.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 14)
-        self.warnings.setVisible(bool(texts))
+        self.warnings.show_notes(texts)

@@ -35,6 +35,11 @@ def ticks_of(item: Input) -> Ticks:
     return DateTicks(item.form) if item.kind == "date" else item.categories
 
 
+def in_percent(label: str) -> bool:
+    """An error rate is a percentage on an axis, as it is in a result."""
+    return label.startswith(("error rate", "held-out error rate", "training error rate"))
+
+
 def round_values(low: float, high: float, most: float) -> list[float]:
     """Multiples of 1, 2 or 5 times a power of ten: at most about `most`, but two if that can be."""
     if not 1e-300 < high - low < 1e300 or high - low < 1e-14 * abs(high):
@@ -149,6 +154,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
         left, (start, end) = self.orientation == "left", self.range
         size, (low, high) = self.geometry().height() if left else self.geometry().width(), sorted(self.range)
         font, slanted = self.font(), False
+        scale, sign = (100, "%") if in_percent(self._title) else (1, "")
         metrics = QFontMetrics(font)
         if size < 1 or not 0 < high - low < math.inf:
             return _Marks([], [], font)
@@ -160,11 +166,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
             values, texts, font, slanted = self._named(self._names, low, high, size)
         elif self.logMode and high - low > 0.8:
             values = _decades(low, high, 1.3 * metrics.height() * (high - low) / size)
-            texts = [rounded(10**value, 1).removeprefix("1×") for value in values]
+            texts = [rounded(scale * 10**value, 1).removeprefix("1×") + sign for value in values]
         else:
-            ends = [10 ** min(each, 300) for each in (low, high)] if self.logMode else [low, high]
+            ends = (10 ** min(low, 300), 10 ** min(high, 300)) if self.logMode else (low, high)
             values = round_values(*ends, min(8, size / (metrics.height() * (1.7 if left else 3.5))))
-            texts = spelt(values)
+            texts = [text + sign for text in spelt([scale * value for value in values])]
             if not left and sum(metrics.horizontalAdvance(f"{text}00") for text in texts) > size:
                 values, texts = values[::2], texts[::2]
             values = list(np.log10(values)) if self.logMode else values

@@ -20,7 +20,8 @@ _LIVE_POINTS = 1000
 
 class Canvas:
     def __init__(self, font: QFont) -> None:
-        self.view, self.scale = ZoomBox(), ColourScale()
+        self.view: Any = ZoomBox()
+        self.scale = ColourScale()
         self.axes = {name: Axis(name) for name in ("left", "bottom")}
         self.widget = pg.PlotWidget(enableMenu=False, viewBox=self.view, axisItems=self.axes)
         self.item = self.widget.getPlotItem()
@@ -35,8 +36,9 @@ class Canvas:
 
     def set_font(self, font: QFont) -> None:
         self.widget.setFont(font)
-        for part in (*self.axes.values(), self.scale):
-            part.setFont(font)
+        self.scale.setFont(font)
+        for axis in self.axes.values():
+            axis.setFont(font)
         self._dressed = None
 
     def draw(self, figure: Figure, theme: Theme, live: bool = False) -> None:

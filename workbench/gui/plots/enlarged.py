@@ -13,7 +13,7 @@ class Enlarged(QWidget):
     def __init__(self, owner: QWidget, content: QWidget, put_back: Callable[[], None]) -> None:
         window = owner.window()
         super().__init__(window)
-        self._covered = window.centralWidget() if isinstance(window, QMainWindow) else window
+        self._covered = (isinstance(window, QMainWindow) and window.centralWidget()) or window
         self._put_back = put_back
         self.setAutoFillBackground(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

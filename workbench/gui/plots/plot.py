@@ -60,12 +60,12 @@ class Plot(QWidget):
         self.canvas = Canvas(font_for("small"))
         self.enlarged: Enlarged | None = None
         self._live = False
-        self._title, self._caption = Text(look="bold", wrap=False), Text(look="small")
+        self.title, self._caption = Text(look="bold", wrap=False), Text(look="small")
         self._legend, self._long_legend = Text(look="small", wrap=False), Text(look="small")
         for legend in (self._legend, self._long_legend):
             legend.setTextFormat(Qt.TextFormat.RichText)
         self._legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._title.setMinimumWidth(30)
+        self.title.setMinimumWidth(30)
         self._empty = Placeholder()
         self._empty.hide()
         self.read_out = QLabel(self.canvas.widget, textFormat=Qt.TextFormat.PlainText, margin=2)
@@ -88,8 +88,10 @@ class Plot(QWidget):
         self.canvas.widget.scene().sigMouseMoved.connect(self._hover)
         self.canvas.widget.scene().sigMouseClicked.connect(self._click)
         self._legend.setIndent(10)
-        head = row(self._title, (self._legend, 1), *buttons)
-        layout = column(head, self._long_legend, (self.canvas.widget, 1), (self._empty, 1), self._caption)
+        self.head = row(self.title, (self._legend, 1), *buttons)
+        layout = column(
+            self.head, self._long_legend, (self.canvas.widget, 1), (self._empty, 1), self._caption
+        )
         layout.setContentsMargins(9, 3, 5, 4)
         layout.setSpacing(0)
         self._sheet = _Sheet(self.canvas)
@@ -115,7 +117,7 @@ class Plot(QWidget):
             cover.deleteLater()
             self.enlarge_button.setIcon(icon("arrows-out-simple", "faint"))
             named(self.enlarge_button, "Enlarge", _ENLARGE)
-        self._title.setFont(font_for("heading" if self.enlarged else "bold"))
+        self.title.setFont(font_for("heading" if self.enlarged else "bold"))
         font = font_for("plain" if self.enlarged else "small")
         for part in (self._legend, self._long_legend, self._caption, self.read_out):
             part.setFont(font)
@@ -201,7 +203,7 @@ class Plot(QWidget):
     def _draw(self) -> None:
         theme = current_theme()
         self.canvas.draw(self.figure, theme, self._live)
-        self._title.setText(self.figure.title)
+        self.title.setText(self.figure.title)
         self._caption.setText(self.figure.caption)
         self._long_legend.setText(legend_html(self.figure, theme))
         self._place_legend()
@@ -211,7 +213,7 @@ class Plot(QWidget):
     def _place_legend(self) -> None:
         """Beside the title if it fits there, and otherwise on lines of its own."""
         self._legend.setText(text := self._long_legend.text())
-        room = self._sheet.width() - self._title.sizeHint().width() - 3 * self.save_button.width() - 12
+        room = self._sheet.width() - self.head.sizeHint().width() - 16
         fits = not text or self._legend.sizeHint().width() <= room
         self._long_legend.setVisible(not fits)
         self._legend.setMaximumHeight(100 * fits)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.gui.plots.axis import DateTicks, Ticks
+from workbench.gui.plots.axis import DateTicks, Ticks, in_percent
 from workbench.gui.theme import Colour
 from workbench.tables.dates import spell_date
 from workbench.text import rounded
@@ -97,8 +97,11 @@ class Figure:
 
     def _place(self, x: float, y: float) -> str:
         places = (("bottom", x), ("left", y))
-        return ", ".join(
-            f"{self.labels[axis]} {self.tick(axis, at) or rounded(at, 4)}" for axis, at in places
+        return ", ".join(f"{self.labels[axis]} {self._spelt(axis, at)}" for axis, at in places)
+
+    def _spelt(self, axis: str, value: float) -> str:
+        return self.tick(axis, value) or (
+            f"{value:.1%}" if in_percent(self.labels[axis]) else rounded(value, 4)
         )
 
 

@@ -9,6 +9,7 @@ from workbench.evaluation.monitor import CURVE_ROWS, Record
 from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
+from workbench.gui.run_list import run_colour, short_label
 from workbench.project.run import Run
 
 ERROR = "error"
@@ -20,7 +21,7 @@ _CAPTIONS = {
 }
 _LIVE_RECORDS = 400
 _DECADES = 10  # a curve that falls by more than this factor gets a logarithmic axis, so that its end shows
-_AXES = {"diversity": "ambiguity", "concentration": "share"}
+_AXES = {"diversity": "members' variance", "concentration": "share alike"}
 
 
 def quantities(run: Run) -> list[str]:
@@ -45,10 +46,15 @@ def _spans_decades(series: Sequence[Series]) -> bool:
 
 
 class CurvePlot(Plot):
-    def __init__(self, quantity: str) -> None:
-        super().__init__(quantity.capitalize(), "", "generation", _AXES.get(quantity, quantity))
+    def __init__(self, quantity: str = ERROR) -> None:
+        super().__init__()
+        self.show_quantity(quantity)
+        self.canvas.axes["left"].least = self.fontMetrics().horizontalAdvance("0" * 7)
+
+    def show_quantity(self, quantity: str) -> None:
         self.quantity = quantity
-        self.canvas.view.setMouseEnabled(x=True, y=False)
+        self.describe(title=quantity.capitalize(), y_label=_AXES.get(quantity, quantity))
+        self.canvas.view.reset()
 
     def show_run(self, run: Run, others: Sequence[Run] = (), cursor: int = 0, live: bool = False) -> None:
         """`others` are overlaid, and `cursor` marks the generation that is being replayed."""
@@ -56,12 +62,14 @@ class CurvePlot(Plot):
         if self.quantity == ERROR:
             if ERROR in run.recipe.method.curves:
                 caption = run.recipe.method.curves[ERROR]
+            elif others and len(run.split.test):
+                caption = "On each run's held-out rows. Lower is better."
             elif max(len(run.split.train), len(run.split.test)) > CURVE_ROWS:
                 caption = f"Lower is better. On samples of {CURVE_ROWS:,} rows."
             elif not len(run.split.test):
                 caption = "On training rows only, so it flatters the model."
             elif run.records and "out_of_fold_error" in run.records[0]:
-                caption = "Selection goes by out-of-fold rows; held-out ones only watch."
+                caption = "Lower is better. Out-of-fold error steers; held-out rows never do."
             self.describe(
                 y_label=SCORE_LABELS[error_name(run.model.schema.target.task)] if run.model else "error"
             )
@@ -69,27 +77,28 @@ class CurvePlot(Plot):
         self.describe(caption=caption, x_label="generations, all phases" if phased else "generation")
         records = _records(run, live)
         with self.drawing(live):
-            if self.quantity == ERROR:
+            if self.quantity == ERROR and not others:
                 self._curve("training", records, "train_error", 0)
                 self._curve("held-out", records, "holdout_error", 1)
                 self._curve("out-of-fold", records, "out_of_fold_error", 2, "dashed")
             else:
-                self._curve(f"run {run.number}", records, self.quantity, 0)
-            for colour, other in enumerate(others):
-                name, label = self.quantity, f"run {other.number}"
-                if name == ERROR:
-                    held = len(other.split.test)
-                    name, label = ("holdout_error", label) if held else ("train_error", f"{label} training")
-                self._curve(label, _records(other, live), name, 3 + colour % 5)
+                for each in (run, *others):
+                    name, label = self.quantity, short_label(each, (run, *others))
+                    if name == ERROR:
+                        held = len(each.split.test)
+                        name, label = (
+                            ("holdout_error", label) if held else ("train_error", f"{label}, training")
+                        )
+                    self._curve(label, _records(each, live), name, run_colour(each))
             self.figure.logarithmic = self.quantity != "concentration" and _spans_decades(self.figure.series)
-            if self.quantity in (ERROR, "concentration"):  # or a curve at 0 would lie in the middle
-                self.canvas.view.setLimits(yMin=-1e307 if self.figure.logarithmic else -0.01)
+            floored = self.quantity in (ERROR, "concentration") and not self.figure.logarithmic
+            self.canvas.view.setLimits(yMin=-0.01 if floored else -1e307)  # or 0 would lie in the middle
             for before, record in pairwise(records[len(run.early_records) :]):
                 if record["phase"] != before["phase"]:
                     label = f"{record['phase']} begins"
                     self.rule(label, record["generation"] - 0.5, in_legend=self.quantity != ERROR, alpha=0.5)
             if run.kept and not live:
-                self.rule("kept", run.kept, style="dashed", in_legend=self.quantity == ERROR)
+                self.rule("model kept", run.kept, style="dashed", in_legend=self.quantity == ERROR)
             if cursor:
                 self.rule("replayed", cursor, "ink", in_legend=False)
 

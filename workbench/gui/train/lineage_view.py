@@ -27,7 +27,7 @@ class LineageView(RunView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.plot = Plot("Population", "", "distance, direction 1", "direction 2")
+        self.plot = Plot("Population", "", "main direction of difference", "second direction")
         self.plot.clicked.connect(self._pick)
         self.setLayout(column(self.plot))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -14,7 +14,7 @@ class PopulationView(RunView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.plot = Plot("Population", "", "distance, direction 1", "direction 2")
+        self.plot = Plot("Population", "", "main direction of difference", "second direction")
         self.setLayout(column(self.plot))
 
     def suits(self, frame: Frame) -> bool:

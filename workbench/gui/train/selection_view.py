@@ -31,11 +31,11 @@ class SelectionView(RunView):
         self.plot.name_ticks(names, sorts if mixed else names)
         self.plot.describe(
             caption=f"Brighter pairs err more alike. {kept.sum()} of {count} are in the ensemble.",
-            y_label="candidate, decay" if mixed else "candidate",
+            y_label="candidate, weight decay" if mixed else "candidate",
         )
         with self.plot.drawing(frame.live):
-            self.plot.image("mean product of errors", selection.correlation, in_legend=False)
+            self.plot.image("mean product of errors", selection.correlation)
             # The marks stand in a line above the matrix, each over its candidate's column.
             above = np.full(count, count - 0.5 + max(0.6, count / 14))
-            self.plot.points("in", places[kept], above[kept], 2, size=size)
-            self.plot.points("out", places[~kept], above[~kept], "faint", size=size, style="x")
+            self.plot.points("in the ensemble", places[kept], above[kept], 2, size=size)
+            self.plot.points("left out", places[~kept], above[~kept], "faint", size=size, style="x")

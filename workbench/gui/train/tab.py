@@ -5,9 +5,11 @@ from functools import cache
 from itertools import count, cycle
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QSlider, QTabWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSlider, QTabBar, QTabWidget
 
 from workbench.gui.forms import Choice
+from workbench.gui.icons import icon
 from workbench.gui.result_card import ResultCard
 from workbench.gui.run_view import Frame, RunView, declared_view
 from workbench.gui.state import State
@@ -32,7 +34,8 @@ from workbench.project.run import Run
 # Training loses about the share of time that drawing takes, so a tick draws one curve, and seldom more.
 _TICK_MS = 31
 _TICKS_APART = 8  # between two pictures, at full speed
-_SHOWN_CURVES = 3
+_MOST_CURVES = 3
+_LINES_A_CURVE = 13  # of text: the least height at which a curve can be read
 _LEAST_AXIS = 8  # generations; a shorter axis would have ticks between them
 _SPEEDS = {"Full speed": 0.0, "50 a second": 0.02, "10 a second": 0.1, "2 a second": 0.5}
 
@@ -42,7 +45,7 @@ class TrainTab(View):
         super().__init__(state.model_changed, state.overlay_changed)
         self.state = state
         self.curves: dict[str, CurvePlot] = {}
-        self._curve_column = column()
+        self._plots = [CurvePlot() for _ in range(_MOST_CURVES)]
         self._own_view = cache(lambda name: declared_view(name, RunView, state))
         self._fit_views: list[RunView] = [FitView(state)]
         self._other_views: list[RunView] = [PopulationView(state)]
@@ -50,12 +53,12 @@ class TrainTab(View):
         for view in self._other_views:
             self._others.addTab(view, view.title)
         self._others.currentChanged.connect(self._draw_other)
-        self._third = Choice(
-            12,
-            "Quantity in the third plot",
-            "This method reports more quantities than fit. Choose the third plot's.",
-        )
-        self._third.activated.connect(self.refresh)
+        self.quantity = named(QTabBar(expanding=False), "Quantity in the last plot")
+        self.quantity.setObjectName("title")
+        self.quantity.setElideMode(Qt.TextElideMode.ElideRight)
+        self.quantity.setUsesScrollButtons(False)
+        self.quantity.currentChanged.connect(self._rearrange)
+        self._plots[-1].head.insertWidget(0, self.quantity)
 
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Generation")
         self.slider.valueChanged.connect(self._scrub)
@@ -66,11 +69,11 @@ class TrainTab(View):
         self.position, self.card = Counter(), ResultCard(state)
 
         self._pictures = column((self._fit_views[0], 1), (self._others, 1))
-        plots = row((panel(self._curve_column), 1), (panel(self._pictures), 1))
-        controls = row(self.play, (self.slider, 1), self.position, self._third, self.speed)
-        self.placeholder = Placeholder()
-        self._pages = stacked(self.placeholder, panel(column(self.card, (plots, 1))))
-        self.setLayout(column((self._pages, 1), controls, margin=6))
+        plots = row((panel(column(*((plot, 1) for plot in self._plots))), 1), (panel(self._pictures), 1))
+        controls = row(self.play, (self.slider, 1), self.position, self.speed)
+        self.placeholder = Placeholder(picture="chart-line-up")
+        self._pages = stacked(self.placeholder, panel(column(self.card, (plots, 1), controls)))
+        self.setLayout(column(self._pages, margin=8))
 
         self._ticks = count()
         self._extras = cycle((self._draw_fit, self._draw_other, self._arrange))
@@ -93,9 +96,13 @@ class TrainTab(View):
 
     def refresh(self) -> None:
         run = self.run
-        shown = [run, run and run.scored_model, self.live, self._third.currentText(), *self.state.overlaid]
+        names = [each.label for each in self.state.project.runs if each.parts[0].name]
+        shown: list[object] = [run, run and run.scored_model, self.live, names, *self.state.overlaid]
         if shown == self._shown:  # a refit has ended, which leaves the slider, the replay and the zoom alone
             return
+        if self._shown[:1] != [run]:
+            for plot in self.curves.values():
+                plot.canvas.view.reset()
         self._stop_replay()
         self._drawn.clear()
         ticked = map(self.state.project.shown_part, self.state.overlaid)
@@ -107,7 +114,20 @@ class TrainTab(View):
         else:
             self._ticker.stop()
             self._draw_all()
-        self._shown = [*shown[:3], self._third.currentText(), *shown[4:]]
+        self._shown = shown
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.curves and self._room(event.oldSize().height()) != self._room(self.height()):
+            self._rearrange()
+
+    def _room(self, height: int) -> int:
+        """For how many curves. The result's card and the slider take about the room of one."""
+        return 2 if height < (_MOST_CURVES + 0.8) * _LINES_A_CURVE * self.fontMetrics().height() else 3
+
+    def _rearrange(self) -> None:
+        self._drawn.clear()
+        self._arrange()
+        self._draw_all()
 
     def _arrange(self) -> None:
         """Show the plots that the run has something for."""
@@ -116,35 +136,34 @@ class TrainTab(View):
         self.slider.setEnabled(replayable)
         self.play.setEnabled(replayable)
         self._pages.setCurrentIndex(frame is not None)
-        names = quantities(run) if run else []
-        spare = names[_SHOWN_CURVES - 1 :]
-        if spare != [self._third.itemText(index) for index in range(self._third.count())]:
-            self._third.clear()
-            self._third.addItems(spare)
-        self._third.setVisible(len(spare) > 1)
         if run is None or frame is None:
             nothing = "Press Train (F5) to train an ensemble, and watch it here generation by generation."
             self.placeholder.setText("Starting…" if self.live else run.summary if run else nothing)
             return
-        self._show_curves([*names[: _SHOWN_CURVES - 1], *[self._third.currentText()] * bool(spare)])
+        self._show_curves(quantities(run))
         self._show_views(frame)
 
     def _show_curves(self, names: Sequence[str]) -> None:
-        if list(names) == list(self.curves):
-            return
-        for name, plot in self.curves.items():
-            self._curve_column.removeWidget(plot)
-            if name not in names:
-                plot.canvas.view.setXLink(None)
-                plot.hide()
-                plot.deleteLater()
-        self.curves = {name: self.curves.get(name) or CurvePlot(name) for name in names}
-        first, *rest = self.curves.values()
-        for plot in self.curves.values():
-            self._curve_column.addWidget(plot, 1)
-            plot.canvas.item.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0" * 9))
-        for plot in rest:
-            plot.canvas.view.setXLink(first.canvas.view)
+        """The last plot has a tab for each quantity that there is no other room for."""
+        fixed = min(self._room(self.height()), len(names)) - 1
+        spare, tabs = [name.capitalize() for name in names[fixed:]], self.quantity
+        if spare != [tabs.tabText(at) for at in range(tabs.count())]:
+            with QSignalBlocker(tabs):
+                while tabs.count():
+                    tabs.removeTab(0)
+                for name in spare:
+                    tabs.addTab(name)
+        tabs.setVisible(len(spare) > 1)
+        self._plots[-1].title.setVisible(len(spare) == 1)
+        curves = dict(zip(names[:fixed], self._plots, strict=False))
+        curves[names[fixed + tabs.currentIndex()]] = self._plots[-1]
+        if curves != self.curves:
+            self.curves = curves
+            self._drawn.clear()
+            for name, plot in curves.items():
+                plot.show_quantity(name)
+            for plot in self._plots:
+                plot.setVisible(plot in curves.values())
 
     def _show_views(self, frame: Frame) -> None:
         method = frame.run.recipe.method
@@ -185,7 +204,7 @@ class TrainTab(View):
         if self._pages.currentIndex() == 0:
             self._arrange()
         tick, job = next(self._ticks), self.state.training
-        self._draw_curve(tick % _SHOWN_CURVES)
+        self._draw_curve(tick % _MOST_CURVES)
         hurried = job is not None and not job.control.paused and not self.state.pace
         if tick % (_TICKS_APART if hurried else 2) == 0:
             next(self._extras)()
@@ -197,7 +216,7 @@ class TrainTab(View):
         return news or not self.live
 
     def _draw_all(self) -> None:
-        for index in range(_SHOWN_CURVES):
+        for index in range(_MOST_CURVES):
             self._draw_curve(index)
         self._draw_fit()
         self._draw_other()
@@ -208,18 +227,19 @@ class TrainTab(View):
             return
         others = self._overlaid
         if index == 0:
-            self._follow(run, others, plots[0])
+            self._follow(run, others)
         cursor = 0 if self.live or self.slider.value() == run.kept else self.slider.value()
         plots[index].show_run(run, others, cursor, self.live or self._player.isActive())
 
-    def _follow(self, run: Run, others: Sequence[Run], plot: CurvePlot) -> None:
+    def _follow(self, run: Run, others: Sequence[Run]) -> None:
         """Keep the slider and the generation axis up with the run."""
         if self.live:
             self._set_slider(len(run.records))
         end = max(_LEAST_AXIS, run.total if self.live else 0, *(len(each.records) for each in (run, *others)))
         if self._drawn.get("axis") != end:
             self._drawn["axis"] = end
-            plot.canvas.view.setXRange(0, end, padding=0.02)
+            for plot in self.curves.values():
+                plot.canvas.view.setXRange(0, end, padding=0.02)
 
     def _draw_fit(self) -> None:
         self._draw_view(next((view for view in self._fit_views if not view.isHidden()), None))
@@ -248,7 +268,7 @@ class TrainTab(View):
         found = run.replay.at(number)
         pictured = found[0] if found else run.kept
         if pictured and pictured != number and not self.live:
-            text += f" (pictures: {position(run, pictured).partition(', ')[0]})"
+            text += f" (the right side shows {position(run, pictured).partition(' of ')[0]})"
         self.position.setText(text)
 
     def _scrub(self) -> None:
@@ -263,6 +283,7 @@ class TrainTab(View):
             self._draw_all()
             return
         self.play.setText("Halt")
+        self.play.setIcon(icon("pause"))
         self._player.start(max(50, round(1000 * self.state.pace)))
         self.slider.setValue(1)
 
@@ -278,3 +299,4 @@ class TrainTab(View):
     def _stop_replay(self) -> None:
         self._player.stop()
         self.play.setText("Replay")
+        self.play.setIcon(icon("play"))
