@@ -1,11 +1,11 @@
 """Start the window."""
 
+import gc
 import signal
 import sys
 import traceback
 from types import TracebackType
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
@@ -19,8 +19,7 @@ from workbench.gui.window import Window
 
 def prepare() -> QApplication:
     application = QApplication(sys.argv[:1])
-    # Left to itself, Python's collector also runs in workers, where destroying a Qt object crashes.
-    application.setProperty("collector", GarbageCollector(interval=1.0))
+    _collect_on_this_thread(application)
     QApplication.setApplicationName("Ensemble Workbench")
     QApplication.setDesktopFileName("ensemble-workbench")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
@@ -28,6 +27,24 @@ def prepare() -> QApplication:
     choose_font()
     use_theme(preferences.theme())
     return application
+
+
+def _collect_on_this_thread(application: QApplication) -> None:
+    """Left to itself, Python's collector also runs in workers, where destroying a Qt object crashes.
+
+    pyqtgraph has such a timer too, but the welcome page should not wait for pyqtgraph's import.
+    """
+
+    def collect() -> None:
+        for generation, threshold in enumerate(gc.get_threshold()):
+            if gc.get_count()[generation] <= threshold:
+                break
+            gc.collect(generation)
+
+    gc.disable()
+    timer = QTimer(application, interval=1000)
+    timer.timeout.connect(collect)
+    timer.start()
 
 
 def start(path: str | None = None) -> Window:

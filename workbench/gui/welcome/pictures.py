@@ -5,9 +5,8 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
-from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.arrays import Array
@@ -56,7 +55,7 @@ def classes(painter: QPainter, box: QRectF) -> None:
     for colour, species in enumerate(np.unique(cells[:, -1])):
         own = np.array([x, y])[:, cells[:, -1] == species]
         ring = 2.7 * np.linalg.cholesky(np.cov(own)) @ [np.cos(turn), np.sin(turn)]
-        painter.fillPath(arrayToQPath(*(ring + own.mean(axis=1)[:, None])), _colour(colour, 0.16))
+        painter.fillPath(_path(*(ring + own.mean(axis=1)[:, None])), _colour(colour, 0.16))
         _dots(painter, own[0], own[1], _colour(colour, 0.85), 2.4)
 
 
@@ -85,7 +84,7 @@ def fidelities(painter: QPainter, box: QRectF) -> None:
     _dots(painter, *_placed(box, x[~hard][::2], y[~hard][::2], ranges), _colour("faint", 0.7), 1.7)
     across, up = _placed(box, x[~hard], bent, ranges)
     reach = 3 + 11 * np.prod(1 - np.exp(-np.square((x[~hard][:, None] - x[hard]) / 0.9)), axis=1)
-    band = arrayToQPath(np.r_[across, across[::-1]], np.r_[up - reach, (up + reach)[::-1]])
+    band = _path(np.r_[across, across[::-1]], np.r_[up - reach, (up + reach)[::-1]])
     painter.fillPath(band, _colour(0, 0.18))
     _line(painter, across, up, _colour(0), 2.5)
     measured = _placed(box, x[hard], y[hard], ranges)
@@ -142,4 +141,10 @@ def _dots(painter: QPainter, x: Array, y: Array, colour: QColor, radius: float) 
 
 
 def _line(painter: QPainter, x: Array, y: Array, colour: QColor, width: float) -> None:
-    painter.strokePath(arrayToQPath(x, y), QPen(colour, width))
+    painter.strokePath(_path(x, y), QPen(colour, width))
+
+
+def _path(x: Array, y: Array) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF(list(map(QPointF, x.tolist(), y.tolist()))))
+    return path
