@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class Recipe:
         if not 0 <= self.seed <= MAX_SEED:
             raise SettingError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {self.seed}.")
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         """How its settings depart from the default."""
         preset, changes = self.settings.departures()

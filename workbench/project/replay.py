@@ -33,6 +33,8 @@ class Replay:
 
     def at(self, number: int) -> tuple[int, Generation] | None:
         """The last kept generation up to `number`, with its own number."""
+        if latest := self._pinned.get(number):  # a live plot asks many times a second
+            return number, latest
         frames = self._frames | self._pinned
         found = max((n for n in frames if n <= number), default=min(frames, default=None))
         return None if found is None else (found, frames[found])

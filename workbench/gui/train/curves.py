@@ -19,7 +19,7 @@ _CAPTIONS = {
     "diversity": "How far members differ: what averaging them gains.",
     "concentration": "How alike the individuals are: at 1, all are similar.",
 }
-_LIVE_RECORDS = 400
+_LIVE_RECORDS = 250
 _DECADES = 10  # a curve that falls by more than this factor gets a logarithmic axis, so that its end shows
 _AXES = {"diversity": "members' variance", "concentration": "share alike"}
 
