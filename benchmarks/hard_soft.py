@@ -22,7 +22,7 @@ from benchmarks.samples import array_samples
 from workbench.evaluation.fitting import Fit, Recipe, fit
 from workbench.methods.hard_soft.declarations import METHOD
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
-from workbench.methods.hard_soft.method import HardSoftSettings
+from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.methods.registry import find_method
 from workbench.model.schema import Input
 

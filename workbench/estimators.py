@@ -34,6 +34,7 @@ from workbench.tables.frames import (
     frame_columns,
     group_codes,
     is_frame,
+    noise_of,
     several_targets,
     target_cells,
 )
@@ -191,7 +192,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         assert fit.best is not None
         self.model_ = fit.finished(fit.best.out_of_fold)
         # Further fits would multiply the time of every search, so they wait until an interval is wanted.
-        waits = not fit.problem.classes and fit.best.out_of_fold is None
+        waits = not fit.problem.classes and fit.best.out_of_fold is None and not self.model_.interval
         self._unfinished = (samples, fit.recipe.settings, fit.recipe.seed) if waits else None
         return self
 
@@ -307,16 +308,21 @@ class BELClassifier(_Classifier, method="bel"):
 class HardSoftRegressor(_Regressor, method="hard-soft"):
     """Regression learnt in two passes, from many biased (soft) samples and a few true (hard) ones."""
 
-    def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
+    def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None, noise: Any = None) -> Self:  # type: ignore[override]
         """`hard` is true for each hard row, or its level of fidelity, such as 0, 1, 2 or "measured".
 
         Without it, all rows count alike, and there is one pass.
+        `noise` is the hard samples' standard deviation: one number, or one for each row. 0 is exact, and
+        where it is None or NaN, it is inferred.
         """
         levels = None if hard is None else fidelity_of(hard, len(np.asarray(y)))
+        noise = None if noise is None else noise_of(noise, len(np.asarray(y)))
         # By name, so that no level moves up for a target that the hard rows lack.
-        if self._fit_each(X, y, hard=None if levels is None else level_names(levels), groups=groups):
+        if self._fit_each(
+            X, y, hard=None if levels is None else level_names(levels), groups=groups, noise=noise
+        ):
             return self
-        samples = self._samples(X, y, groups)
+        samples = replace(self._samples(X, y, groups), noise=noise)
         if levels is not None:
             samples = replace(samples, hard=levels == HARD, levels=several_levels(levels))
         return self._train(samples)

@@ -100,7 +100,12 @@ def write_model(model: AnyModel, path: PathLike, progress: Progress = silent) ->
     """As `export_model`, but a name without an ending gets a model file."""
     check_destination(path)
     check_kind(_suffix(path), model.schema.kind)
-    return FORMATS[_suffix(path)].write(model, path, progress) or ""
+    return f"{FORMATS[_suffix(path)].write(model, path, progress) or ''} {disclosure(model)}".strip()
+
+
+def disclosure(model: AnyModel) -> str:
+    """What every format holds of the user's data."""
+    return max(part.holds for part in model.parts)
 
 
 def estimated_size(model: AnyModel, suffix: str) -> float:

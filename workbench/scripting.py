@@ -54,12 +54,14 @@ def read(
     test: PathLike | None = None,
     hard_file: PathLike | None = None,
     level_files: Sequence[PathLike] = (),
+    noise: str | float = "",
     **options: Value,
 ) -> Source:
     """Table files, stacked, or an example. Columns go by name or by number from 1; the rest is guessed.
 
     `target` may list several columns. `group` and `time` also take "none".
     `hard` may go on with labels by rising fidelity, as in "source=mesh,rig,field". The last is the hard one.
+    `noise` is a column, or one standard deviation for all hard samples.
     `options` say how to read: sheet, encoding, separator, decimal, header, skip, missing and so on.
     """
     targets = target if isinstance(target, Iterable) and not isinstance(target, str) else [target]
@@ -68,6 +70,7 @@ def read(
         ReadOptions().changed(options),
         target=[str(each) for each in targets if each != ""],
         hard=str(hard),
+        noise=str(noise),
         group=str(group),
         time=str(time),
         roles={str(column): role for column, role in (roles or {}).items()},

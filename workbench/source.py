@@ -63,6 +63,7 @@ class Samples(ABC):
     groups: Array | None = None  # [n], as in `Relations`
     times: Array | None = None
     levels: Array | None = None  # [n], as in `Source`
+    noise: Array | None = None  # [n], likewise
 
     @property
     def numeric(self) -> list[int]:
@@ -124,6 +125,10 @@ class Source(Protocol):
     @property
     def levels(self) -> Array | None:
         """Per row, a number that rises with its fidelity, where the soft samples have several levels."""
+
+    @property
+    def noise(self) -> Array | None:
+        """Per row, where any is stated: its value's standard deviation. 0 is exact, and NaN unknown."""
 
     @property
     def test(self) -> Array | None:

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from workbench.engine.ranges import blocks, rmse_range, share_range
 from workbench.evaluation.assessment import assess, rare_classes
-from workbench.evaluation.ranges import blocks, rmse_range, share_range
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Target
 

@@ -35,6 +35,12 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
         help="the column that marks hard samples or levels of fidelity; if need be with the hard label, "
         "or with all labels by rising fidelity: source=mesh,rig,field",
     )
+    columns.add_argument(
+        "--noise",
+        default="",
+        metavar="COLUMN|NUMBER",
+        help="the standard deviation of each hard sample, or of them all; 0 is exact (default: inferred)",
+    )
     for flag, text in (
         ("--group", "rows with the same value here, such as a patient's, are held out together"),
         ("--time", "the rows that are latest by this column are held out"),
@@ -138,6 +144,7 @@ def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) ->
         options=read_options(args),
         target=args.target,
         hard=args.hard,
+        noise=args.noise,
         group=args.group,
         time=args.time,
         test=args.test,

@@ -164,7 +164,7 @@ def _as_text(result: Run, named: bool) -> str:
     what = result.data.name + f", target {result.data.target.name}" * named
     lines = [f"{result.recipe.label} on {what}: {len(result.split.train):,} training rows."]
     if (own := result.own_score) and len(own.rows) > 1:
-        lines += [f"{own.title}:", *(f"  {a:<12}{error:>10.4g}  {b}" for a, error, b in own.rows)]
+        lines += [f"{own.title}:", *(f"  {a:<17}{error:>10.4g}  {b}" for a, error, b in own.rows)]
     return "\n".join(
         [*lines, *score_lines(result), *score_warnings(result), *remarks(result), provenance(result)]
     )

@@ -18,6 +18,7 @@ from workbench.tables import uci
 from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import join_file
 from workbench.tables.levels import parsed, spelt
+from workbench.tables.noise import noise_option, with_noise
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
 from workbench.tables.relations import guess_time, suspects
@@ -36,7 +37,7 @@ def open_data(request: Request, progress: Progress = silent, found: Findings | N
     if isinstance(data, Dataset):
         return _arranged(data, request, found, progress)
     related = {request.group, request.time} - {"", NONE}
-    marked = request.hard or request.hard_file or request.level_files
+    marked = request.hard or request.hard_file or request.level_files or request.noise
     if request.target or request.roles or request.kinds or marked or related:
         raise DataError(f"{data.name} holds pictures, so it has no columns to choose.")
     return data
@@ -55,6 +56,8 @@ def reopen(data: Dataset, request: Request, progress: Progress = silent) -> Data
     group, time = (name * (name in {*names, NONE}) for name in (request.group, request.time))
     request = replace(request, roles=kept(request.roles), kinds=kept(request.kinds), group=group, time=time)
     request = request if parsed(request.hard, data.table)[0] in names else replace(request, hard="")
+    if request.noise in data.table.names and request.noise not in names and not request.hard_file:
+        request = replace(request, noise="")
     fresh = _arranged(fresh, request, found, progress)
     marked = data.hard_flags is not None and request.hard_file is None and "hard" not in fresh.roles
     same = data.fidelity if marked and len(fresh) == len(data) else None
@@ -67,13 +70,14 @@ def request_for(data: Dataset) -> Request | None:
         return None
     own = list(zip(data.table.columns, data.roles, data.kinds, data.origin.guessed, strict=False))
     found, names = suspects(data.table), data.table.names
-    apart = ["group", "time"] + ["hard"] * bool(data.level_order)
+    apart = ["group", "time", "noise"] + ["hard"] * bool(data.level_order)
     no_group = NONE * bool((found.groups or found.maybe_groups) and data.maybe_group is None)
     return replace(
         data.origin.request,
         group=next((names[index] for index in data.having("group")), no_group),
         time=next((names[index] for index in data.having("time")), NONE * bool(found.times)),
         target="",
+        noise=noise_option(data),
         hard=next((spelt(names[j], data.level_order) for j in data.having("hard") if data.level_order), ""),
         roles={column.name: role for column, role, _, guessed in own if role not in (guessed, *apart)},
         kinds={
@@ -155,6 +159,7 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
     hard, level_order = parsed(request.hard, data.table)
     singles: list[tuple[str, Role]] = [(hard, "hard")]
     singles += [(target, "target") for target in targets]
+    singles.append((request.noise * (request.noise in data.table.names), "noise"))
     related: list[tuple[str, Role]] = [(request.group, "group"), (request.time, "time")]
     for key, role in related:
         if key.casefold() == NONE:
@@ -184,4 +189,12 @@ def _arranged(data: Dataset, request: Request, found: Findings, progress: Progre
         if str(path.resolve()) in data.hard_files:
             raise DataError(f"{path.name} is given for two levels of fidelity.")
         data = join_file(data, path, request, progress, is_hard)
-    return data.opened_by(origin)
+    # Last, since the column may come with the hard file. One that was given another role keeps it.
+    noisy = with_noise(data, request.noise)
+    if clash := [j for j in noisy.having("noise") if roles.get(j, "noise") != "noise"]:
+        if request.noise:
+            raise DataError(
+                f"Column {data.table.names[clash[0]]!r} cannot be both {roles[clash[0]]} and noise."
+            )
+        noisy = data
+    return noisy.opened_by(origin)

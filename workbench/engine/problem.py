@@ -68,6 +68,7 @@ class Problem:
     watch: Callable[[float, Ensemble, OutOfFold | None], None] | None = None
     earlier: Any = None  # the `detail` of a shorter run of just this, which a method may take work over from
     levels: Array | None = None  # [n], rising with fidelity, where the soft samples have several levels
+    noise: Array | None = None  # [n], where stated: the standard deviation of `y`, or NaN
 
     @property
     def outputs(self) -> int:

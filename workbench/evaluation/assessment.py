@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.evaluation.ranges import Range, rmse_range, share_range, surely_positive
+from workbench.engine.ranges import Range, rmse_range, share_range, surely_positive
 from workbench.evaluation.scores import describe_scores, error, format_score, score
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Target

@@ -113,6 +113,8 @@ class Fit:
             self.samples, self.encoded = samples, samples.encode(self._rng, progress)
         self.output_steps = _output_steps(samples, self.encoded.trend) if target.task == "regression" else ()
         y = undo_output_steps(self.output_steps, samples.y, samples.x)
+        if (noise := samples.noise) is not None:
+            noise = np.abs(undo_output_steps(self.output_steps, samples.y + noise, samples.x) - y)
         origins = self.encoded.origins
         y = y if origins is None else y[origins]
         self.problem = Problem(
@@ -124,6 +126,7 @@ class Fit:
             flags=self.encoded.flags,
             hard=samples.hard,
             levels=samples.levels,
+            noise=noise,
             threads=threads or os.cpu_count() or 1,
             progress=progress,
         )
@@ -198,6 +201,8 @@ class Fit:
             novelty = fit_novelty(self.problem.x, self.problem.measured, folds, self.encoded.ongoing)
             model = replace(model, novelty=novelty, summary=summarise(model.schema.inputs, samples.x))
             progress()
+            if own := self.recipe.method.interval and self.recipe.method.interval(self.trained()):
+                return replace(model, interval=own)
             if predicted is None or self.problem.classes:
                 return model
             selected = self.best is not None and self.best.out_of_fold is not None

@@ -13,7 +13,7 @@ from workbench.engine.sampling import sample_rows
 from workbench.evaluation.diversity import diversity
 from workbench.evaluation.fitting import Fit
 from workbench.evaluation.scores import error
-from workbench.methods.contract import Generation
+from workbench.methods.contract import HARD_MISS, Generation
 from workbench.model.ensemble import Ensemble
 from workbench.model.output import NO_ROWS, Output
 from workbench.model.prediction import Prediction
@@ -49,6 +49,12 @@ class Monitor:
         steps, self._fit, self._count, self._several = fit.output_steps, fit, 0, False
         self.seconds = 0.0  # of processor time spent on figures
         rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
+        hard = fit.problem.hard
+        self._marked = bool(fit.recipe.method.needs_marks and hard is not None and 0 < hard.mean() < 1)
+        self._scored: Array | slice = slice(len(rows))
+        if self._marked and hard is not None:  # against biased rows, a better fit would have a greater error
+            rows = np.union1d(rows, np.flatnonzero(hard)[:CURVE_ROWS])
+            self._scored = np.flatnonzero(hard[rows])
         features, self._train_y, self._holdout_y = [fit.problem.x[rows]], fit.problem.y[rows], np.empty(0)
         # Only output steps need the raw rows.
         raw = [fit.samples.x[rows]] if steps else []
@@ -87,7 +93,10 @@ class Monitor:
         """The errors and the diversity, which like an inspection's is on the held-out rows, if any."""
         began, cut = time.thread_time(), len(self._train_y)
         prediction, outputs = self._probe.predict(ensemble)
-        record = {"train_error": error(prediction.take(slice(cut)), self._train_y)}
+        trained, y = prediction.take(self._scored), self._train_y[self._scored]
+        record = {"train_error": error(trained, y)}
+        if self._marked and trained.probabilities is None:
+            record[HARD_MISS] = float(np.abs(trained.value - y).max())
         if len(self._holdout_y):
             record["holdout_error"] = error(prediction.take(slice(cut, None)), self._holdout_y)
             outputs = outputs[:, :, cut:]

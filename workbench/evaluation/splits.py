@@ -10,8 +10,8 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.problem import Folds
+from workbench.engine.ranges import blocks
 from workbench.errors import DataError, Option
-from workbench.evaluation.ranges import blocks
 from workbench.params import Settings, param
 from workbench.progress import Progress, silent
 from workbench.source import Outlier, Samples, Source
@@ -20,7 +20,7 @@ from workbench.text import counted
 
 SplitKind: TypeAlias = Literal["random", "group", "time", "test", "none"]
 
-_NEAR = 0.02  # standard deviations of the soft samples, within which two hard ones are one measurement
+_NEAR = 0.1  # standard deviations of the soft samples in each input, within which two hard ones are repeats
 _ROLLED = 0.5  # the latest share of the rows that forward-rolling folds score
 _INNER_BLOCK = 0.15  # the share of the rows that each inner fold validates, in time
 
@@ -320,14 +320,23 @@ def _has_both(hard: Array | None) -> bool:
 
 def _near_repeats(samples: Samples) -> Array:
     """Hard samples in one place form a group, as do those of one ID: each would give the others away."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
     assert samples.hard is not None
-    x, spread = samples.x[samples.hard], np.ones(samples.x.shape[1])
+    x, spread = samples.x[samples.hard], np.full(samples.x.shape[1], 1e-3)  # other categories are never near
     for j in samples.numeric:
         spread[j] = np.ma.masked_invalid(samples.x[~samples.hard, j]).std() or 1
     places = np.nan_to_num(x / spread, nan=1e12, posinf=1e12, neginf=1e12)
-    first = np.array(list(map(min, KDTree(places).query_ball_point(places, _NEAR))))
+    places, place = np.unique(places, axis=0, return_inverse=True)
+    # Many samples all have near neighbours, so there the limit is half of what an even spread would leave.
+    inputs = max(len(samples.numeric), 1)
+    radius = min(_NEAR * np.sqrt(inputs), np.sqrt(3) / len(places) ** (1 / inputs))
+    pairs = KDTree(places).query_pairs(radius, output_type="ndarray")
+    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(places),) * 2)
+    near = connected_components(links, directed=False)[1][place.ravel()]
+    first = np.unique(near, return_index=True)[1][near]
     if samples.groups is not None:
         first = joined(samples.groups[samples.hard], first)
     groups = np.full(len(samples.y), -1)

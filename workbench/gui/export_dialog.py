@@ -10,7 +10,7 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, primary
 from workbench.model.multi_target import AnyModel
 from workbench.project.multi_target import lacking
-from workbench.saving import FORMATS, estimated_size, export_model
+from workbench.saving import FORMATS, disclosure, estimated_size, export_model
 from workbench.text import rounded
 
 
@@ -41,7 +41,11 @@ class ExportDialog(Dialog):
         next(iter(self.choices.values())).setChecked(True)
         primary(self.confirm).setText("Export…")
         self.buttons.accepted.connect(self._export)
-        self.setLayout(column(Text(f"Export {self._what}", "heading"), grid, self.buttons, margin=18))
+        self.holds = Text()
+        self.setLayout(
+            column(Text(f"Export {self._what}", "heading"), grid, self.holds, self.buttons, margin=18)
+        )
+        self.holds.say(disclosure(model))
         self.setMinimumWidth(640)
         job = state.jobs.start("", lambda _: _sizes(model), self._show_sizes)
         self.finished.connect(lambda: job.cancel())

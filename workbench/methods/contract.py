@@ -11,11 +11,13 @@ from workbench.engine.problem import OutOfFold, Problem
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.model.schema import Task
+from workbench.model.uncertainty import AnyInterval
 from workbench.params import Settings
 from workbench.progress import Progress
 from workbench.source import Samples, Source
 
 S = TypeVar("S", bound=Settings)
+HARD_MISS = "worst hard miss"  # a curve of every regression on marked samples, in the target's units
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +112,12 @@ class Method(Generic[S]):
     tasks: tuple[Task, ...] = ("classification", "regression")
     needs_marks: bool = False  # whether it needs hard samples and soft ones
     curves: Mapping[str, str] = field(default_factory=dict, hash=False)  # a sentence on each
+    units: Mapping[str, str] = field(default_factory=dict, hash=False)  # of curves, if not the target's
     warnings: Callable[[Source], list[str]] = lambda data: []
     stopped: Mapping[str, str] = field(default_factory=dict, hash=False)  # a remark, by phase
     score: type[OwnScore] | None = None
+    # Its own interval. Without one, or where this gives none, it is fitted to out-of-fold residuals.
+    interval: Callable[[Trained], AnyInterval | None] | None = None
     saved_detail: type[SavedDetail] | None = None
     # The setting that counts generations, if a longer run begins as a shorter one does, and can take over
     # its work: `Problem.earlier` is then that run's last `detail`.

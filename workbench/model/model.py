@@ -16,7 +16,7 @@ from workbench.model.schema import Schema
 from workbench.model.steps import Step, apply_steps
 from workbench.model.summary import Summary
 from workbench.model.threshold import Threshold
-from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, Interval, Novelty, outside
+from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, AnyInterval, KrigingInterval, Novelty, outside
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
@@ -29,7 +29,7 @@ _NO_INTERVAL = (
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """schema → input steps → ensemble → output steps → `Prediction`. It holds no training rows."""
+    """schema → input steps → ensemble → output steps → `Prediction`. It holds no rows, but see `holds`."""
 
     schema: Schema
     steps: tuple[Step, ...]
@@ -37,7 +37,7 @@ class Model:
     output_steps: tuple[Step, ...] = ()  # from the networks' output to a value in the target's units
     origin: Mapping[str, Any] = field(default_factory=dict)  # method, settings and seed, as JSON values
     digest: Digest | None = None  # to tell when many rows are training rows
-    interval: Interval | None = None
+    interval: AnyInterval | None = None
     novelty: Novelty | None = None
     card: Mapping[str, Any] = field(default_factory=dict)  # its score and how that was obtained, as JSON
     threshold: Threshold | None = None  # without one, the label is the likeliest class
@@ -66,6 +66,16 @@ class Model:
     def notes(self) -> list[str]:
         """What whoever reads its predictions should know."""
         return [self.threshold.note(self.schema.target)] if self.threshold else []
+
+    @property
+    def holds(self) -> str:
+        """What whoever hands its file on should know."""
+        if not isinstance(self.interval, KrigingInterval):
+            return ""
+        return (
+            "For low and high, the file holds the positions of the hard samples: their inputs, and the fit's "
+            "value there."
+        )
 
     def predict(self, rows: Any) -> Array:
         """Labels or values, for a mapping or data frame of columns, or an array of the inputs in order."""

@@ -5,6 +5,7 @@ Exports trace these methods, so each keeps to the NumPy that `export.tracing` kn
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -84,3 +85,52 @@ class Interval:
             square = square + np.square(np.minimum(beyond * self.growth, 1e100)).sum(axis=1)
         spread: Array = np.sqrt(square)
         return spread
+
+
+def kernel(a: Array, b: Array, sizes: Array) -> Array:
+    """The covariances [n, k] of places [n, d] with fixed ones: bumps, an offset, a tilt and a bend."""
+    products = a @ b.T
+    squares = np.square(a).sum(axis=1, keepdims=True) + np.square(b).sum(axis=1) - 2 * products
+    bumps: Array = sizes[0] * np.exp(-squares.clip(0, 100))
+    return bumps + _trend(products, sizes)
+
+
+def _trend(products: Array, sizes: Array) -> Array:
+    trend: Array = sizes[1] + products * (sizes[2] + sizes[3] * products)
+    return trend
+
+
+@dataclass(frozen=True, eq=False)
+class KrigingInterval:
+    """A Gaussian process's deviation, with a measurement's noise: narrow at `positions`, and wide between."""
+
+    # A row's place is its features and then its output, less `centre` and times `weights`.
+    centre: Array
+    weights: Array
+    positions: Array  # [k, d + 1]: the places that were measured
+    sizes: Array  # of the `kernel`
+    whitening: Array  # [k, k]
+    floor: float  # the variance that is left everywhere
+    noise: Array  # a measurement's deviation: its constant, and its slope by the output
+    factors: Array  # for each of `LEVELS`
+    level: float = DEFAULT_LEVEL
+
+    @property
+    def factor(self) -> float:
+        return float(np.interp(self.level, LEVELS, self.factors))
+
+    def spread(self, raw: Array, features: Array, output: Array, variance: Array) -> Array:
+        """As `Interval.spread`."""
+        spread: Array = np.sqrt(self.variance(np.hstack([features, output[:, None]])))
+        return spread
+
+    def variance(self, rows: Array) -> Array:
+        places = (rows - self.centre) * self.weights
+        own = self.sizes[0] + _trend(np.square(places).sum(axis=1), self.sizes)
+        explained = np.square(kernel(places, self.positions, self.sizes) @ self.whitening).sum(axis=1)
+        noise = np.maximum(self.noise[0] + self.noise[1] * rows[:, -1], 0)
+        variance: Array = np.maximum(own - explained, 0) + np.square(noise) + self.floor
+        return variance
+
+
+AnyInterval: TypeAlias = Interval | KrigingInterval

@@ -116,6 +116,10 @@ class ImageSet:
         return None
 
     @property
+    def noise(self) -> None:
+        return None
+
+    @property
     def hard(self) -> None:
         return None
 

@@ -19,7 +19,7 @@ from workbench.model.schema import Input, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
 from workbench.model.summary import Summary, Ties
 from workbench.model.threshold import Threshold
-from workbench.model.uncertainty import Interval, Novelty
+from workbench.model.uncertainty import AnyInterval, Interval, KrigingInterval, Novelty
 from workbench.storage import container
 
 _MAX_PIXELS = 4_000_000
@@ -91,7 +91,7 @@ def model_from(content: dict[str, Any]) -> Model:
     steps, ensemble = _steps_from(content["steps"]), _ensemble_from(content["ensemble"])
     origin, digest = dict(content["origin"]), _digest_from(content.get("digest"))
     threshold = _threshold_from(content.get("threshold"), schema.target)
-    interval = Interval(**content["interval"]) if content.get("interval") else None
+    interval = _interval_from(content.get("interval"))
     novelty = Novelty(**content["novelty"]) if content.get("novelty") else None
     card = dict(content.get("card", {}))
     model = Model(
@@ -109,6 +109,10 @@ def model_from(content: dict[str, Any]) -> Model:
     )
     _check_model(model)
     return model
+
+
+def _interval_from(content: dict[str, Any] | None) -> AnyInterval | None:
+    return (KrigingInterval if "positions" in content else Interval)(**content) if content else None
 
 
 def _threshold_from(content: dict[str, Any] | None, target: Target) -> Threshold | None:

@@ -97,7 +97,18 @@ def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] |
     request = replace(request, target=targets if len(targets) > 1 else targets[0], roles=roles)
     choices = {
         name: getattr(request, name)
-        for name in ("target", "hard", "group", "time", "roles", "kinds", "test", "hard_file", "level_files")
+        for name in (
+            "target",
+            "hard",
+            "group",
+            "time",
+            "roles",
+            "kinds",
+            "test",
+            "hard_file",
+            "level_files",
+            "noise",
+        )
     }
     keywords = {name: value for name, value in choices.items() if value} | request.options.departures()[1]
     return open_data(request, progress), arguments, _call("data", "read", list(request.paths), keywords)
@@ -158,6 +169,7 @@ def arguments_for(data: Dataset) -> list[str] | None:
         for role, name in (("hard", request.hard), ("group", request.group), ("time", request.time))
         if name
     ]
+    options += [("noise", request.noise)] * bool(request.noise)
     options += [(kind, name) for name, kind in request.kinds.items()]
     options += [("stack", str(path)) for path in request.paths[1:]]
     options += [("level-file", str(path)) for path in request.level_files]

@@ -30,7 +30,7 @@ from workbench.text import counted, listed
 __all__ = ["ROLES", "Dataset", "Role"]
 
 _TOLD = {"ignored": "is left out", "target": "is the target", "hard": "is no input", "input": "is an input"}
-_TOLD |= {"group": "is the group", "time": "is the time"}
+_TOLD |= {"group": "is the group", "time": "is the time", "noise": "is no input"}
 _OUTLIERS: WeakKeyDictionary["Dataset", list[Outlier]] = WeakKeyDictionary()
 
 
@@ -55,6 +55,7 @@ class Dataset:
     parts_copies: bool = False  # as release 0.1.0 did, so as to repeat one of its runs
     level_order: tuple[str, ...] = ()  # the hard column's labels by rising fidelity, if the user gave them
     soft_levels: Array | None = None  # beside `hard_flags`: per row, its level for as long as it is soft
+    noise_level: float | None = None  # of the hard samples that no noise column speaks for
     _as_opened: tuple[Table, Array | None] | None = None  # the table and the hard flags that `origin` gave
 
     @classmethod
@@ -98,7 +99,9 @@ class Dataset:
 
     def same_but_for_split(self, other: "Dataset") -> bool:
         """Whether the two differ at most in which columns are the group and the time."""
-        if self.table is not other.table or self.parts_copies != other.parts_copies:
+        if any(vars(self)[name] != vars(other)[name] for name in ("parts_copies", "noise_level")):
+            return False
+        if self.table is not other.table:
             return False
         for index, (own, others) in enumerate(zip(self.roles, other.roles, strict=True)):
             if own == others:
@@ -137,7 +140,7 @@ class Dataset:
         asked = {self.table.find(key): role for key, role in changes.items()}
         wanted = list(asked.values())
         roles = list(self.roles)
-        singles: tuple[Role, ...] = ("hard", "group", "time")
+        singles: tuple[Role, ...] = ("hard", "noise", "group", "time")
         for single in singles:
             if wanted.count(single) > 1:
                 raise DataError(f"Only one column can have the role {single}.")
@@ -167,13 +170,13 @@ class Dataset:
             doubt=doubt,
             maybe_group=None if "group" in wanted or self.maybe_group in asked else self.maybe_group,
         )
-        _ = changed.hard  # a column that holds no hard flags is refused here, not when training starts
+        _ = changed.hard, changed.noise  # a column that holds neither is refused here, not in training
         return changed
 
     def _offered(self, asked: Mapping[int, Role]) -> tuple[tuple[int, ...], str]:
         """The candidates and the doubt once these roles are given. Without a doubt, the one is the target."""
         left = tuple(index for index in self.candidates if index not in asked)
-        flagged = any(asked.get(index) == "hard" for index in (*self.having("target"), *self.candidates))
+        flagged = any(asked.get(j) in ("hard", "noise") for j in (*self.having("target"), *self.candidates))
         if left == self.candidates and not flagged:
             return left, self.doubt or UNCLEAR * bool(left)
         if left and all(self.roles[index] == "ignored" for index in left):  # the rest of several targets
@@ -285,6 +288,18 @@ class Dataset:
         return several_levels(self.fidelity)
 
     @cached_property
+    def noise(self) -> Array | None:
+        level = np.nan if self.noise_level is None else self.noise_level
+        for column in (self.table.columns[index] for index in self.having("noise")):
+            if len(column.words) or (column.numbers < 0).any() or np.isinf(column.numbers).any():
+                raise DataError(
+                    f"Column {column.name!r} cannot state the noise. That takes standard deviations of 0 or "
+                    "more, and empty cells where one is unknown."
+                )
+            return np.where(np.isnan(column.numbers), level, column.numbers)
+        return None if self.noise_level is None else np.full(len(self), level)
+
+    @cached_property
     def relations(self) -> TableRelations:
         return relations_of(self)
 
@@ -301,9 +316,9 @@ class Dataset:
         for j, item in enumerate(schema.inputs):
             column = self.table.columns[self.table.find(item.name)]
             x[:, j] = COLUMN_KINDS[item.kind].values(column, item, rows)
-        hard, levels = (None if each is None else each[rows] for each in (self.hard, self.levels))
+        hard, levels, noise = (None if a is None else a[rows] for a in (self.hard, self.levels, self.noise))
         y = y.astype(np.int64) if schema.target.classes else y
-        return TableSamples(schema, x, y, hard, *self.relations.of(rows), levels=levels)
+        return TableSamples(schema, x, y, hard, *self.relations.of(rows), levels=levels, noise=noise)
 
     @property
     def features(self) -> Settings:
@@ -337,6 +352,8 @@ class Dataset:
         if "hard" in roles and self.fidelity is not None and (self.level_order or self.levels is not None):
             column = self.table.columns[roles.index("hard")]
             reasons.append(f"Column {column.name!r} is no input. {describe_levels(column, self.fidelity)}")
+        if self.noise_level is not None:
+            reasons.append(f"The hard samples' noise is a standard deviation of {self.noise_level:g}.")
         more = [f"And so for {len(reasons) - 20} more."] * (len(reasons) > 20)
         return [*self.table.notes, *reasons[:20], *more]
 

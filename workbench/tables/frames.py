@@ -140,6 +140,19 @@ def group_codes(groups: Any, rows: int) -> Array:
     ).codes
 
 
+def noise_of(noise: Any, rows: int) -> Array:
+    """A standard deviation for each row, from one for all or one each. NaN leaves it unknown."""
+    try:
+        values = np.broadcast_to(np.asarray(noise, np.float64).reshape(-1), rows)
+    except (TypeError, ValueError):
+        values = np.array([-1.0])
+    if (values < 0).any() or np.isinf(values).any():
+        raise DataError(
+            f"noise must be a standard deviation of 0 or more, or one for each of the {rows} rows."
+        )
+    return values.copy()
+
+
 def fidelity_of(hard: Any, rows: int) -> Array:
     """Each row's level, from flags, numbers or labels. An ordered category type states their order."""
     cells = np.asarray(hard, object).reshape(-1)

@@ -23,6 +23,7 @@ def pack(data: Dataset) -> tuple[dict[str, Any], dict[str, Array]]:
         "maybe_group": data.maybe_group,
         "parts_copies": data.parts_copies,
         "level_order": list(data.level_order),
+        "noise_level": data.noise_level,
         "origin": data.origin and data.origin.as_json(),
         "edited": data.edited,
     }, arrays
@@ -43,6 +44,7 @@ def unpack(values: Mapping[str, Any], arrays: Mapping[str, Array], table: Table 
         maybe_group=values.get("maybe_group"),
         parts_copies=bool(values.get("parts_copies")),
         level_order=tuple(map(str, values.get("level_order", ()))),
+        noise_level=None if values.get("noise_level") is None else float(values["noise_level"]),
         soft_levels=arrays.get("soft_levels"),
     )
     return data if values["edited"] or data.origin is None else data.opened_by(data.origin)

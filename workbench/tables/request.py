@@ -28,6 +28,7 @@ class Request:
     group: str = ""  # the column whose rows stay together; NONE for no column; empty to guess
     time: str = ""  # likewise, the column that orders the rows
     level_files: Sequence[str | Path] = ()  # by rising fidelity, between `paths` and the hard samples
+    noise: str = ""  # the hard samples': a column, or one number; NONE to infer it; empty to guess a column
 
     def as_json(self) -> dict[str, Any]:
         files = {"test": self.test, "hard_file": self.hard_file}

@@ -34,8 +34,8 @@ from workbench.tables.targets import (
 )
 from workbench.text import listed
 
-Role: TypeAlias = Literal["input", "target", "hard", "group", "time", "ignored"]
-ROLES: tuple[Role, ...] = ("input", "target", "hard", "group", "time", "ignored")
+Role: TypeAlias = Literal["input", "target", "hard", "noise", "group", "time", "ignored"]
+ROLES: tuple[Role, ...] = ("input", "target", "hard", "noise", "group", "time", "ignored")
 
 _THING = "case|sample|specimen|subject|patient|participant|student|customer|user|order|record|row|serial|item"
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid)|id .*|({_THING})id|unnamed 0|row ?names|.*(编号|序号|学号)")

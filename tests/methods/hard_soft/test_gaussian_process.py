@@ -10,10 +10,12 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, Kernel
 from sklearn.preprocessing import normalize
 
-from workbench.methods.hard_soft.gaussian_process import Kriging, Sites
-from workbench.methods.hard_soft.marquardt import Networks
+from workbench.methods.hard_soft.gaussian_process import Kriging
+from workbench.methods.hard_soft.marquardt import Goal, Networks
+from workbench.methods.hard_soft.prior import Frame, Prior
+from workbench.methods.hard_soft.residuals import Residuals
 
-X, PRIOR, PLACE, TERMS, TANGENTS = slice(2), slice(2, 3), slice(3), slice(3, 12), slice(12, None)
+X, PRIOR, PLACE, TERMS, TANGENTS = slice(2), slice(2, 3), slice(3), slice(3, 16), slice(16, None)
 
 
 class On(Kernel):
@@ -32,6 +34,10 @@ class On(Kernel):
         return False
 
 
+def height(prior):
+    return 0.1 + 0.9 * np.maximum(1 + prior, 0)
+
+
 def features(networks, x):
     def by_weights(weights):
         return replace(networks, weights=weights.reshape(networks.weights.shape)).mean(x)
@@ -39,11 +45,12 @@ def features(networks, x):
     prior = networks.mean(x)
     place = np.column_stack([x, prior])
     slopes = [approx_fprime(row, lambda at: networks.mean(at[None])[0]) for row in x]
-    terms = np.column_stack([np.ones(len(x)), prior, x, slopes, (place**2 - 1) / np.sqrt(2)])
+    bends, scaled = (place**2 - 1) / np.sqrt(2), x * height(prior)[:, None]
+    terms = np.column_stack([np.ones(len(x)), prior, x, slopes, bends, scaled, x * slopes])
     return np.hstack([place, terms, normalize(approx_fprime(networks.weights.ravel(), by_weights))])
 
 
-def process(models, index, gaps):
+def process(models, index, noise):
     variance = {name: values[index, 0] for name, values in models.variance.items()}
     closeness = np.broadcast_to(models.closeness, (len(models.trend), 3))[index]
     linear = DotProduct(0, "fixed")
@@ -55,7 +62,6 @@ def process(models, index, gaps):
         + On(linear, TANGENTS, variance["retuning"])
         + ripples * variance["ripples"]
     )
-    noise = variance["scatter"] + models.gaps[index] * gaps
     return GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)
 
 
@@ -70,19 +76,28 @@ def test_likelihood_mean_and_deviation_agree_with_scikit_learn(reach, ignores_pr
     def errors(x):
         return np.sin(2 * x[:, 0]) + x[:, 0] * x[:, 1] / 2 - ignores_prior * networks.mean(x)
 
-    kriging = Kriging.of(Sites(networks, x, np.arange(14) < 2), errors(x), reach)
-    sites, models = kriging.sites, kriging.models
+    prior = Prior(Frame(np.zeros(2), np.ones(2), 0, 1, 2, 0), networks, np.zeros(0))
+    stated = np.where(np.arange(14) < 5, 0.05, np.nan)
+    kriging = Kriging.of(Residuals.of(prior, Goal.exact(x, errors(x) + networks.mean(x)), stated), reach)
+    residuals, sites, models = kriging.residuals, kriging.residuals.sites, kriging.models
     known, asked = features(networks, sites.x), features(networks, new)
     likelihoods, means, deviations = [], [], []
     for index, no_prior in enumerate(models.no_prior[:, 0]):
-        fitted = process(models, index, sites.gaps).fit(known, errors(sites.x) + no_prior * sites.prior)
+        # A discrepancy in proportion to the prior is a plain one, once it is divided by that.
+        own, others = (
+            1 + models.proportion[index] * (height(networks.mean(at)) - 1) for at in (sites.x, new)
+        )
+        unstated = models.noise[index] * (1 + models.relative[index] * (height(sites.prior) - 1)) ** 2
+        noise = np.where(np.isin(sites.x[:, 0].round(9), x[:5, 0].round(9)), 0.05**2, unstated)
+        fitted = process(models, index, noise / own**2 + models.variance["roughness"][index])
+        fitted.fit(known, (errors(sites.x) + no_prior * sites.prior) / own)
         mean, deviation = fitted.predict(asked, return_std=True)
-        likelihoods.append(fitted.log_marginal_likelihood_value_ + len(x) / 2 * np.log(2 * np.pi))
-        means.append(mean - no_prior * networks.mean(new))
-        deviations.append(deviation)
+        constant = len(x) / 2 * np.log(2 * np.pi) - np.log(own).sum()
+        likelihoods.append(fitted.log_marginal_likelihood_value_ + constant)
+        means.append(mean * others - no_prior * networks.mean(new))
+        deviations.append(deviation * others)
 
-    np.testing.assert_allclose(models.log_likelihood(sites, errors(sites.x)), likelihoods, atol=1e-3)
+    np.testing.assert_allclose(models.log_likelihood(residuals), likelihoods, atol=1e-3)
     expected = trim_mean(means, 1 / 8)
     spread = np.sqrt(trim_mean(np.square(means - expected) + np.square(deviations), 1 / 8))
-    given = kriging.at(Sites(networks, new, np.zeros(len(new), bool)))
-    np.testing.assert_allclose(given, [expected, spread], atol=1e-4)
+    np.testing.assert_allclose(kriging.at(prior.sites(new)), [expected, spread], atol=1e-4)

@@ -35,9 +35,10 @@ def recipe(key="hard-soft", preset="default", **changes):
     return Recipe(method, method.settings.preset(preset).changed(brief | changes))
 
 
-def learned(how, x=HARD, y=None):
+def learned(how, x=HARD, y=None, noise=np.nan):
     values = np.append(simulated(SOFT), true(x) if y is None else y)
-    model = fit(array_samples(np.append(SOFT, x)[:, None], values, hard=np.arange(len(values)) >= 41), how)
+    samples = array_samples(np.append(SOFT, x)[:, None], values, hard=np.arange(len(values)) >= 41)
+    model = fit(replace(samples, noise=np.full(len(values), noise)), how)
     return lambda places: model.predict(np.asarray(places, float)[:, None])
 
 
@@ -100,8 +101,8 @@ def test_sensitivity_is_what_pulls_the_fit_to_a_hard_sample():
     assert miss(100) < 0.1 * miss(1)
 
 
-def test_contradicting_samples_are_averaged():
-    predict = learned(recipe(), [0.2, 0.5, 0.5], [true(0.2), 1.0, 2.0])
+def test_contradicting_exact_samples_are_averaged():
+    predict = learned(recipe(), [0.2, 0.5, 0.5], [true(0.2), 1.0, 2.0], noise=0.0)
     assert predict([0.5])[0] == pytest.approx(1.5, abs=0.02)
     assert np.abs(predict(GRID)).max() < 6
 
@@ -117,7 +118,14 @@ def test_the_papers_band_is_the_envelope_of_the_influences():
 def test_both_passes_stream_and_no_training_fit_is_given_as_a_score(run):
     assert list(dict.fromkeys(record["phase"] for record in run.records)) == [PRIOR, COMBINED]
     assert not run.scores
-    assert set(run.own_score.errors) == {"hard-soft", "soft-only", "hard-only", "pooled", "fine-tuned"}
+    assert set(run.own_score.errors) == {
+        "hard-soft",
+        "soft-only",
+        "hard-only",
+        "pooled",
+        "fine-tuned",
+        "gaussian-process",
+    }
     assert 0.01 < run.own_score.error < run.own_score.errors["pooled"]
 
 
@@ -143,11 +151,15 @@ def test_a_repeated_measurement_leaves_with_its_twin():
     assert "no leave-one-out score" in score.sentence
 
 
-def test_the_sentence_names_a_simpler_way_that_wins():
-    score = LeaveOneOutScore(
-        "hard-soft", 2, [0, 0], {"hard-soft": [2, 2], "pooled": [1, 1], "soft-only": [3, 3]}
-    )
-    assert "Pooling all samples does better here, with 1." in score.sentence
+@pytest.mark.parametrize(
+    ("rival", "verdict"),
+    [(0.2, "Pooling all samples does better"), (0.8, "too rough"), (1.5, "too rough"), (4, "That beats")],
+)
+def test_a_winner_is_claimed_only_beyond_the_range(rival, verdict):
+    score = LeaveOneOutScore("hard-soft", 6, [0] * 6, {"hard-soft": [1, -1] * 3, "pooled": [rival] * 6})
+    assert score.range == pytest.approx((0.644, 2.202), abs=1e-3)  # χ² with six degrees of freedom
+    assert verdict in score.sentence
+    assert "beats" not in replace(score, doubt=5).sentence
 
 
 def test_a_run_stopped_in_the_first_pass_says_so():
@@ -157,7 +169,7 @@ def test_a_run_stopped_in_the_first_pass_says_so():
 
 
 def test_of_very_many_soft_samples_a_part_trains_the_prior_and_every_hard_one_counts(monkeypatch):
-    monkeypatch.setattr("workbench.methods.hard_soft.method.MOST_PRIOR", 30)
+    monkeypatch.setattr("workbench.methods.hard_soft.prior.MOST_PRIOR", 30)
     predict = learned(recipe())
     assert np.abs(predict(HARD) - true(HARD)).max() < 0.01
     assert error(predict) < 0.2

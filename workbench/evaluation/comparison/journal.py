@@ -43,6 +43,7 @@ def data_stamp(data: Source, progress: Progress) -> str:
     schema, digest = data.schema(rows), hashlib.sha256()
     for part in (data.outcomes, data.hard, data.levels, data.test, *data.relations.of(rows)):
         digest.update(b"none" if part is None else part.tobytes())
+    digest.update(b"" if data.noise is None else data.noise.tobytes())
     size = 1 + _BLOCK_NUMBERS // schema.width
     for start in range(0, len(rows), size):
         progress()

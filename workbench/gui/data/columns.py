@@ -19,6 +19,7 @@ _HELP: dict[str, str] = {
     "input": "Predict from the selected columns.",
     "target": "Predict the selected columns. None of them is an input to another.",
     "hard": "The selected column marks hard samples or levels of fidelity. Press again to reorder them.",
+    "noise": "The selected column holds each hard sample's standard deviation. 0 means exact.",
     "group": "Rows with the same value in the selected column, such as a patient's, are held out together.",
     "time": "The rows that are latest by the selected column are held out.",
     "ignored": "Leave the selected columns out.",
@@ -79,7 +80,7 @@ class ColumnsView(View):
         self._choices.setVisible(count > 0)
         self._hint.setVisible(not count)
         for value, each in self.buttons.items():
-            each.setEnabled(count == 1 if value in ("hard", "group", "time") else count > 0)
+            each.setEnabled(count == 1 if value in ("hard", "noise", "group", "time") else count > 0)
 
     def _follow(self) -> None:
         if (data := self.state.table) is not None and len(data.parts) > 1:

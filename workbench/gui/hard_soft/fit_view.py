@@ -17,7 +17,8 @@ from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, named, panel, row
-from workbench.methods.hard_soft.method import PRIOR, HardSoftSettings
+from workbench.methods.hard_soft.method import PRIOR
+from workbench.methods.hard_soft.settings import HardSoftSettings
 
 _REACHES = np.array([float(f"{r:.2g}") for r in np.geomspace(0.1, 20, 47)])
 _LISTED_ROWS = 200

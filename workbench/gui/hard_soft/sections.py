@@ -7,8 +7,11 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
+from workbench.methods.hard_soft.band import Band, band_around
 from workbench.methods.hard_soft.marquardt import Goal
-from workbench.methods.hard_soft.method import Band, Detail, HardSoftSettings, Prior, band_around
+from workbench.methods.hard_soft.method import Detail
+from workbench.methods.hard_soft.prior import Prior
+from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.model.steps import apply_output_steps, apply_steps, undo_output_steps
@@ -71,9 +74,10 @@ class Outlook:
         if not self.hard.any():
             return self
         own = self.samples.take(self.hard)
-        y = self.prior.frame.targets(undo_output_steps(self.model.output_steps, own.y, own.x))
+        values = np.stack([own.y, own.y + (np.nan if own.noise is None else own.noise)])
+        y, beside = self.prior.frame.targets(undo_output_steps(self.model.output_steps, values, own.x))
         hard = Goal.exact(self._inputs(own.x), y)
-        return replace(self, band=band_around(self.prior, hard, self.settings, progress))
+        return replace(self, band=band_around(self.prior, hard, np.abs(beside - y), self.settings, progress))
 
     def section(
         self, along: tuple[int, ...], ensemble: Ensemble, through: int | None = None, banded: bool = True

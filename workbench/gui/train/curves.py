@@ -10,6 +10,7 @@ from workbench.evaluation.scores import SCORE_LABELS, error_name
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
 from workbench.gui.run_list import run_colour, short_label
+from workbench.methods.contract import HARD_MISS
 from workbench.project.run import Run
 
 ERROR = "error"
@@ -73,6 +74,9 @@ class CurvePlot(Plot):
             self.describe(
                 y_label=SCORE_LABELS[error_name(run.model.schema.target.task)] if run.model else "error"
             )
+        elif self.quantity in (units := run.recipe.method.units) or self.quantity == HARD_MISS:
+            unit = f"{units[self.quantity]} of " if self.quantity in units else ""
+            self.describe(y_label=f"{unit}{run.data.target.name}")
         phased = run.records and run.records[0]["phase"]
         self.describe(caption=caption, x_label="generations, all phases" if phased else "generation")
         records = _records(run, live)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.methods.hard_soft.method import MOST_PRIOR
+from workbench.methods.hard_soft.prior import MOST_PRIOR
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
 from workbench.text import listed

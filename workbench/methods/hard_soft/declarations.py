@@ -4,19 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from workbench.methods.contract import Method
+from workbench.methods.contract import HARD_MISS, Method
 from workbench.methods.hard_soft.checks import hard_sample_warnings
+from workbench.methods.hard_soft.error_bars import error_bars
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
-from workbench.methods.hard_soft.method import (
-    HARD_MISS,
-    PRIOR,
-    SOFT_MISS,
-    Detail,
-    HardSoftSettings,
-    PriorSettings,
-    train,
-)
+from workbench.methods.hard_soft.method import PRIOR, SOFT_MISS, Detail, train
 from workbench.methods.hard_soft.rivals import HARD_SOFT, SECOND_PASSES, SOFT_ONLY
+from workbench.methods.hard_soft.settings import HardSoftSettings, PriorSettings
 
 METHOD: Method[Any] = Method(
     key=HARD_SOFT,
@@ -31,11 +25,14 @@ METHOD: Method[Any] = Method(
     curves={
         SOFT_MISS: "Soft samples' mean miss; in the second pass, beyond the band.",
         HARD_MISS: "The worst hard sample's miss: a training fit, not a score.",
-        "error": "Mostly against the biased soft rows, so it rises as the bias is corrected.",
+        "error": "On the hard samples, which only the second pass learns from: a training fit, not a score.",
     },
+    # Release 0.1 recorded a hard miss in the same units as the soft one.
+    units=dict.fromkeys((SOFT_MISS, "hard miss"), "standard deviations"),
     warnings=hard_sample_warnings,
     stopped={PRIOR: "It was stopped in the first pass, so the model has not seen the hard samples."},
     score=LeaveOneOutScore,
+    interval=error_bars,
     saved_detail=Detail,
     fit_view="workbench.gui.hard_soft.fit_view:HardSoftView",
     score_view="workbench.gui.hard_soft.score_view:LeaveOneOutView",

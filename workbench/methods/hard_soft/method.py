@@ -13,198 +13,21 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.problem import Problem
 from workbench.methods.contract import Generation
-from workbench.methods.hard_soft.gaussian_process import (
-    Kriging,
-    Sites,
-    merge_close,
-    row_blocks,
-    squared_distances,
-)
+from workbench.methods.hard_soft.band import Band, band_around
 from workbench.methods.hard_soft.marquardt import Goal, Marquardt, Networks, check_size
-from workbench.methods.shared import MethodSettings
-from workbench.model.ensemble import Ensemble, Stack
-from workbench.model.steps import Step
-from workbench.model.table_ops import rescale
-from workbench.params import param
-from workbench.progress import Progress, silent
+from workbench.methods.hard_soft.prior import Frame, Prior, soft_rows
+from workbench.methods.hard_soft.settings import HardSoftSettings, PriorSettings
+from workbench.progress import Progress
 
 PRIOR, COMBINED = "prior", "combined"
-SOFT_MISS, HARD_MISS = "soft miss", "hard miss"
+SOFT_MISS = "soft miss"
 STEPS = 5  # Levenberg-Marquardt steps in a generation
 SLIGHT_DECAY = 1e-6
 _FIRST_DECAY = 1e-2
-_WEIGHTS = 200  # that a network gets where its size is left open
 _PRIOR_PATIENCE = 8  # the prior is trained once, and what it misses stays in the combined fit
 _MOST_EASING = 20
 _MOST_SPARE = 32
-MOST_PRIOR = 20_000  # soft samples; a few hundred weights learn no more from more
 _MOST_SOFT = 3_000  # in the second pass, where they only say where to follow the band
-# Hard samples this close, in standard deviations, count as one: passing through both would take a cliff.
-SAME_PLACE = 0.02
-
-
-@dataclass(frozen=True, kw_only=True)
-class PriorSettings(MethodSettings):
-    hidden: int = param(
-        0,
-        "Hidden nodes",
-        "Tanh nodes in each network. 0: from 10 to 32, and the fewer the inputs the more.",
-        high=200,
-        auto=True,
-        paper=16,
-    )
-    members: int = param(4, "Networks", "How many networks are averaged.", low=1, high=50, paper=1)
-    generations: int = param(
-        80,
-        "Generations a pass",
-        "Each is five Levenberg-Marquardt steps. A pass ends early once it settles.",
-        low=1,
-        high=1000,
-    )
-    smooth: bool = param(
-        True,
-        "Smooth out noise",
-        "Set the prior's weight decay from the soft samples, so that it follows neither their noise nor "
-        "inputs that do not matter.",
-        paper=False,
-        advanced=True,
-    )
-
-    def nodes(self, inputs: int) -> int:
-        return self.hidden or int(np.clip(_WEIGHTS // (inputs + 2), 10, 32))
-
-
-@dataclass(frozen=True, kw_only=True)
-class HardSoftSettings(PriorSettings):
-    r: float = param(
-        0.0,
-        "Reach r",
-        "How far a hard sample's error spreads, in standard deviations of the inputs. 0: chosen for you.",
-        high=100,
-        auto=True,
-        paper=2.0,
-    )
-    sensitivity: float = param(
-        100.0, "Sensitivity", "A hard sample's error is multiplied by this.", low=1, high=10_000
-    )
-    interval: str = param(
-        "kriging",
-        "Interval",
-        "kriging: a narrow band around the expected error. envelope: from no error to the largest influence "
-        "of any hard sample.",
-        choices=("kriging", "envelope"),
-        paper="envelope",
-        advanced=True,
-    )
-    width: float = param(
-        0.2,
-        "Band width",
-        "Half the kriging band's width, in standard deviations of the expected error.",
-        high=10,
-        advanced=True,
-    )
-    fillers: int = param(
-        400,
-        "Filler samples",
-        "Extra soft samples, read off the prior between the real ones, that stop the second pass bulging.",
-        high=10_000,
-        paper=0,
-        advanced=True,
-    )
-    spare: bool = param(
-        True,
-        "Spare nodes",
-        "Give the second pass more hidden nodes, the more hard samples it has to pass through.",
-        paper=False,
-        advanced=True,
-    )
-
-
-def soft_rows(hard: Array) -> Array:
-    """All of them, or a fixed random part of very many."""
-    return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~hard))[:MOST_PRIOR])
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """Units in which the soft samples are standardised, so that no hard sample affects the prior."""
-
-    x_centre: Array
-    x_scale: Array
-    y_centre: float
-    y_scale: float
-    measured: int  # as in `Problem`
-    flags: int
-
-    @classmethod
-    def of(cls, x: Array, y: Array, measured: int, flags: int) -> Self:
-        x_centre, x_scale = x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64)
-        x_centre[measured:], x_scale[measured:] = 0, 1  # or a rare category would lie far from everything
-        x_scale[np.ptp(x, axis=0) == 0] = 1
-        return cls(x_centre, x_scale, float(y.mean()), float(y.std()) if np.ptp(y) else 1.0, measured, flags)
-
-    def inputs(self, x: Array) -> Array:
-        return rescale(x, self.x_centre, self.x_scale)
-
-    def gaps(self, x: Array) -> Array:
-        """Whether each row had an input missing."""
-        return np.asarray(x[:, self.measured : self.measured + self.flags].any(axis=1))
-
-    def targets(self, y: Array) -> Array:
-        return (y - self.y_centre) / self.y_scale
-
-    def goal(self, problem: Problem, rows: Array) -> Goal:
-        return Goal.exact(self.inputs(problem.x[rows]), self.targets(problem.y[rows]))
-
-    def values(self, outputs: Array) -> Array:
-        return outputs * self.y_scale + self.y_centre
-
-    def ensemble(self, networks: Networks) -> Ensemble:
-        first, second = networks.layers
-        weights = first[..., :-1], second[..., :-1] * self.y_scale
-        biases = first[..., -1], self.values(second[..., -1])
-        stack = Stack(
-            tuple(array.astype(np.float32) for array in weights),
-            tuple(array.astype(np.float32) for array in biases),
-            "tanh",
-            "identity",
-            (Step.of(rescale, centre=self.x_centre, scale=self.x_scale),),
-        )
-        return Ensemble.equal(stack)
-
-
-@dataclass(frozen=True, eq=False)
-class Prior:
-    """What the first pass learns. It works in the units of `frame`."""
-
-    frame: Frame
-    networks: Networks
-    decay: Array  # per weight, as the first pass left it
-
-    def sites(self, x: Array) -> Sites:
-        return Sites(self.networks, x, self.frame.gaps(x))
-
-
-@dataclass(frozen=True, eq=False)
-class Band:
-    """The error capacity interval [ed, eu]: how far a fit may stray from the prior at no cost."""
-
-    sites: Sites  # of the hard samples
-    errors: Array  # their residuals against the prior
-    r: float
-
-    @classmethod
-    def fitted(cls, sites: Sites, errors: Array, r: float, width: float, progress: Progress) -> Self:
-        return cls(sites, errors, r or Kriging.of(sites, errors, r, progress).reach)
-
-    def at(self, sites: Sites, progress: Progress = silent) -> tuple[Array, Array]:
-        """ed and eu: the envelope of zero and of every hard sample's influence."""
-        low, high = np.empty((2, len(sites)))
-        for block in row_blocks(len(sites), len(self.sites)):
-            progress()
-            influence = self.errors * np.exp(squared_distances(sites.x[block], self.sites.x) / -(self.r**2))
-            low[block], high[block] = influence.min(axis=1, initial=0), influence.max(axis=1, initial=0)
-        return low, high
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,10 +58,11 @@ class SecondPassInputs:
     settings: HardSoftSettings
     rng: np.random.Generator
     progress: Progress
+    noise: Array | None = None  # of the hard samples, as in `Residuals.of`
 
     @cached_property
     def band(self) -> Band:
-        return band_around(self.prior, self.hard, self.settings, self.progress)
+        return band_around(self.prior, self.hard, self.noise, self.settings, self.progress)
 
 
 SecondPass: TypeAlias = Callable[[SecondPassInputs], Marquardt]
@@ -250,7 +74,6 @@ class Operators:
     """The steps at which the default departs from the paper. As they stand here, they are the paper's."""
 
     solver: Callable[..., Marquardt] = fixed_decay
-    band: type[Band] = Band
     places: Callable[[SecondPassInputs, Array], Array] = lambda given, soft: soft
     start: Callable[[SecondPassInputs], Networks] = lambda given: given.prior.networks
 
@@ -263,13 +86,6 @@ def first_pass(
     return operators(settings).solver(networks, goal, gaps=frame.gaps(goal.x), progress=progress)
 
 
-def band_around(prior: Prior, hard: Goal, settings: HardSoftSettings, progress: Progress = silent) -> Band:
-    """Spread the prior's errors at the hard samples over their neighbourhoods."""
-    x, errors = merge_close(hard.x, hard.low - prior.networks.mean(hard.x), SAME_PLACE, progress)
-    r = settings.r and max(settings.r, SAME_PLACE)
-    return operators(settings).band.fitted(prior.sites(x), errors, r, settings.width, progress)
-
-
 def second_pass(given: SecondPassInputs) -> Marquardt:
     """From the prior, through the hard samples and, where the soft ones lie, into the band."""
     band, settings, steps = given.band, given.settings, operators(given.settings)
@@ -278,7 +94,7 @@ def second_pass(given: SecondPassInputs) -> Marquardt:
     low, high = band.at(sites, given.progress)
     gain, hard = np.ones(len(sites)), slice(len(places), None)
     # However many soft samples there are, they must not outweigh a hard one.
-    gain[hard] = settings.sensitivity * np.sqrt(max(1, len(sites) / 100))
+    gain[hard] = np.where(band.firm, settings.sensitivity * np.sqrt(max(1, len(sites) / 100)), 1)
     low[hard] = high[hard] = band.errors
     goal, networks = Goal(sites.x, sites.prior + low, sites.prior + high, gain), steps.start(given)
     easing = min(settings.generations // 2, _MOST_EASING)
@@ -313,10 +129,8 @@ def train(
 
     def generation(solver: Marquardt, phase: str, detail: Detail) -> Generation:
         networks, goal = solver.networks, solver.goal
-        curves = {SOFT_MISS: np.abs(goal.excess(networks.mean(goal.x)) / goal.gain).mean()}
-        if is_hard.any():
-            curves[HARD_MISS] = np.abs(networks.mean(hard.x) - hard.low).max()
-        curves = {name: float(value * frame.y_scale) for name, value in curves.items()}
+        miss = np.abs(goal.excess(networks.mean(goal.x)) / goal.gain).mean()
+        curves = {SOFT_MISS: float(miss * frame.y_scale)}
         # With equal losses the last generation is kept. One that fits more closely may be following noise.
         return Generation(frame.ensemble(networks), total, 0.0, phase, curves=curves, detail=detail)
 
@@ -327,7 +141,9 @@ def train(
     if second is None:
         return
 
-    given = SecondPassInputs(prior, soft, hard, settings, rng, problem.progress)
+    given = SecondPassInputs(
+        prior, soft, hard, settings, rng, problem.progress, frame.noise(problem, is_hard)
+    )
     solver = second(given)
     detail = Detail(prior, given.band if second is second_pass else None)
     for _ in descend(solver, settings.generations):
@@ -335,34 +151,16 @@ def train(
 
 
 def operators(settings: HardSoftSettings) -> Operators:
-    """The paper ends above. Each setting swaps in one of the departures below."""
+    """The paper ends above. Each setting swaps in one of the departures below, or in `band`."""
     paper = Operators()
     return Operators(
         evidence_decay if settings.smooth else paper.solver,
-        KrigingBand if settings.interval == "kriging" else paper.band,
         with_fillers if settings.fillers else paper.places,
         with_spare_nodes if settings.spare else paper.start,
     )
 
 
 evidence_decay = partial(Marquardt, decay=_FIRST_DECAY, adapt=True)
-
-
-@dataclass(frozen=True, eq=False)
-class KrigingBand(Band):
-    """A narrow band around the discrepancy that a Gaussian process expects."""
-
-    width: float
-    kriging: Kriging
-
-    @classmethod
-    def fitted(cls, sites: Sites, errors: Array, r: float, width: float, progress: Progress) -> Self:
-        kriging = Kriging.of(sites, errors, r, progress)
-        return cls(sites, errors, kriging.reach, width, kriging)
-
-    def at(self, sites: Sites, progress: Progress = silent) -> tuple[Array, Array]:
-        expected, deviation = self.kriging.at(sites, progress)
-        return expected - self.width * deviation, expected + self.width * deviation
 
 
 def with_fillers(given: SecondPassInputs, soft: Array) -> Array:
