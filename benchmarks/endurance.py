@@ -5,6 +5,8 @@ import faulthandler
 import gc
 import os
 import random
+import shutil
+import socket
 import sys
 import tempfile
 import time
@@ -14,54 +16,51 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QApplication,
-    QComboBox,
-    QFileDialog,
-    QMessageBox,
-    QSlider,
-    QTabBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox, QTabWidget
 
+from benchmarks.controls import allowed, controls, kind_of, operate, type_into
 from benchmarks.report import print_table
+from workbench.bundled import RESOURCES
+from workbench.data.examples import EXAMPLES
 from workbench.gui.app import prepare
-from workbench.gui.export_dialog import ExportDialog
-from workbench.gui.plots.plot import Plot
+from workbench.gui.plots.enlarged import Enlarged
 from workbench.gui.theme import use_theme
 from workbench.gui.window import TABS, Window
 
 HANG_SECONDS = 120
-DATA = ("iris", "wine", "breast", "mexican-hat", "four-hard-points", "hard-surface", "synthetic-ears")
+WEIGHTS = {"open": 2, "change": 6, "train": 4, "pause": 1, "step": 1, "stop": 3, "compare": 0.5, "undo": 2}
+WEIGHTS |= {"save": 1, "close": 0.3, "export": 1, "turn": 12, "click": 48, "run": 5, "rename": 1, "menu": 3}
+WEIGHTS |= {"theme": 0.3, "resize": 0.5, "rest": 5}
+_EARS = RESOURCES / "synthetic-ears"
 Answer = QMessageBox.StandardButton
 
 
 class User:
-    """Menu commands, and clicks on whatever the present tab shows. Files go to `folder`."""
+    """Menu commands, and whatever controls are in view, the least used first. Files go to `folder`."""
 
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), Path(folder)
         self.window = Window()
         self.window.show()
         self.done = Counter()
+        self.used = {}  # how often each kind of control that came into view was worked
         self.faults = []
+        self._working = False
 
     def work(self, count, look=lambda number: None):
-        weights = {"open": 5, "change": 10, "train": 9, "pause": 3, "step": 3, "stop": 4, "compare": 1}
-        weights |= {"undo": 4, "save": 2, "close": 1, "export": 2, "turn": 14, "click": 28, "run": 6}
-        weights |= {"theme": 1, "rest": 7}
-        dismisser = QTimer(interval=20)
-        dismisser.timeout.connect(self._dismiss)
-        dismisser.start()
+        self._working = True
+        self._attend()
         with ExitStack() as stack:
             for owner, name, stand_in in (
                 (QFileDialog, "getSaveFileName", self._save_name),
                 (QFileDialog, "getOpenFileNames", lambda *_: (self._some_files(), "")),
-                (QFileDialog, "getExistingDirectory", lambda *_: ""),
+                (QFileDialog, "getExistingDirectory", self._some_folder),
+                (QDesktopServices, "openUrl", lambda _: True),
+                (socket.socket, "connect", _offline),
+                (socket, "getaddrinfo", _offline),
                 (
                     QMessageBox,
                     "exec",
@@ -75,17 +74,19 @@ class User:
             ):
                 stack.enter_context(patch.object(owner, name, stand_in))
             self._listen()
-            for number, name in enumerate(self.random.choices([*weights], [*weights.values()], k=count), 1):
+            for number, name in enumerate(self.random.choices([*WEIGHTS], [*WEIGHTS.values()], k=count), 1):
                 self.done[name] += 1
                 getattr(self, name)()
                 self._breathe(0.01)
+                while QApplication.activeModalWidget():
+                    self._breathe(0.01)
                 look(number)
             self._shut()
-        dismisser.stop()
+        self._working = False
 
     def open(self):
         files = self._some_files() if self.random.random() < 0.3 else []
-        self.window.opener.open(files or [self.random.choice(DATA)])
+        self.window.opener.open(files or [self.random.choice(self._examples())])
         self._breathe(0.1)
 
     def change(self):
@@ -116,10 +117,6 @@ class User:
 
     def export(self):
         self.window.commands.export.trigger()
-        for dialog in self.window.findChildren(ExportDialog):
-            if dialog.isVisible():
-                self.random.choice([*dialog.choices.values()]).click()
-                dialog.confirm.click()
 
     def close(self):
         if self.random.random() < 0.5:
@@ -131,10 +128,45 @@ class User:
         self._listen()
 
     def turn(self):
-        self.window.show_tab(self.random.choice(TABS))
+        """To another tab, or to another page within the present one."""
+        inner = [each for each in self.window.tabs.findChildren(QTabWidget) if each.isVisible()]
+        tabs = self.random.choice([self.window.tabs, *inner])
+        if tabs is self.window.tabs:
+            self.window.show_tab(self.random.choice(TABS))
+        elif shown := [at for at in range(tabs.count()) if tabs.isTabVisible(at) and tabs.isTabEnabled(at)]:
+            tabs.setCurrentIndex(self.random.choice(shown))
 
     def click(self):
-        self._operate(self.window.tabs.currentWidget())
+        """In whatever lies on top: a further window such as the manual, an enlarged plot, or the tab."""
+        windows = [
+            each for each in QApplication.topLevelWidgets() if each.parent() or isinstance(each, QDialog)
+        ]
+        covers = [each for each in (*windows, *self.window.findChildren(Enlarged)) if each.isVisible()]
+        if not covers:
+            self._operate(self.window.tabs.currentWidget())
+        elif self.random.random() < 0.7:
+            self._operate(covers[0])
+        elif covers[0].isWindow():
+            covers[0].close()
+        else:
+            QTest.keyClick(covers[0], Qt.Key.Key_Escape)
+
+    def menu(self):
+        for menu in self.window.menuBar().findChildren(QMenu):
+            menu.aboutToShow.emit()
+        do = self.window.commands
+        actions = [each for each in self.window.findChildren(QAction) if each.text() and each.isEnabled()]
+        actions = [each for each in actions if allowed(each.text()) and each not in (do.quit, do.new)]
+        self._least_used({f"Menu: {each.text()[:24]}": each for each in actions}).trigger()
+
+    def rename(self):
+        self.window.commands.rename.trigger()
+        for editor in self.window.runs.findChildren(QLineEdit):
+            type_into(editor, self.random)
+
+    def resize(self):
+        self.window.showNormal()
+        self.window.resize(*self.random.choice([(1280, 720), (1920, 1080), (1000, 640)]))
 
     def run(self):
         if self.random.random() < 0.6:
@@ -149,29 +181,38 @@ class User:
         self._breathe(0.3)
 
     def _operate(self, part):
-        kinds = (QAbstractButton, QAbstractItemView, QComboBox, QSlider, QTabBar, Plot)
-        widgets = [w for w in part.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible()]
-        if not (widgets := [widget for widget in widgets if widget.isEnabled()]):
-            return
-        widget, pick = self.random.choice(widgets), self.random.randrange
-        if isinstance(widget, QAbstractButton):
-            widget.click()
-        elif isinstance(widget, QComboBox):
-            QTest.keyClick(widget, self.random.choice([Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_End]))
-        elif isinstance(widget, QSlider):
-            widget.setValue(pick(widget.minimum(), widget.maximum() + 1))
-        else:
-            area = widget.canvas.widget if isinstance(widget, Plot) else widget
-            area = area if isinstance(area, QTabBar) else area.viewport()
-            point = QPoint(pick(max(1, area.width())), pick(max(1, min(area.height(), 200))))
-            QTest.mouseClick(area, Qt.MouseButton.LeftButton, pos=point)
+        widgets = controls(part)
+        self.random.shuffle(widgets)
+        if widgets:
+            operate(self._least_used({kind_of(widget): widget for widget in widgets}), self.random)
+
+    def _least_used(self, offered):
+        weights = [(1 + self.used.setdefault(kind, 0)) ** -2 for kind in offered]
+        (kind,) = self.random.choices(list(offered), weights)
+        self.used[kind] += 1
+        return offered[kind]
+
+    def _examples(self):
+        """A few of the many tables of classes, and all the others."""
+        others = [key for key in EXAMPLES if not (RESOURCES / "tables" / f"{key}.csv").exists()]
+        return ["iris", "wine", "breast", "glass", *others, "mexican-hat", "synthetic-ears"]
 
     def _save_name(self, parent, title, start, filters):
         return str(self.folder / f"file{self.random.randrange(3)}"), self.random.choice(filters.split(";;"))
 
     def _some_files(self):
-        files = sorted(map(str, self.folder.glob("file*")))
-        return [self.random.choice(files)] if files else []
+        if (data := self.window.state.data) and data.kind == "pictures" and self.random.random() < 0.8:
+            return self.random.sample(sorted(map(str, _EARS.iterdir())), self.random.choice([1, 2, 3]))
+        files = sorted(map(str, [*self.folder.glob("file*"), RESOURCES / "tables" / "iris.csv"]))
+        return [self.random.choice(files)]
+
+    def _some_folder(self, *_):
+        """One with a person to enrol, or none."""
+        person = self.folder / "people" / "newcomer"
+        person.mkdir(parents=True, exist_ok=True)
+        for path in sorted(_EARS.iterdir())[:3]:
+            shutil.copy(path, person)
+        return self.random.choice(["", str(person), str(person.parent)])
 
     def _listen(self):
         def hear(text, problem):
@@ -181,11 +222,21 @@ class User:
         self.window.state.message.connect(hear)
 
     def _fault(self, text):
-        self.faults.append(f"Action {self.done.total()}: {text}")
+        if not any(each.endswith(text) for each in self.faults):
+            self.faults.append(f"Action {self.done.total()}: {text}")
 
-    def _dismiss(self):
-        if widget := QApplication.activePopupWidget() or QApplication.activeModalWidget():
-            widget.close()
+    def _attend(self):
+        """Close menus, and work dialogs. A dialog may wait inside this call, so the next is booked first."""
+        if not self._working:
+            return
+        QTimer.singleShot(20, self._attend)
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        elif dialog := QApplication.activeModalWidget():
+            if self.random.random() < 0.9:
+                self._operate(dialog)
+            else:
+                dialog.close()
 
     def _breathe(self, seconds):
         end = time.monotonic() + seconds
@@ -206,6 +257,10 @@ class User:
         self._breathe(0)
 
 
+def _offline(*_, **__):
+    raise OSError("There is no network in this benchmark.")
+
+
 def footprint():
     """Megabytes, threads (with those that Qt and Arrow keep in their pools) and widgets, on Linux."""
     gc.collect()
@@ -214,10 +269,10 @@ def footprint():
 
 
 def main():
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--actions", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--controls", action="store_true", help="list how often each was worked")
     args = parser.parse_args()
     faulthandler.enable()
     rows = []
@@ -237,6 +292,10 @@ def main():
     faulthandler.cancel_dump_traceback_later()
     rows.append(("closed", *footprint(), len(user.faults)))
     print_table("A random user", ("actions", "memory, MB", "threads", "widgets", "faults"), rows)
+    unused = [kind for kind, count in user.used.items() if not count]
+    print(f"Of {len(user.used)} kinds of control that came into view, {len(unused)} were not worked.")
+    if args.controls:
+        print(*(f"{count:5} {kind}" for kind, count in sorted(user.used.items())), sep="\n")
     print(*user.faults, sep="\n")
     sys.exit(bool(user.faults))
 

@@ -256,7 +256,7 @@ class RunList(QFrame):
             self.state.select_run(item.run)
 
     def _rename(self) -> None:
-        if item := self.table.currentItem():
+        if (item := self.table.currentItem()) and self.table.state() != QTreeWidget.State.EditingState:
             self.table.editItem(item, NAME)
 
     def _changed(self, item: _Row, at: int) -> None:

@@ -95,7 +95,7 @@ class FitView(RunView):
         counts = np.zeros((len(labels), len(labels)), np.int64)
         np.add.at(counts, (preview.y[rows], preview.probe.predict(frame.ensemble)[0].value[rows]), 1)
         which = (
-            f"{rows.sum():,} of the " * (rows.sum() < total)
+            f"{rows.sum():,} of the " * bool(rows.sum() < total)
             + f"{total:,} {'held-out' if held else 'training'}"
         )
         caption = f"On {which} samples. Right answers lie on the diagonal."
