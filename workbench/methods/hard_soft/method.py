@@ -4,7 +4,7 @@ Gao Xuexing, Sun Huagang and Hou Baolin, 2014. docs/methods/hard-soft.md lists t
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self, TypeAlias
 
@@ -17,6 +17,7 @@ from workbench.methods.hard_soft.band import Band, band_around
 from workbench.methods.hard_soft.marquardt import Goal, Marquardt, Networks, check_size
 from workbench.methods.hard_soft.prior import Frame, Prior, soft_rows
 from workbench.methods.hard_soft.settings import HardSoftSettings, PriorSettings
+from workbench.methods.hard_soft.smoothing import second_opinion
 from workbench.progress import Progress
 
 PRIOR, COMBINED = "prior", "combined"
@@ -25,6 +26,7 @@ STEPS = 5  # Levenberg-Marquardt steps in a generation
 SLIGHT_DECAY = 1e-6
 _FIRST_DECAY = 1e-2
 _PRIOR_PATIENCE = 8  # the prior is trained once, and what it misses stays in the combined fit
+_BLENDING = 8  # generations' worth of steps towards a second opinion, which count as one
 _MOST_EASING = 20
 _MOST_SPARE = 32
 _MOST_SOFT = 3_000  # in the second pass, where they only say where to follow the band
@@ -125,7 +127,7 @@ def train(
     frame = Frame.of(problem.x[taught], problem.y[taught], problem.measured, problem.flags)
     soft, hard = frame.goal(problem, taught), frame.goal(problem, is_hard)
     second = second if is_hard.any() else None
-    total = settings.generations * (2 if second else 1)
+    total = settings.generations * (2 if second else 1) + settings.smooth
 
     def generation(solver: Marquardt, phase: str, detail: Detail) -> Generation:
         networks, goal = solver.networks, solver.goal
@@ -137,6 +139,11 @@ def train(
     solver = first_pass(soft, frame, settings, rng, problem.progress)
     for networks in descend(solver, settings.generations, _PRIOR_PATIENCE):
         prior = Prior(frame, networks, solver.decay)
+        yield generation(solver, PRIOR, Detail(prior))
+    if settings.smooth and (blend := second_opinion(prior, soft, rng, problem.progress)):
+        solver = fixed_decay(prior.networks, blend, progress=problem.progress)
+        *_, networks = descend(solver, min(settings.generations, _BLENDING))
+        prior = replace(prior, networks=networks)
         yield generation(solver, PRIOR, Detail(prior))
     if second is None:
         return

@@ -32,7 +32,7 @@ class PriorSettings(MethodSettings):
         True,
         "Smooth out noise",
         "Set the prior's weight decay from the soft samples, so that it follows neither their noise nor "
-        "inputs that do not matter.",
+        "inputs that do not matter. Where they are few, blend it with a Gaussian process on them.",
         paper=False,
         advanced=True,
     )
