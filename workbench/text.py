@@ -23,12 +23,17 @@ def rounded(value: float, digits: int = 3, zeros: bool = False) -> str:
     """
     if not math.isfinite(value) or not value:
         return "0" if not value else "–" if math.isnan(value) else "∞" if value > 0 else "-∞"
+    exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
+    if not -6 < exponent < 12:
+        return in_powers(value, digits)
+    text = f"{value:,.{max(0, digits - 1 - exponent)}f}"
+    return text.rstrip("0").removesuffix(".") if "." in text and not zeros else text
+
+
+def in_powers(value: float, digits: int = 3) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    plain = -6 < int(exponent) < 12
-    text = f"{value:,.{max(0, digits - 1 - int(exponent))}f}" if plain else mantissa
-    if "." in text and not zeros:
-        text = text.rstrip("0").removesuffix(".")
-    return text if plain else f"{text}×10{str(int(exponent)).translate(_RAISED)}"
+    short = mantissa.rstrip("0").removesuffix(".")
+    return f"{short}×10{str(int(exponent)).translate(_RAISED)}"
 
 
 def as_typed(value: float) -> str:

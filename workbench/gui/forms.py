@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QStyle,
+    QStyledItemDelegate,
     QStyleOptionComboBox,
     QStylePainter,
     QWidget,
@@ -82,6 +83,8 @@ class Choice(QComboBox):
         named(self, name, help)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
+        self.setMaxVisibleItems(20)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt would cut a long text off in the middle of a letter."""

@@ -148,4 +148,6 @@ def _handed_out(run: Run) -> str:
     """Which model Predict and Export get. The usual cases need few words."""
     if run.refitted_model is not None:
         return f"Then refitted on all {run.refitted_model.card['training_rows']:,} rows."
+    if run.scores and not (run.refitting or run.message):
+        return f"Trained on {counted(len(run.split.train), 'row')}."
     return provenance(run).partition(". ")[2]

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.icons import icon
-from workbench.gui.score_on import ON_RANDOM_ROWS, way_taken
+from workbench.gui.score_on import way_taken
 from workbench.gui.state import State
 from workbench.gui.theme import current_theme, font_for
 from workbench.gui.widgets import Text, column, row, tip
@@ -198,7 +198,7 @@ class RunList(QFrame):
         leading = [next(iter(figures(part)), None) for part in parts]
         measures = {figure.label for figure in leading if figure}
         ways = [way_taken(run) for run in project.runs]
-        told = set(ways) - {"", ON_RANDOM_ROWS}  # random rows go without saying, while there are no others
+        targets = [part.data.target.name for part in parts]
         seeded = {run.recipe.method.key for run in project.runs if run.recipe.seed}
         with QSignalBlocker(table):
             for gone in self.rows.keys() - set(project.runs):
@@ -218,9 +218,9 @@ class RunList(QFrame):
                     *run.recipe.notes,
                     f"seed {run.recipe.seed}" * (run.recipe.method.key in seeded),
                     figure.label if figure and len(measures) > 1 and "%" not in figure.text else "",
-                    f"of {part.data.target.name}" if len(run.parts) > 1 else "",
+                    part.data.target.name * (len(run.parts) > 1 or (len(set(targets)) > 1 and not elsewhere)),
                     *part.outcome.split(", ")[bool(figure) :],
-                    way * bool(told),
+                    way * (len(set(ways) - {""}) > 1),
                     since * elsewhere,
                     _APART * apart,
                 )

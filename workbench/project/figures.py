@@ -33,7 +33,7 @@ def figures(run: Run) -> list[Figure]:
     if own := run.own_score:
         if own.error is None:
             return []
-        first = Figure(own.title.partition(" on ")[0], _spelt("rmse", own.error) + _unit(run), own.note)
+        first = Figure(own.title.partition(" on ")[0], _in(_unit(run), _spelt("rmse", own.error)), own.note)
         rivals = sorted((row for row in own.rows if row[0] != run.recipe.method.key), key=lambda row: row[1])
         return [first, *(Figure(_capital(key), _spelt("rmse", error), what) for key, error, what in rivals)]
     assessment = assessment_of(run)
@@ -59,7 +59,7 @@ def _of_assessment(assessment: Assessment, unit: str) -> list[Figure]:
     error, *others = (
         Figure(
             _capital(SCORE_LABELS[key]),
-            _spelt(key, x) + unit * (key in ("rmse", "mae")),
+            _in(unit * (key in ("rmse", "mae")), _spelt(key, x)),
             _MEANINGS.get(key, ""),
         )
         for key, x in assessment.scores.items()
@@ -76,7 +76,7 @@ def _of_assessment(assessment: Assessment, unit: str) -> list[Figure]:
     return [
         Figure(f"Found {names}", f"{rare.found:,} of {rare.cases:,}", rare.sentence),
         *(
-            [Figure(f"{share}, 95% range", "{:.0%} to {:.0%}".format(*rare.range), _RANGE)]
+            [Figure("Share, and 95% range", "{} ({:.0%} to {:.0%})".format(share, *rare.range), _RANGE)]
             if rare.range
             else []
         ),
@@ -91,13 +91,16 @@ def _spelt(name: str, value: float) -> str:
     if name in ("error", "balanced_accuracy"):
         return format_score(name, value)
     near_one = name == "r2" and 0.999 < value < 1  # or it would seem perfect
-    return rounded(min(value, 0.9999), 4) if near_one else rounded(value, zeros=True)
+    return rounded(min(value, 0.9999), 4) if near_one else rounded(float(f"{value:.3g}"), zeros=True)
 
 
 def _unit(run: Run) -> str:
     data = run.data
-    unit = data.table.columns[data.having("target")[0]].unit if isinstance(data, Dataset) else ""
-    return f" {unit}".rstrip()
+    return data.table.columns[data.having("target")[0]].unit if isinstance(data, Dataset) else ""
+
+
+def _in(unit: str, number: str) -> str:
+    return unit + number if unit in tuple("$€£¥") else f"{number} {unit}".rstrip()
 
 
 def _capital(text: str) -> str:

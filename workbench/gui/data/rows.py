@@ -26,7 +26,7 @@ from workbench.tables.dataset import Dataset
 from workbench.text import rounded
 
 Role = Qt.ItemDataRole
-_LONG = re.compile(r"-?\d+\.\d{10,}")
+_LONG = re.compile(r"-?\d+\.\d{10,}(e[-+]?\d+)?")
 _ALL, _SELECTED, _HARD, _SOFT = "All rows", "Selected rows", "Hard rows", "Soft rows"
 
 

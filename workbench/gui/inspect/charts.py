@@ -17,7 +17,6 @@ from workbench.pictures.image_set import GRID
 Chart = Callable[[Plot, Inspection], None]
 _MOST_POINTS = 3000
 _MOST_INPUTS = 20
-_AXIS_CHARACTERS = 32
 _WAYS = {1: ("more raises {}", "t1"), -1: ("more lowers {}", "t"), 0: ("no one direction", "d")}
 _ALONE = "This model has a single member."
 
@@ -37,11 +36,7 @@ def confusion(plot: Plot, found: Inspection) -> None:
     plot.describe(
         title="Confusion", caption="Right answers lie on the diagonal.", x_label="predicted", y_label="actual"
     )
-    across = down = list(found.labels)
-    if max(map(len, down)) * len(down) > _AXIS_CHARACTERS and max(map(len, down)) > 3:
-        across = _numbers(len(down))  # the names would not fit side by side
-        down = [f"{number}: {label}" for number, label in zip(across, down, strict=True)]
-    plot.name_ticks(across, down)
+    plot.name_classes(found.labels)
     with plot.drawing():
         plot.image("rows", found.confusion, style="counts", levels=(0, found.confusion.max()))
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 from workbench.gui.theme import LIGHT, Theme
 from workbench.model.schema import Input
 from workbench.tables.dates import spell_date
-from workbench.text import rounded
+from workbench.text import in_powers, rounded
 
 _GAP = 5  # pixels between the plot and a tick's text
 _SMALLEST = 0.65  # of the font, for names that would collide
@@ -59,9 +59,15 @@ def spelt(values: Sequence[float]) -> list[str]:
         return [rounded(value) for value in values]
     step, largest = values[1] - values[0], max(map(abs, values))
     places = -math.floor(math.log10(step) + 1e-3)
-    if 1e-4 < largest < 1e12:
+    if 1e6 <= largest < 1e9 and step >= 1e4:
+        return [f"{value / 1e6:.{max(0, places + 6)}f} M" if value else "0" for value in values]
+    if 1e-4 < largest < 1e12 and step < 1e7:
         return [f"{value:,.{max(0, places)}f}" if value else "0" for value in values]
-    return [rounded(value, max(1, math.floor(math.log10(largest)) + places + 1)) for value in values]
+    return [_brief(value, max(1, math.floor(math.log10(largest)) + places + 1)) for value in values]
+
+
+def _brief(value: float, digits: int) -> str:
+    return rounded(value, digits) if 1e-4 <= abs(value) < 1e6 or not value else in_powers(value, digits)
 
 
 class _Marks(NamedTuple):
@@ -72,10 +78,11 @@ class _Marks(NamedTuple):
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
-    """Names that would collide are slanted and made smaller, and thinned only as a last resort."""
+    """Names that would collide are wrapped, slanted and made smaller, and thinned only as a last resort."""
 
     picture: _Marks | None  # pyqtgraph clears it when the range or the size changes
     least = 0  # width, so that plots in a column line up and a live one keeps still
+    whole = False  # whether it counts, and so has no ticks between whole numbers
     ruled = True  # whether lines cross the plot at the ticks
     _names: Ticks = ()
     _title = ""
@@ -166,10 +173,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
             values, texts, font, slanted = self._named(self._names, low, high, size)
         elif self.logMode and high - low > 0.8:
             values = _decades(low, high, 1.3 * metrics.height() * (high - low) / size)
-            texts = [rounded(scale * 10**value, 1).removeprefix("1×") + sign for value in values]
+            texts = [
+                _brief(float(f"{scale * 10**value:.0e}"), 1).removeprefix("1×") + sign for value in values
+            ]
         else:
             ends = (10 ** min(low, 300), 10 ** min(high, 300)) if self.logMode else (low, high)
             values = round_values(*ends, min(8, size / (metrics.height() * (1.7 if left else 3.5))))
+            values = [value for value in values if not (self.whole and abs(value - round(value)) > 1e-6)]
             texts = [text + sign for text in spelt([scale * value for value in values])]
             if not left and sum(metrics.horizontalAdvance(f"{text}00") for text in texts) > size:
                 values, texts = values[::2], texts[::2]

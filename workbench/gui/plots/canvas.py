@@ -1,5 +1,6 @@
 """Draw a figure with pyqtgraph, reusing the items of the last drawing."""
 
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
@@ -32,6 +33,7 @@ class Canvas:
         self._dressed: object = None
         self._drawn: list[Series] = []
         self._live = False
+        self.dots = 1.0  # how much larger than asked for points are drawn
         self.set_font(font)
 
     def set_font(self, font: QFont) -> None:
@@ -56,9 +58,11 @@ class Canvas:
         self._drawn, self._live = list(figure.series), live
         for series, old, (_, item) in zip_longest(figure.series, before, self.items):
             if old is None or not series.same_as(old):
-                _update(item, figure.placed(series), theme, live)
+                size = series.size * (self.dots if series.kind == "points" else 1)
+                _update(item, replace(figure.placed(series), size=size), theme, live)
         maps = [each for each in figure.series if each.kind == "image" and each.style != "classes"]
         self.axes["left"].ruled = "image" not in kinds
+        self.view.setDefaultPadding(0 if kinds == ["image"] else 0.02)
         if maps:
             self.scale.show_scale(maps[0].label, levels(maps[0]), colour_scale(maps[0], theme), theme)
         else:

@@ -19,6 +19,7 @@ from workbench.gui.plots.series import Figure, Series
 from workbench.gui.theme import Colour, current_theme, font_for
 from workbench.gui.widgets import Card, Placeholder, Text, column, icon_button, named, row
 
+_AXIS_CHARACTERS = 50
 _ENLARGE = "Enlarge this plot, as a double click does. The wheel, + and − zoom; dragging pans."
 
 
@@ -122,6 +123,7 @@ class Plot(QWidget):
         for part in (self._legend, self._long_legend, self._caption, self.read_out):
             part.setFont(font)
         self.canvas.set_font(font)
+        self.canvas.dots = 1.5 if self.enlarged else 1
         self._sheet.show()
         self._draw()
         self.enlarge_button.setFocus()
@@ -154,6 +156,14 @@ class Plot(QWidget):
         """Name the positions 0, 1, 2, ... of an axis, or show dates, from the next drawing on."""
         x, y = (each if isinstance(each, DateTicks) else tuple(each) for each in (x, y))
         self.figure.ticks = {"bottom": x, "left": y}
+
+    def name_classes(self, labels: Sequence[str]) -> None:
+        """On both axes of a confusion matrix. Names that would crowd its foot are numbered there."""
+        across = down = list(labels)
+        if (longest := max(map(len, down))) * len(down) > _AXIS_CHARACTERS and longest > 3:
+            across = [str(number) for number in range(1, len(down) + 1)]
+            down = [f"{number}: {label}" for number, label in zip(across, down, strict=True)]
+        self.name_ticks(across, down)
 
     def line(self, label: str, x: ArrayLike, y: ArrayLike, colour: Colour = 0, **look: Any) -> None:
         """`y` may be [lines, n]. `look` is any of `Series`' alpha, size, style and in_legend."""

@@ -50,6 +50,7 @@ class CurvePlot(Plot):
     def __init__(self, quantity: str = ERROR) -> None:
         super().__init__()
         self.show_quantity(quantity)
+        self.canvas.axes["bottom"].whole = True
         self.canvas.axes["left"].least = self.fontMetrics().horizontalAdvance("0" * 7)
 
     def show_quantity(self, quantity: str) -> None:

@@ -100,7 +100,7 @@ class FitView(RunView):
         )
         caption = f"On {which} samples. Right answers lie on the diagonal."
         self.plot.describe(title="Confusion", caption=caption, x_label="predicted", y_label="actual")
-        self.plot.name_ticks(labels, labels)
+        self.plot.name_classes(labels)
         self.plot.image("samples", counts, style="counts", levels=(0, np.bincount(preview.y[rows]).max()))
 
     def _agreement(self, preview: Preview, frame: Frame) -> None:

@@ -36,7 +36,6 @@ _TICK_MS = 31
 _TICKS_APART = 8  # between two pictures, at full speed
 _MOST_CURVES = 3
 _LINES_A_CURVE = 13  # of text: the least height at which a curve can be read
-_LEAST_AXIS = 8  # generations; a shorter axis would have ticks between them
 _SPEEDS = {"Full speed": 0.0, "50 a second": 0.02, "10 a second": 0.1, "2 a second": 0.5}
 
 
@@ -235,7 +234,7 @@ class TrainTab(View):
         """Keep the slider and the generation axis up with the run."""
         if self.live:
             self._set_slider(len(run.records))
-        end = max(_LEAST_AXIS, run.total if self.live else 0, *(len(each.records) for each in (run, *others)))
+        end = max(run.total if self.live else 0, *(len(each.records) for each in (run, *others)))
         if self._drawn.get("axis") != end:
             self._drawn["axis"] = end
             for plot in self.curves.values():
