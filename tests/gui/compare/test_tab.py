@@ -1,8 +1,7 @@
 import time
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton, QWidget
 
 from workbench.data.examples import EXAMPLES
 from workbench.evaluation.comparison import running
@@ -11,6 +10,7 @@ from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.papers.catalogue import PAPERS
 from workbench.evaluation.splits import Holdout
 from workbench.gui.compare.papers import PaperDialog, fill_papers_menu
+from workbench.gui.compare.setup import BEST, RUNS, SWEEP
 from workbench.gui.compare.tab import CompareTab
 from workbench.methods.registry import METHODS
 from workbench.progress import silent
@@ -50,8 +50,10 @@ def tab(qtbot, state, settle, pool):
     return tab
 
 
-def item(ticks, key):
-    return next(ticks.item(row) for row, entry in ticks.entries.items() if entry.key == key)
+def offered(picks, text):
+    picks.menu.aboutToShow.emit()
+    menus = [picks.menu, *picks.menu.findChildren(QMenu)]
+    return next(action for menu in menus for action in menu.actions() if action.text().startswith(text))
 
 
 def methods_shown(tab):
@@ -61,14 +63,14 @@ def methods_shown(tab):
 def test_one_button_gives_a_ranked_table_a_verdict_and_plots(tab, state, settle, tmp_path, monkeypatch):
     tab.start.click()
     settle(state)
-    assert methods_shown(tab) == ["network", "forest", "linear", "gasen"]
-    assert "network has the lowest error rate" in tab.results.verdict.text()
+    assert methods_shown(tab) == ["gradient-boosting", "forest", "linear", "gasen"]
+    assert "gradient-boosting has the lowest error rate" in tab.results.verdict.text()
     assert len(tab.results.plots[0].figure.series[0].x) == 40
     assert state.project.modified
     assert not tab.resume.isVisible()
     monkeypatch.setattr("workbench.gui.compare.table.ask_save", lambda *args: tmp_path / "out.tex")
     tab.export.click()
-    assert "network" in (tmp_path / "out.tex").read_text("utf-8")
+    assert "forest" in (tmp_path / "out.tex").read_text("utf-8")
     tab.remove.click()
     assert not state.project.comparisons
     assert tab.setup.isVisible()
@@ -78,23 +80,46 @@ def test_what_is_unsuited_or_too_small_is_said_before_the_start(tab, state, sett
     state.open_data(EXAMPLES["glass"].load(silent))
     settle(state)
     assert "'tableware' (9 rows)" in tab.setup.summary.text()
-    unsuited = item(tab.setup.methods, "hard-soft")
-    assert not unsuited.flags() & Qt.ItemFlag.ItemIsEnabled
+    unsuited = offered(tab.setup.methods, METHODS["hard-soft"].name)
+    assert not unsuited.isEnabled()
     assert "does not do classification" in unsuited.toolTip()
 
 
-@pytest.mark.parametrize("x", [10, 80])
-def test_a_click_on_the_box_or_the_name_ticks_once(tab, qtbot, x):
-    ticks = tab.setup.baselines
-    place = QPoint(x, ticks.visualItemRect(item(ticks, "svm")).center().y())
-    qtbot.mouseClick(ticks.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    assert "svm" in ticks.keys
+def test_a_comparison_is_ready_whatever_is_open(tab, state, settle):
+    state.open_project(Project())
+    settle(state)
+    assert "4 methods on Iris" in tab.setup.summary.text()
+    state.open_data(EXAMPLES["four-hard-points"].load(silent))
+    settle(state)
+    assert [each.key for each in tab.setup.order().contenders] == [
+        "hard-soft",
+        "hard-only",
+        "soft-only",
+        "pooled",
+    ]
+    assert not tab.setup.problem.text()
+
+
+def test_a_choice_stays_until_another_question_is_asked(tab, state, settle):
+    methods = tab.setup.methods
+    offered(methods, "Support vector").trigger()
+    methods.lines["forest"].findChild(QToolButton).click()
+    state.open_data(EXAMPLES["wine"].load(silent))
+    assert [each.key for each in tab.setup.order().contenders] == [
+        "gasen",
+        "linear",
+        "gradient-boosting",
+        "svm",
+    ]
+    assert not tab.setup.questions[RUNS].isEnabled()
+    tab.setup.questions[BEST].click()
+    assert {each.key for each in tab.setup.order().contenders} == METHODS.keys() - {"hard-soft"}
 
 
 def test_the_table_fills_and_a_stopped_comparison_resumes(tab, state, settle, pool, qtbot):
     pool.limit = 6
     tab.start.click()
-    qtbot.waitUntil(lambda: methods_shown(tab)[:1] == ["network"] and pool.given == 6, timeout=60_000)
+    qtbot.waitUntil(lambda: bool(methods_shown(tab)) and pool.given == 6, timeout=60_000)
     tab.stop.click()
     settle(state)
     assert state.project.comparisons[0].done == 6
@@ -120,8 +145,8 @@ def test_earlier_settings_on_several_data_sets_get_mean_ranks(tab, state, settle
         state.data, Recipe(METHODS["bel"], METHODS["bel"].settings(population=9)), Holdout()
     )
     state.runs_changed.emit()
-    item(tab.setup.methods, run).setCheckState(Qt.CheckState.Checked)
-    item(tab.setup.data, "wine").setCheckState(Qt.CheckState.Checked)
+    offered(tab.setup.methods, run.label).trigger()
+    offered(tab.setup.data, "Wine").trigger()
     tab.start.click()
     settle(state)
     assert "bel (population=9)" in methods_shown(tab)
@@ -135,7 +160,7 @@ def test_earlier_settings_on_several_data_sets_get_mean_ranks(tab, state, settle
 def test_a_sweep_is_plotted_as_error_and_diversity(tab, state, settle):
     state.set_recipe(Recipe(METHODS["ncl"], METHODS["ncl"].settings()))
     sweep = tab.setup.sweep
-    sweep.on.click()
+    tab.setup.questions[SWEEP].click()
     sweep.setting.setCurrentIndex(sweep.setting.findData("penalty"))
     sweep.values.setText("0, 7")
     assert "from 0 to 1" in tab.setup.problem.text()
@@ -146,7 +171,7 @@ def test_a_sweep_is_plotted_as_error_and_diversity(tab, state, settle):
     assert (line.label, list(line.x), list(line.y)) == ("diversity", [0, 0.5, 1], [0, 1, 2])
 
 
-def test_an_added_table_is_ticked(tab, state, settle, tmp_path):
+def test_an_added_table_takes_part(tab, state, settle, tmp_path):
     (tmp_path / "more.csv").write_text("x,y\n" + "".join(f"{n % 7}.5,{'pq'[n % 2]}\n" for n in range(30)))
     tab.setup.add([tmp_path / "more.csv"])
     settle(state)

@@ -12,6 +12,8 @@ from workbench.methods.registry import method_for
 
 
 class SweepForm(QWidget):
+    """With a `text`, it is behind a box to tick."""
+
     changed = Signal()
 
     def __init__(self, text: str, base: Callable[[], Contender]) -> None:
@@ -26,8 +28,9 @@ class SweepForm(QWidget):
         form.addRow("Setting", self.setting)
         form.addRow("Values", self.values)
         body = panel(form)
-        body.setEnabled(False)
+        body.setEnabled(not text)
         self.setLayout(column(self.on, body))
+        self.on.setHidden(not text)
         self.follow_method()
         self.on.toggled.connect(body.setEnabled)
         self.on.toggled.connect(self.changed)

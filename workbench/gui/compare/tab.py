@@ -20,7 +20,7 @@ from workbench.gui.dialogs import ask_save
 from workbench.gui.forms import Choice, commit_typing
 from workbench.gui.jobs import Job
 from workbench.gui.state import State
-from workbench.gui.widgets import View, button, column, panel, row, stacked
+from workbench.gui.widgets import View, button, column, panel, primary, row, stacked
 from workbench.progress import Progress
 from workbench.project.multi_target import AnyRun
 from workbench.source import Source
@@ -37,7 +37,10 @@ class CompareTab(View):
         self._live: Comparison | None = None
         self._sources: dict[Comparison, Mapping[str, Source]] = {}  # of those that can be resumed
         self._drawn = 0
-        self.setup, self.results = Setup(state), Results(state)
+        self.start = primary(
+            button("Compare", self.compare, "Train and score each method on the same splits.")
+        )
+        self.setup, self.results = Setup(state, self.start), Results(state)
 
         self.pages, stack = QTabBar(drawBase=False, expanding=False), stacked(self.setup, self.results)
         for title in ("Set up", "Results"):
@@ -46,9 +49,6 @@ class CompareTab(View):
         self.pages.currentChanged.connect(self._show_buttons)
         self.which = Choice(16, "Comparison")
         self.which.activated.connect(lambda index: self._select(state.project.comparisons[index]))
-        self.start = button(
-            "Compare", self.compare, "Train and score all that is ticked, on the same splits."
-        )
         self.stop = button("Stop", self._stop, "Finished folds are kept.")
         self.resume = button("Resume", self._resume, "Run the folds that have not finished.")
         self.export = button("Export…", self._export, "Save the tables as CSV, Markdown or LaTeX.")
@@ -56,7 +56,7 @@ class CompareTab(View):
         self.report = button("Report…", self._report, "Save tables, plots and settings as one HTML page.")
         self.remove = button("Remove", self._remove, "Remove this comparison from the project.")
         self._tools = panel(row((self.which, 1), self.export, self.curves, self.report, self.remove))
-        bar = row(self.pages, (self._tools, 100), None, self.resume, self.stop, self.start)
+        bar = row(self.pages, (self._tools, 100), None, self.resume, self.stop)
         self.setLayout(column(bar, (stack, 1), margin=6))
         self._timer = QTimer(self, interval=_REDRAW_MS)
         self._timer.timeout.connect(self._follow)
@@ -136,7 +136,7 @@ class CompareTab(View):
 
     def _watch(self, job: Job) -> None:
         self._job = job
-        self.pages.setFocus()  # the pressed button is about to be hidden
+        self.pages.setFocus()  # the pressed button is about to be disabled
         job.ended.connect(self._ended)
         self._timer.start()
         self._show_buttons()
@@ -173,7 +173,7 @@ class CompareTab(View):
         # Stop keeps its place when the work ends, or a late click would land on Remove.
         self.stop.setVisible(busy or (reading and not resumable))
         self.stop.setEnabled(busy)
-        self.start.setVisible(not busy and not reading)
+        self.start.setEnabled(not busy)
         self.resume.setVisible(resumable)
         self.curves.setVisible(shown is not None and shown.has_curves)
         self.remove.setEnabled(shown is not self._live)
