@@ -47,9 +47,16 @@ def save_columns(columns: Sequence[Column], path: Path, progress: Progress = sil
         text.detach()
 
 
-def write_csv(columns: Sequence[Column], stream: TextIO, progress: Progress = silent) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(inert(column.name) for column in columns)
+def write_csv(
+    columns: Sequence[Column],
+    stream: TextIO,
+    progress: Progress = silent,
+    separator: str = ",",
+    headed: bool = True,
+) -> None:
+    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
+    if headed:
+        writer.writerow(inert(column.name) for column in columns)
     writer.writerows(_rows(columns, _csv_cell, lambda _: _typed_csv_cell, spell, progress))
 
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.gui.copying import make_copyable
 from workbench.gui.icons import icon
 from workbench.gui.score_on import way_taken
 from workbench.gui.state import State
@@ -171,8 +172,8 @@ class RunList(QFrame):
         table.sortByColumn(NUMBER, Qt.SortOrder.AscendingOrder)
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         table.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         table.addActions(actions)
+        make_copyable(table)
         table.currentItemChanged.connect(self._select)
         table.itemChanged.connect(self._changed)
         table.itemDoubleClicked.connect(lambda item, at: None if at == NUMBER else self._rename())

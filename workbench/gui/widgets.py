@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import worded
+from workbench.gui.copying import make_copyable
 from workbench.gui.icons import icon
 from workbench.gui.theme import Look, font_for
 from workbench.tables.reading.options import ReadOptions
@@ -309,6 +310,7 @@ def flat_list(name: str) -> QTreeWidget:
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
     tree.setAllColumnsShowFocus(True)
+    make_copyable(tree)
     return tree
 
 
@@ -319,6 +321,7 @@ def style_table(table: QTableView, name: str) -> None:
     table.setWordWrap(False)
     for header in (table.horizontalHeader(), table.verticalHeader()):
         header.setHighlightSections(False)
+    make_copyable(table)
 
 
 def tip(text: str) -> str:

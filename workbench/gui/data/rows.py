@@ -1,6 +1,7 @@
 """The table's rows, which can be sorted, filtered and selected."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView
 
 from workbench.arrays import Array
+from workbench.gui.copying import selected_lines
 from workbench.gui.data.histograms import HistogramHeader
 from workbench.gui.forms import Choice
 from workbench.gui.icons import icon
@@ -22,6 +24,7 @@ from workbench.gui.state import State
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import Text, View, button, column, named, row, style_table, tip
 from workbench.tables.browsing import matching, sorted_rows
+from workbench.tables.column import Column
 from workbench.tables.dataset import Dataset
 from workbench.text import rounded
 
@@ -40,6 +43,10 @@ class RowsModel(QAbstractTableModel):
         self.beginResetModel()
         self.dataset, self.rows = dataset, rows
         self.endResetModel()
+
+    def columns_at(self, lines: Array, places: Iterable[int]) -> list[Column]:
+        assert self.dataset is not None
+        return [self.dataset.table.columns[place].take(self.rows[lines]) for place in places]
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.rows)
@@ -181,10 +188,8 @@ class RowsView(View):
 
     def _selected(self) -> None:
         if not self._syncing:
-            spans = self.table.selectionModel().selection()
-            rows = [self.model.rows[span.top() : span.bottom() + 1] for span in spans.toList()]
             self._syncing = True
-            self.state.select_rows(np.concatenate([np.empty(0, np.int64), *rows]))
+            self.state.select_rows(self.model.rows[selected_lines(self.table)])
             self._syncing = False
 
     def _show_selection(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.arrays import Array
 from workbench.evaluation.inspection.inspection import Inspection
+from workbench.gui.copying import selected_lines
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.predict.table import PICTURE_SIDE, ResultTable
 from workbench.gui.state import State
@@ -25,7 +26,9 @@ class RowList(QWidget):
         self._data: Source | None = None
         self.table, self.caption = ResultTable(name), Text(look="faint")
         self.reveal = button(
-            "Show in Data", self._reveal, "Select these rows in the Data tab, while its data is the run's."
+            "Show in Data",
+            self._reveal,
+            "Select the chosen rows in the Data tab, or all of these if none is chosen.",
         )
         self.explore = button("Explore", self._explore, "Ask why of the chosen row, as a double click does.")
         self.table.doubleClicked.connect(self._explore)
@@ -57,4 +60,5 @@ class RowList(QWidget):
             )
 
     def _reveal(self) -> None:
-        self.state.select_rows(self.rows, reveal=True)
+        chosen = selected_lines(self.table)
+        self.state.select_rows(self.rows[chosen] if len(chosen) else self.rows, reveal=True)

@@ -1,7 +1,7 @@
 """Columns of results, of any length."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
@@ -36,6 +36,9 @@ class ResultModel(QAbstractTableModel):
         self.columns, self.rows = columns, rows
         self._results, self._flagged, self.picture = results, flagged, picture
         self.endResetModel()
+
+    def columns_at(self, lines: Array, places: Iterable[int]) -> list[Column]:
+        return [self.columns[place].take(lines) for place in places]
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.columns[0]) if self.columns else 0
