@@ -85,8 +85,8 @@ def predicts_and_exports(run):
     expected = predictions(run("predict", "model.ewm", "rows.csv"))
     require(len(expected) == 120 and set(expected) == {"élevé", "low"}, f"it predicts {expected}")
     run("predict", "model.ewm", "rows.csv", "--out", "predictions.xlsx")
-    run("export", "model.ewm", "model.py")
-    run("export", "model.ewm", "model.onnx")
+    for suffix in ("py", "onnx", "c", "xlsx"):
+        run("export", "model.ewm", f"model.{suffix}")
     from_python = runpy.run_path(run.folder / "model.py")["predict"](columns)
     session = onnxruntime.InferenceSession(run.folder / "model.onnx")
     (from_onnx,) = session.run(["prediction"], {name: cells[:, None] for name, cells in columns.items()})

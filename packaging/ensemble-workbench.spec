@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-from workbench.bundled import RESOURCES
+from workbench.bundled import MANUAL, RESOURCES
 from workbench.version import __version__
 
 NAME = "ensemble-workbench"
@@ -23,7 +23,12 @@ analysis = Analysis(
     [str(Path(SPECPATH) / "launch.py")],
     # Subcommands and tabs are imported by name, and chardet's compiled parts hide their imports.
     hiddenimports=collect_submodules("workbench") + collect_submodules("chardet"),
-    datas=[(str(RESOURCES), "workbench/resources"), *collect_data_files("chardet"), *collect_data_files("qtawesome")],
+    datas=[
+        *((str(folder), f"workbench/{folder.name}") for folder in (RESOURCES, MANUAL)),
+        *((str(MANUAL.parent / name), "workbench") for name in ("README.md", "CHANGELOG.md", "LICENSE")),
+        *collect_data_files("chardet"),
+        *collect_data_files("qtawesome"),
+    ],
     # Of these unused modules, readline would also bring in the GPL.
     excludes=["readline", "tkinter", *(f"pyarrow._{part}" for part in ("flight", "azurefs", "gcsfs", "s3fs"))],
     # The Python export copies these modules' source.

@@ -38,7 +38,9 @@ _ICONS = {
 }
 
 
-def add_menus(window: QMainWindow, do: Commands, tabs: Mapping[str, Callable[[], None]]) -> None:
+def add_menus(
+    window: QMainWindow, do: Commands, tabs: Mapping[str, Callable[[], None]], manual: Callable[[], None]
+) -> None:
     recent = QMenu("Open &recent", window)
     recent.aboutToShow.connect(partial(_list_recent, recent, do))
     opening = (do.new, do.open, do.open_folder, do.open_uci, recent, _examples(window, do))
@@ -49,7 +51,10 @@ def add_menus(window: QMainWindow, do: Commands, tabs: Mapping[str, Callable[[],
         "&Run": (do.train, do.pause, do.step, do.stop, do.more, None, *do.on_run),
         "&Papers": (),
         "&View": (*turning, None, *_themes(window, do)),
-        "He&lp": (do.action("&About and credits", partial(_about, window)),),
+        "He&lp": (
+            do.action("&Manual for this tab", manual, "F1"),
+            do.action("&About and credits", partial(_about, window)),
+        ),
     }
     for title, items in menus.items():
         menu = window.menuBar().addMenu(title)

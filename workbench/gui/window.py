@@ -64,7 +64,9 @@ class Window(QMainWindow):
         self.sidebar, self.runs = Sidebar(state), RunList(state, do.on_run, (do.rename, do.seeds, do.remove))
         self.status = Status(state)
         self.setStatusBar(self.status)
-        add_menus(self, self.commands, {name: partial(self.show_tab, name) for name in TABS})
+        add_menus(
+            self, self.commands, {name: partial(self.show_tab, name) for name in TABS}, self._show_manual
+        )
         add_toolbar(self, self.commands)
 
         self._parts = parts = QSplitter(handleWidth=0)
@@ -133,6 +135,12 @@ class Window(QMainWindow):
     def _explore(self, table: Table, index: int) -> None:
         self.show_tab("Explore")
         self.pages["Explore"].content.start_from(table, index)
+
+    def _show_manual(self) -> None:
+        from workbench.gui.manual import Manual, page_for
+
+        manual = self.findChild(Manual) or Manual(self)
+        manual.open(page_for(TABS[self.tabs.currentIndex()], self.state.data))
 
     def _paste(self) -> None:
         page = self.pages["Predict"]
