@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Container
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -126,7 +126,7 @@ def _threshold_from(content: dict[str, Any] | None, target: Target) -> Threshold
 def _summary_from(content: dict[str, Any] | None, inputs: tuple[Input, ...]) -> Summary | None:
     if content is None:
         return None
-    summary = Summary(**content | {"ties": content["ties"] and Ties(**content["ties"])})
+    summary = replace(Summary(**content), ties=Ties(**content["ties"]) if content["ties"] else None)
     rows = np.vstack([summary.median, summary.whole, summary.centres, summary.background])
     sizes = np.array([len(item.categories) or np.inf for item in inputs])
     judged = summary.ties.distance(rows) if summary.ties else 0

@@ -26,7 +26,9 @@ class Response:
     high: Array | None
 
     def take(self, rows: slice) -> "Response":
-        return Response(*(None if field is None else field[rows] for field in vars(self).values()))
+        return Response(
+            self.value[rows], *(None if end is None else end[rows] for end in (self.low, self.high))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,8 @@ def respond(model: Model, raw: Array, level: float = DEFAULT_LEVEL) -> Response:
     outputs = model.ensemble.outputs(features.astype(np.float32)).astype(np.float64)
     if not model.schema.target.classes:
         found = (model.at_level(level) if model.interval else model).from_outputs(raw, features, outputs)
-        return Response(*(None if f is None else f[:, None] for f in (found.value, found.low, found.high)))
+        ends = (None if end is None else end[:, None] for end in (found.low, found.high))
+        return Response(found.value[:, None], *ends)
     value = model.ensemble.probabilities(outputs).T
     if len(model.ensemble) == 1 or model.ensemble.rule == "vote":
         return Response(value, None, None)

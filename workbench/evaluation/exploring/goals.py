@@ -118,7 +118,7 @@ def limit_of(space: Space, j: int, given: Any) -> tuple[float, float]:
 def bounds(space: Space, limits: Limits) -> tuple[Array, Array]:
     """A range is cut to that of the training rows. Of one wholly beyond it, the nearest end is used."""
     low, high = space.low.copy(), space.high.copy()
-    for j in np.flatnonzero(~space.labelled):  # the targets may have been known for different rows
+    for j in np.flatnonzero(~space.labelled).tolist():  # the targets may have been known for different rows
         own = [part.schema.inputs[j] for part in space.model.parts]
         if (ends := (max(item.low for item in own), min(item.high for item in own)))[0] <= ends[1]:
             low[j], high[j] = ends

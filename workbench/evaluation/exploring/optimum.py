@@ -112,7 +112,7 @@ def optimise(
     notes = _notes(search, goals, losses, answers, count)
     if curve is None:
         return Optimum(answers.rows, predicted, notes)
-    rivals, curve = [goals[at] for at in losses.others], _undominated(curve.joined(best), losses)
+    rivals, curve = [goals[at] for at in losses.others.tolist()], _undominated(curve.joined(best), losses)
     return Optimum(
         answers.rows, predicted, notes, rivals, curve._replace(values=curve.values[:, losses.others])
     )
@@ -174,8 +174,8 @@ def _distinct(search: Search, losses: _Losses, answers: Tried, count: int) -> Tr
             break
         answers = answers.joined(found)
     # An answer that misses a value which the best one hits is no answer.
-    misses = losses.misses(answers)
-    return answers.take((misses <= _HIT).all(axis=1) | (misses > _HIT).any(axis=1).all())
+    hits = (losses.misses(answers) <= _HIT).all(axis=1)
+    return answers.take(np.flatnonzero(hits | ~hits.any()))
 
 
 def _notes(search: Search, goals: Sequence[Goal], losses: _Losses, answers: Tried, count: int) -> list[str]:

@@ -50,7 +50,7 @@ class Search:
         self.space, self._outputs, (self.low, self.high), self._progress = space, outputs, bounds, progress
         self.rng, self.limit = np.random.default_rng(0), _MARGIN
         self.free = np.flatnonzero(self.low < self.high)
-        self._choices = {j: self._categories(j) for j in self.free if space.labelled[j]}
+        self._choices = {j: self._categories(j) for j in self.free.tolist() if space.labelled[j]}
         places = [space.model.parts.index(part) for part, _ in outputs]
         self.influence = space.influence[places].max(axis=0)
         self.first = self.tried = self.evaluate(self._first_rows())
@@ -166,7 +166,7 @@ class Search:
             return self.rng.permutation(self._choices[j])[:_MOST_CATEGORIES]
         low, high = self.low[j], self.high[j]
         if reach == 1:
-            return np.r_[low, high, low + (high - low) * (np.arange(8) + self.rng.random()) / 8]
+            return np.append([low, high], low + (high - low) * (np.arange(8) + self.rng.random()) / 8)
         offsets = np.array([0.08, 0.25, 0.6]) * reach * (high - low) * self.rng.uniform(0.7, 1.3)
         offsets = np.maximum(offsets, self.space.step[j] * np.arange(1, 4))
         return np.asarray(value + np.r_[-offsets, offsets])

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollArea, QSpinBox, QTableView
+from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtWidgets import QSpinBox, QTableView
 
 from workbench.arrays import Array
 from workbench.errors import WorkbenchError
@@ -21,7 +21,7 @@ from workbench.gui.plots.plot import Plot
 from workbench.gui.predict.results import save_prediction
 from workbench.gui.predict.table import ResultTable
 from workbench.gui.state import State
-from workbench.gui.widgets import Card, Text, View, button, column, named, row
+from workbench.gui.widgets import Card, Text, View, button, column, named, row, scrolled
 from workbench.tables.column import Column
 
 
@@ -35,7 +35,8 @@ class BestPage(View):
         self._level = present.level
         self.wishes = Wishes(present)
         self.wishes.changed.connect(self.invalidate)
-        self.count = QSpinBox(minimum=1, maximum=MAX_COUNT, value=DEFAULT_COUNT, keyboardTracking=False)
+        self.count = QSpinBox(minimum=1, maximum=MAX_COUNT, value=DEFAULT_COUNT)
+        self.count.setKeyboardTracking(False)
         named(self.count, "Answers", "How many distinct answers to look for.").setPrefix("Answers: ")
         self.count.valueChanged.connect(lambda: self.invalidate())
         self.save = button("Save…", self._save, "Save the answers as CSV or xlsx.")
@@ -43,11 +44,10 @@ class BestPage(View):
         self.plot.clicked.connect(self._click)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(self._selected)
-        form = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
-        form.setWidget(self.wishes)
+        form = scrolled(column(self.wishes))
         form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        form.setStyleSheet("QScrollArea, Wishes, #qt_scrollarea_viewport { background: transparent; }")
-        left = Card(column(form, margin=1))
+        form.setBackgroundRole(QPalette.ColorRole.Base)
+        left = Card(column(form, margin=3))
         left.setFixedWidth(max(280, self.wishes.sizeHint().width() + 30))
         hint = Text("Choose an answer to make it the present row.", "small")
         answers = column(row((hint, 1), self.count, self.save), self.table, self.notes, (self.plot, 1))
@@ -208,6 +208,7 @@ class BestPage(View):
         save_prediction(self, self.state, self._predicted())
 
 
-def _bars(x: list[Array], y: list[Array]) -> list[Array]:
+def _bars(x: list[Array], y: list[Array]) -> tuple[Array, Array]:
     """Lines from the first of each pair to the second, as one with breaks."""
-    return [np.column_stack([*ends, np.full(len(ends[0]), np.nan)]).ravel() for ends in (x, y)]
+    across, up = (np.column_stack([*ends, np.full(len(ends[0]), np.nan)]).ravel() for ends in (x, y))
+    return across, up

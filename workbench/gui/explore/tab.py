@@ -55,13 +55,14 @@ class Questions(QWidget):
         self.tabs = tabbed(self.pages)
         help = "Start from the medians, or from the nearest row to them that is like the training data."
         self.typical = button("Typical row", lambda: present.start(space.typical, TYPICAL), help)
-        self.number = named(QSpinBox(keyboardTracking=False), "Row", "Start from this row of the data.")
+        self.number = named(QSpinBox(), "Row", "Start from this row of the data.")
         self.number.setPrefix("Row ")
         self.number.setSpecialValueText("Row…")
         self.number.valueChanged.connect(self._numbered)
-        self.level = QSpinBox(
-            minimum=50, maximum=99, value=round(100 * present.level), keyboardTracking=False
-        )
+        self.level = QSpinBox(minimum=50, maximum=99, value=round(100 * present.level))
+        self.level.setPrefix("Interval: ")
+        for box in (self.number, self.level):
+            box.setKeyboardTracking(False)
         self.level.setSuffix("%")
         named(self.level, "Interval level", "The share of true values that should lie within an interval.")
         self.level.valueChanged.connect(self._set_level)

@@ -95,11 +95,12 @@ class WhatIfPage(View):
         self.search.textChanged.connect(lambda: self._list())
         tied = listed([item.name for item, own in zip(space.inputs, space.tied, strict=True) if own])
         self.ties = named(
-            QCheckBox("Move tied inputs together", checked=present.keep_ties),
+            QCheckBox("Move tied inputs together"),
             "Move tied inputs together",
             f"In the training data these always kept a sum, as the parts of a mixture do: {tied}. "
             "When you drag one, the others make up for it.",
         )
+        self.ties.setChecked(present.keep_ties)
         self.ties.toggled.connect(self._keep_ties)
         self.more = button("", self._show_more)
         self._grid = QGridLayout()
