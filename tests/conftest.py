@@ -5,7 +5,8 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest_plugins = [
-    f"tests.fixtures.{name}" for name in ("models", "plug_ins", "predicting", "problems", "reading")
+    f"tests.fixtures.{name}"
+    for name in ("exploring", "models", "plug_ins", "predicting", "problems", "reading")
 ]
 
 

@@ -12,7 +12,7 @@ from workbench.model.uncertainty import Novelty
 
 _FEWEST_ROWS = 30
 _MOST_ROWS = 2000
-_MOST_FEATURES = 64
+MOST_FEATURES = 64
 _MOST_CLUSTERS = 24
 _CLUSTER_ROWS = 5  # at least, so that no mean gives a row away
 _COMMON = 0.05  # a category or a missing value that is rarer would alone make its rows unfamiliar
@@ -27,7 +27,7 @@ def fit_novelty(x: Array, measured: int, folds: Folds, skipped: Sequence[int] = 
     sample = x[sample_rows(len(x), _MOST_ROWS)]
     common = (np.arange(x.shape[1]) < measured) | (np.abs(sample.mean(axis=0) - 0.5) < 0.5 - _COMMON)
     common[list(skipped)] = False
-    source = np.flatnonzero(common & (np.ptp(sample, axis=0) > 0))[:_MOST_FEATURES]
+    source = np.flatnonzero(common & (np.ptp(sample, axis=0) > 0))[:MOST_FEATURES]
     if len(x) < _FEWEST_ROWS or folds.copies == 1 or not len(source):
         return None
     pairs = zip(folds.training, folds.validation, strict=True)

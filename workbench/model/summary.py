@@ -34,6 +34,26 @@ class Ties:
 
 
 @dataclass(frozen=True, eq=False)
+class Outlines:
+    """For some pairs of inputs, a coarse grid that shows where the training rows lie."""
+
+    pairs: Array  # [p, 2]
+    start: Array  # [d]: where an input's first cell begins
+    cell: Array  # [d]: a cell's width
+    gaps: Array  # [p, side, side]: how many cells each lies outside the outline
+
+    def cells(self, raw: Array) -> Array:
+        places = np.nan_to_num((raw - self.start) / self.cell)
+        return np.asarray(places.clip(0, self.gaps.shape[1] - 1).astype(np.int64))
+
+    def beyond(self, raw: Array) -> Array:
+        """[n, p]: how far outside each outline, as a share of the range; 0 where an input is missing."""
+        first, second = self.cells(raw).T[self.pairs.T]
+        gaps = self.gaps[np.arange(len(self.pairs))[:, None], first, second].T / self.gaps.shape[1]
+        return np.asarray(gaps * np.isfinite(raw[:, self.pairs]).all(axis=2))
+
+
+@dataclass(frozen=True, eq=False)
 class Summary:
     """In the terms of the raw matrix. Its rows are made of means over several training rows."""
 
@@ -43,3 +63,4 @@ class Summary:
     centres: Array  # [k, d]: the means of groups of like rows
     background: Array  # [k, d]: rows with each input's distribution, to explain a prediction against
     ties: Ties | None = None
+    outlines: Outlines | None = None

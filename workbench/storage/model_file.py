@@ -17,7 +17,7 @@ from workbench.model.output_ops import unscale
 from workbench.model.readers import READERS
 from workbench.model.schema import Input, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
-from workbench.model.summary import Summary, Ties
+from workbench.model.summary import Outlines, Summary, Ties
 from workbench.model.threshold import Threshold
 from workbench.model.uncertainty import AnyInterval, Interval, KrigingInterval, Novelty
 from workbench.storage import container
@@ -126,10 +126,14 @@ def _threshold_from(content: dict[str, Any] | None, target: Target) -> Threshold
 def _summary_from(content: dict[str, Any] | None, inputs: tuple[Input, ...]) -> Summary | None:
     if content is None:
         return None
-    summary = replace(Summary(**content), ties=Ties(**content["ties"]) if content["ties"] else None)
+    ties, outlines = content["ties"], content.get("outlines")
+    summary = replace(
+        Summary(**content), ties=ties and Ties(**ties), outlines=outlines and Outlines(**outlines)
+    )
     rows = np.vstack([summary.median, summary.whole, summary.centres, summary.background])
     sizes = np.array([len(item.categories) or np.inf for item in inputs])
     judged = summary.ties.distance(rows) if summary.ties else 0
+    judged += summary.outlines.beyond(rows).sum(axis=1) if summary.outlines else 0
     if rows.shape[1] != len(inputs) or not len(summary.background) or not np.isfinite(judged).all():
         raise ValueError("its summary of the training rows does not fit its inputs")
     if (np.delete(rows, 1, axis=0) >= sizes).any() or (summary.rare[:, 1] >= sizes[summary.rare[:, 0]]).any():

@@ -121,3 +121,12 @@ def test_only_an_input_that_the_model_uses_is_important(run_on):
 def test_training_rows_are_never_passed_off_as_a_judgement(run_on):
     with pytest.raises(DataError, match="trained on all rows"):
         inspect_run(run_on("iris", holdout=0))
+
+
+def test_importance_has_a_direction(kiln):
+    run = kiln.parts[0]
+    found = permutation_importance(run.model, run.data, np.arange(100))
+    clay, heat, fuel = (found.directions[found.names.index(name)] for name in ("clay", "heat", "fuel"))
+    assert (clay, fuel) == ((1, "strength", ""), (0, "strength", "gas"))
+    hot = np.flatnonzero(run.data.table.columns[3].numbers > 190)
+    assert (heat.sign, permutation_importance(run.model, run.data, hot).directions[3].sign) == (1, -1)

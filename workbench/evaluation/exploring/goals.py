@@ -116,7 +116,7 @@ def limit_of(space: Space, j: int, given: Any) -> tuple[float, float]:
 
 
 def bounds(space: Space, limits: Limits) -> tuple[Array, Array]:
-    """A range is cut to that of the training rows. Of one wholly beyond it, the nearest end is used."""
+    """A range is cut to that of the training rows. One of dates, or wholly beyond it, stays."""
     low, high = space.low.copy(), space.high.copy()
     for j in np.flatnonzero(~space.labelled).tolist():  # the targets may have been known for different rows
         own = [part.schema.inputs[j] for part in space.model.parts]
@@ -131,5 +131,7 @@ def bounds(space: Space, limits: Limits) -> tuple[Array, Array]:
                     f"{spelled(item, least)} to {spelled(item, most)}."
                 )
             least, most = np.ceil(least), np.floor(most)
-        low[j], high[j] = np.clip([low[j], high[j]], least, most)
+        kept = space.inputs[j].kind == "date" or least > high[j] or most < low[j]
+        cut = np.clip([low[j], high[j]], least, most)
+        low[j], high[j] = np.where(kept & np.isfinite([least, most]), [least, most], cut)
     return low, high

@@ -67,5 +67,6 @@ def table_row(table: Table, schema: Schema, index: int) -> tuple[Array, list[str
     matching = match_columns(table, schema) if None in inputs else Matching(table, schema, inputs, targets)
     if matching.obstacle:
         raise DataError(matching.obstacle)
-    raw = raw_matrix(replace(matching, table=table.take(np.array([index]))))[0][0]
+    one_target = replace(schema, targets=schema.targets[:1])
+    raw = raw_matrix(replace(matching, table=table.take(np.array([index])), schema=one_target))[0][0]
     return raw, ["" if at is None else table.columns[at].text(index) for at in matching.targets]

@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.evaluation.exploring.space import Space, quick_outputs
+from workbench.evaluation.novelty import MOST_FEATURES
 from workbench.model.model import Model
 from workbench.progress import Progress
 
@@ -53,10 +54,21 @@ class Search:
         self._choices = {j: self._categories(j) for j in self.free.tolist() if space.labelled[j]}
         places = [space.model.parts.index(part) for part, _ in outputs]
         self.influence = space.influence[places].max(axis=0)
+        numeric = np.flatnonzero(~space.labelled & (space.summary.background.std(axis=0) > 0))
+        judged = any(part.novelty and part.novelty.whitening.any() for part in space.model.parts)
+        self._unread = np.intersect1d(numeric[MOST_FEATURES:] if judged else numeric[:0], self.free)
+        self._outlined = self.low < self.high
+        if (nearest := self._start()) > self.limit:  # what is fixed or bounded may leave nothing supported
+            self._outlined = np.zeros(len(self.low), bool)
+            nearest = self._start()
+        self.limit = self.limit if nearest <= self.limit else 1.1 * nearest
+
+    def _start(self) -> float:
+        """Try the first rows, and give the least distance that can be had."""
         self.first = self.tried = self.evaluate(self._first_rows())
-        if not self.supported(self.first).any():  # what is fixed or bounded may leave nothing supported
-            nearest = self.minimise(lambda tried: np.zeros(len(tried.rows)), 0.5).distance[0]
-            self.limit = self.limit if nearest <= self.limit else 1.1 * nearest
+        if not self.supported(self.first).any():
+            self.minimise(lambda tried: np.zeros(len(tried.rows)), 0.7)
+        return float(self.tried.distance.min())
 
     def supported(self, tried: Tried) -> Array:
         return np.asarray(tried.distance <= self.limit)
@@ -68,7 +80,11 @@ class Search:
         found = {part: quick_outputs(part, space.own(rows, part)) for part in wanted}
         distances = [space.distance(rows, wanted), *(distance for _, distance in found.values())]
         values = np.column_stack([found[part][0][:, column] for part, column in self._outputs])
-        return Tried(rows, values, np.max(distances, axis=0))
+        distance, beyond = (
+            np.max([*distances, self._stretch(rows)], axis=0),
+            space.beyond(rows, self._outlined),
+        )
+        return Tried(rows, values, np.where(beyond > 0, distance.clip(1) + beyond, distance))
 
     def minimise(self, loss: Loss, effort: float = 1) -> Tried:
         """The best row found."""
@@ -78,10 +94,12 @@ class Search:
         # The best so far lie close together, so most of the population comes from the first, scattered rows.
         scattered = self.first.take(self._order(self.first, loss)[:_POPULATION])
         people = self.tried.take(order[: 10 * 8 : 8]).joined(scattered).take(slice(_POPULATION))
-        for _ in range(round(effort * min(30 + 6 * len(self.free), 90))):
+        for _ in range(round(effort * min(30 + 8 * len(self.free), 130))):
             people = self._generation(people, loss)
         best, reach, steps = people.take(self._order(people, loss)[:1]), 1.0, []
-        for _ in range(round((4 + 8 * effort) * max(1, len(self.free) / _SCANNED) ** 0.6)):
+        for _ in range(
+            round((4 + 8 * effort) * max(1, len(self.free) / _SCANNED) ** (0.9 if effort >= 1 else 0.4))
+        ):
             steps.append(best := self._step(best, loss, reach))
             reach = reach / 3 if reach > 0.01 else 1.0
         self.tried = self.tried.joined(people, *steps)
@@ -93,6 +111,14 @@ class Search:
 
     def _order(self, tried: Tried, loss: Loss) -> Array:
         return np.lexsort([loss(tried), tried.distance.clip(self.limit)])
+
+    def _stretch(self, rows: Array) -> Array:
+        """The test for unfamiliar rows reads only so many inputs. The rest may not all go to extremes."""
+        if not len(unread := self._unread):
+            return np.zeros(len(rows))
+        background = self.space.summary.background[:, unread]
+        standard = (rows[:, unread] - background.mean(axis=0)) / background.std(axis=0)
+        return np.asarray(np.linalg.norm(standard, axis=1) / (len(unread) ** 0.5 + 3))
 
     def _categories(self, j: int) -> Array:
         """Those that every target's model saw, and in more than a row or two."""

@@ -89,6 +89,14 @@ class Space:
                 distance = np.maximum(distance, part.novelty.distance(features))
         return distance
 
+    def beyond(self, raw: Array, free: Array) -> Array:
+        """[n]: how far rows lie outside the data's outlines, in pairs of which an input is `free` [d]."""
+        beyond = np.zeros(len(raw))
+        for part, summary in zip(self.model.parts, self.summaries, strict=True):
+            if outlines := summary.outlines:
+                beyond += outlines.beyond(self.own(raw, part)) @ free[outlines.pairs].any(axis=1)
+        return beyond
+
     @cached_property
     def tied(self) -> Array:
         """Bool [d]: the inputs that cannot move alone, as the parts of a mixture cannot."""
@@ -137,7 +145,8 @@ class Space:
         between = np.where(self.labelled, labels, median + shares * (centres - median))
         rows = self.settled(between.reshape(-1, len(median)), self.low, self.high)
         away = np.nansum(np.square((rows - median) / self.width), axis=1)
-        return np.asarray(rows[np.lexsort([away, self.distance(rows).clip(0.9)])[0]])
+        beyond = self.beyond(rows, self.high > self.low)
+        return np.asarray(rows[np.lexsort([away, beyond, self.distance(rows).clip(0.9)])[0]])
 
     @cached_property
     def spreads(self) -> list[float]:

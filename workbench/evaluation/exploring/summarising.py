@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
+from workbench.evaluation.exploring.outlines import fit_outlines
 from workbench.model.model import Model
 from workbench.model.schema import Input
 from workbench.model.summary import Summary, Ties
@@ -40,7 +41,7 @@ def summarise(inputs: Sequence[Input], raw: Array) -> Summary:
             centres[:, j], background[:, j] = _numbers(x[:, j], groups, median[j])
     background = np.where(whole, background.round(), background)
     pairs = np.array(rare, np.int64).reshape(-1, 2)
-    return Summary(median, whole, pairs, centres, background, _ties(inputs, x))
+    return Summary(median, whole, pairs, centres, background, _ties(inputs, x), fit_outlines(inputs, x))
 
 
 def _standardised(inputs: Sequence[Input], x: Array) -> Array:
