@@ -146,6 +146,19 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         self.model_ = MultiTargetModel(tuple(part.model_ for part in self.estimators_))
         return True
 
+    def _fit_marked(self, X: Any, y: Any, hard: Any, groups: Any, noise: Any = None) -> Self:
+        levels = None if hard is None else fidelity_of(hard, len(np.asarray(y)))
+        noise = None if noise is None else noise_of(noise, len(np.asarray(y)))
+        # By name, so that no level moves up for a target that the hard rows lack.
+        if self._fit_each(
+            X, y, hard=None if levels is None else level_names(levels), groups=groups, noise=noise
+        ):
+            return self
+        samples = replace(self._samples(X, y, groups), noise=noise)
+        if levels is not None:
+            samples = replace(samples, hard=levels == HARD, levels=several_levels(levels))
+        return self._train(samples)
+
     def _samples(self, X: Any, y: Any, groups: Any) -> Samples:
         # First, since checking only y makes scikit-learn forget the names of the columns.
         targets = validate_data(self, y=target_cells(y))
@@ -315,14 +328,12 @@ class HardSoftRegressor(_Regressor, method="hard-soft"):
         `noise` is the hard samples' standard deviation: one number, or one for each row. 0 is exact, and
         where it is None or NaN, it is inferred.
         """
-        levels = None if hard is None else fidelity_of(hard, len(np.asarray(y)))
-        noise = None if noise is None else noise_of(noise, len(np.asarray(y)))
-        # By name, so that no level moves up for a target that the hard rows lack.
-        if self._fit_each(
-            X, y, hard=None if levels is None else level_names(levels), groups=groups, noise=noise
-        ):
-            return self
-        samples = replace(self._samples(X, y, groups), noise=noise)
-        if levels is not None:
-            samples = replace(samples, hard=levels == HARD, levels=several_levels(levels))
-        return self._train(samples)
+        return self._fit_marked(X, y, hard, groups, noise)
+
+
+class HardSoftClassifier(_Classifier, method="hard-soft"):
+    """Classification from many doubtful (soft) labels, which a few sure (hard) ones put right."""
+
+    def fit(self, X: Any, y: Any, hard: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
+        """`hard` is true for each sure row, or its level of fidelity. Without it, all rows count alike."""
+        return self._fit_marked(X, y, hard, groups)

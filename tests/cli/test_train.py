@@ -68,7 +68,7 @@ def test_holdout_zero_trains_on_all_and_claims_no_score(command):
         (["t.csv", "--out", "one.csv"], "is not a model"),
         (["t.csv", "--out", "no/such/m.ewm"], "cannot be written"),
         (["t.csv", "--method", "magic"], "no method 'magic'"),
-        (["t.csv", "--method", "hard-soft"], "does not do classification"),
+        (["t.csv", "--method", "hard-soft"], "no row is marked hard"),
         (["t.csv", "--set", "colour=red"], "no setting 'colour'"),
         (["t.csv", "--set", "hidden"], "NAME=VALUE"),
         (["t.csv", "--holdout", "1"], "holdout must be"),

@@ -218,7 +218,7 @@ def test_many_columns_are_retyped_at_once(window, qtbot, cells, settle):
 def test_an_unsuited_method_is_greyed_with_the_reason(window, iris):
     item = window.sidebar.method.model().item(list(METHODS).index("hard-soft"))
     assert not item.isEnabled()
-    assert "does not do classification" in item.text()
+    assert "no row is marked hard" in item.text()
 
 
 def test_a_table_can_be_dropped_or_pasted(window, cells, settle):

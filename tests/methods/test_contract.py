@@ -177,7 +177,10 @@ def test_shuffled_targets_score_at_chance(case):
     y = columns["y"] = np.random.default_rng(2).permutation(columns["y"])
     if recipe.method.needs_marks:
         model = trained(recipe, {name: cells[:80] for name, cells in columns.items()}).model
-        error = np.sqrt(np.mean((model.predict(columns) - y)[80:] ** 2))
+        found = model.predict(columns)[80:]
+        error = (
+            np.mean(found != y[80:]) if task == "classification" else np.mean((found - y[80:]) ** 2) ** 0.5
+        )
     else:
         error = trained(recipe, columns, hold_out_from=80).error
     chance = 1 - np.unique(y, return_counts=True)[1].max() / len(y) if task == "classification" else y.std()

@@ -120,7 +120,6 @@ def test_doubtful_hard_samples_are_named(sample, warning):
     [
         ("regression", [False, False], "no row is marked hard"),
         ("regression", [True, True], "needs soft samples"),
-        ("classification", [True, False], "does not do classification"),
     ],
 )
 def test_data_that_does_not_suit_is_explained(task, marks, cause):

@@ -105,7 +105,7 @@ class Fit:
         target = samples.schema.target
         if reason := recipe.method.unavailable or _wrong_task(recipe.method, target.task):
             raise DataError(reason)
-        self.recipe = recipe
+        self.recipe, self._method = recipe, recipe.method.on(target.task)
         self.best: Generation | None = None
         self._rng = np.random.default_rng(recipe.seed)
         with threadpool_limits(1, "blas"):
@@ -141,7 +141,7 @@ class Fit:
     def __iter__(self) -> Iterator[Generation]:
         # BLAS threads slow small products down, and would make the sums depend on the number of cores.
         with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
-            generations = self.recipe.method.train(self.problem, self.recipe.settings, self._rng)
+            generations = self._method.train(self.problem, self.recipe.settings, self._rng)
             for number, generation in enumerate(_with_fixed_radius(generations), 1):
                 if not (math.isfinite(generation.loss) and _is_finite(generation.ensemble)):
                     raise TrainingError(
@@ -201,7 +201,7 @@ class Fit:
             novelty = fit_novelty(self.problem.x, self.problem.measured, folds, self.encoded.ongoing)
             model = replace(model, novelty=novelty, summary=summarise(model.schema.inputs, samples.x))
             progress()
-            if own := self.recipe.method.interval and self.recipe.method.interval(self.trained()):
+            if own := self._method.interval and self._method.interval(self.trained()):
                 return replace(model, interval=own)
             if predicted is None or self.problem.classes:
                 return model

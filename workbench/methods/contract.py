@@ -128,6 +128,10 @@ class Method(Generic[S]):
     detail_view: str = ""  # below the fit; with the title "Population", in place of the usual map
     score_view: str = ""  # on the Inspect tab, in place of the usual pages
     unavailable: str = ""  # set on the stand-in for a plug-in that is missing or broken
+    for_classes: "Method[S] | None" = None  # where it trains, scores and shows classes in another way
+
+    def on(self, task: Task) -> "Method[S]":
+        return self.for_classes if self.for_classes and task == "classification" else self
 
     @property
     def holds_out(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from workbench.errors import DataError
 from workbench.evaluation.comparison.record import Comparison
 from workbench.evaluation.fitting import Recipe, task_obstacle
-from workbench.evaluation.splits import Holdout
+from workbench.evaluation.splits import Holdout, is_multi_fidelity
 from workbench.methods.contract import Method
 from workbench.methods.registry import FOR_HARD_SAMPLES, METHODS, PRESELECTED, QUICK
 from workbench.model.model import Model
@@ -30,6 +30,9 @@ def obstacle(method: Method[Any], data: Source) -> str:
         reasons = [task_obstacle(method, part.target.task, part.hard) for part in data.parts]
     except DataError as error:
         return str(error)
+    for part in data.parts if method.needs_marks and not any(reasons) else ():
+        if not is_multi_fidelity(part):
+            return f"{method.name} needs both hard and soft samples with a value of {part.target.name!r}."
     return max(reasons).replace("this target", "one of the targets" if len(reasons) > 1 else "this target")
 
 

@@ -64,7 +64,8 @@ def score_lines(run: Run) -> list[str]:
     if run.scored_model is None:
         return ["No generation has ended, so there is no model."]
     if run.own_score:
-        return [run.own_score.sentence]
+        lines = _threshold_lines(run)
+        return [run.own_score.sentence, *lines, *["The score is without that threshold."] * len(lines)]
     if assessment := assessment_of(run):
         return assessment.lines + _threshold_lines(run)
     if run.stopped_at and (remark := method.stopped.get(run.records[run.kept - 1]["phase"])):

@@ -19,7 +19,7 @@ from workbench.evaluation.inspection.members import scored_rows
 from workbench.evaluation.monitor import CURVE_ROWS, Monitor, Record
 from workbench.evaluation.scores import error
 from workbench.evaluation.splits import Holdout, Split, hold_out, other_rows, unscored, usable_rows
-from workbench.methods.contract import Generation, OwnScore
+from workbench.methods.contract import Generation, Method, OwnScore
 from workbench.model.model import Model
 from workbench.progress import Cancelled, Progress
 from workbench.project import deciding, result
@@ -70,6 +70,11 @@ class Run:
     def parts(self) -> tuple["Run"]:
         """A run for each target, as a `MultiTargetRun` has."""
         return (self,)
+
+    @property
+    def method(self) -> Method[Any]:
+        """The recipe's, as it is for this target."""
+        return self.recipe.method.on(self.data.target.task)
 
     @property
     def model(self) -> Model | None:
@@ -166,7 +171,7 @@ def turns(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator[
 
 def _train(run: Run, control: Control, watch: Callable[[Run], None]) -> Iterator[None]:
     control("Preparing the data")
-    method = run.recipe.method
+    method = run.method
     run.split = hold_out(run.data, run.holdout if method.holds_out else Holdout(holdout=0))
     training, held = run.split.samples(run.data)
     fit = Fit(training, run.recipe, control)

@@ -168,5 +168,5 @@ def fidelity_of(hard: Any, rows: int) -> Array:
         raise DataError(f"{str(error).rsplit('. ', 1)[0].removesuffix('.')}. {advice}") from None
     if levels.by_counts:
         told = describe_levels(column, levels.of(column))
-        warnings.warn(f"The rarest label is taken as hard. {told} {advice}", stacklevel=3)
+        warnings.warn(f"The rarest label is taken as hard. {told} {advice}", stacklevel=4)
     return levels.of(column)

@@ -207,7 +207,7 @@ def test_a_method_is_left_out_only_where_it_does_not_suit(blobs, table, planned)
     comparison, _ = planned([blobs(), table(x, x.sum(axis=1))], "bel linear")
     assert [list(trial.outcomes) for trial in comparison.trials] == [[0, 1], [1]]
     assert "does not do regression" in comparison.notes[0]
-    with pytest.raises(DataError, match="does not do classification"):
+    with pytest.raises(DataError, match="no row is marked hard"):
         planned(blobs(), "hard-soft linear")
 
 

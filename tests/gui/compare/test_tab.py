@@ -82,7 +82,7 @@ def test_what_is_unsuited_or_too_small_is_said_before_the_start(tab, state, sett
     assert "'tableware' (9 rows)" in tab.setup.summary.text()
     unsuited = offered(tab.setup.methods, METHODS["hard-soft"].name)
     assert not unsuited.isEnabled()
-    assert "does not do classification" in unsuited.toolTip()
+    assert "no row is marked hard" in unsuited.toolTip()
 
 
 def test_a_comparison_is_ready_whatever_is_open(tab, state, settle):

@@ -1,5 +1,7 @@
 """The training rows as networks read them."""
 
+from copy import copy
+
 import numpy as np
 
 from workbench.arrays import Array
@@ -25,6 +27,12 @@ class Rows:
         self.width = 1 + inputs
         fits = len(self) * self.width <= _KEPT_NUMBERS
         self._kept = np.ascontiguousarray(self._encode(problem.x)) if fits else None
+
+    def of(self, problem: Problem) -> "Rows":
+        """Other rows in the same embedding."""
+        other = copy(self)
+        other.problem, other._kept = problem, None
+        return other
 
     def __len__(self) -> int:
         return len(self.problem.x)

@@ -26,6 +26,7 @@ from workbench.tables.hard_samples import (
     remove_rows,
     used_columns,
 )
+from workbench.tables.levels import soft_sizes
 from workbench.text import listed
 
 
@@ -53,6 +54,11 @@ class MarkingPanel(View):
         self.open_file = button(
             "Open hard file…", self._ask_file, "Add another table's rows as hard samples."
         )
+        self.open_level = button(
+            "Open level file…",
+            partial(self._ask_file, False),
+            "Add another table's rows as soft samples, of a higher fidelity than those so far.",
+        )
         self.save = button(
             "Save marked table…", self._save, "Write the table, with its hard flags, to open again."
         )
@@ -63,8 +69,8 @@ class MarkingPanel(View):
                 (self.scatter, 1),
                 self.status,
                 row(self.mark_hard, self.mark_soft, self.remove),
-                row(self.type_in, self.click_in),
-                row(self.open_file, self.save),
+                row(self.type_in, self.click_in, self.save),
+                row(self.open_file, self.open_level),
             )
         )
 
@@ -82,39 +88,37 @@ class MarkingPanel(View):
         self._offer_axes(data)
         self.scatter.show_data(data, (self.axes[0].currentIndex(), self.axes[1].currentIndex()))
         hard = hard_flags(data)
-        classification = any(data.kinds[index] == "categorical" for index in data.having("target"))
-        self.mark_hard.setEnabled(not classification and not hard[selected].all())
+        self.mark_hard.setEnabled(not hard[selected].all())
         self.mark_soft.setEnabled(bool(hard[selected].any()))
         self.remove.setEnabled(bool(len(selected)))
-        for control in (self.type_in, self.open_file):
-            control.setEnabled(not classification)
         self.click_in.setEnabled(self.scatter.editable)
         self.click_in.setChecked(self.click_in.isChecked() and self.scatter.editable)
         self.save.setEnabled(data.hard is not None)
-        if classification:
-            status = "Hard samples are for regression, and this target calls for classification."
+        if data.levels is not None:
+            sizes = "; ".join(f"{size:,}" for size in soft_sizes(data.levels))
+            status = f"{hard.sum():,} hard samples. Soft ones, by rising fidelity: {sizes}."
         elif hard.any():
             status = f"{hard.sum():,} hard and {(~hard).sum():,} soft samples."
         else:
-            status = "If a few rows are true (hard) and the rest only simulated (soft), mark them."
+            status = "If a few rows are true (hard) and the rest simulated or doubtful (soft), mark them."
         self.status.setText(status + f" {len(selected):,} selected." * bool(len(selected)))
 
-    def join(self, paths: list[Path]) -> None:
-        """Add the rows of other files as hard samples."""
-        data = self.data
+    def join(self, paths: list[Path], hard: bool = True) -> None:
+        """Add the rows of other files as hard samples, or as the next level of soft ones."""
+        data, kind = self.data, "hard" if hard else "soft"
 
         def done(joined: Dataset) -> None:
             if self.state.data is not data:
-                self.state.complain("The table changed while the hard file was being read. Open it again.")
+                self.state.complain("The table changed while the file was being read. Open it again.")
                 return
             self.state.edit(joined)
             files = joined.hard_files.items()
             added = sum(own.sum() for name, own in files if any(is_same_file(name, path) for path in paths))
             gone = len(data) + added - len(joined)
             instead = f", in place of the {gone:,} that were read before" * bool(gone)
-            self.state.say(f"Added {added:,} hard samples{instead}.")
+            self.state.say(f"Added {added:,} {kind} samples{instead}.")
 
-        self.state.jobs.start("Reading hard samples", partial(join_files, data, paths), done)
+        self.state.jobs.start(f"Reading {kind} samples", partial(join_files, data, paths, hard=hard), done)
 
     def _offer_axes(self, data: Dataset) -> None:
         """The first input against the target, until the user chooses otherwise."""
@@ -153,9 +157,12 @@ class MarkingPanel(View):
 
         SampleDialog(self, self.data, added).open()
 
-    def _ask_file(self) -> None:
-        if paths := ask_open(self, "Open hard samples"):
-            self.join(paths)
+    def _ask_file(self, hard: bool = True) -> None:
+        paths = ask_open(self, "Open hard samples" if hard else "Open the next level of fidelity")
+        if len(paths) > 1 and not hard:
+            self.state.complain("Open one level's file at a time, by rising fidelity.")
+        elif paths:
+            self.join(paths, hard)
 
     def _save(self) -> None:
         data = self.data

@@ -80,7 +80,7 @@ class InspectTab(View):
             self._job.start("", partial(inspect_run, run), self._take, self.placeholder.setText)
 
     def _score_view(self, run: Run) -> QWidget | None:
-        if (name := run.recipe.method.score_view) not in self._declared:
+        if (name := run.method.score_view) not in self._declared:
             self._declared[name] = view = declared_view(name, QWidget, self.state)
             if view is not None:
                 self._pages.addWidget(view)

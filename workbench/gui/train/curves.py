@@ -32,7 +32,7 @@ def quantities(run: Run) -> list[str]:
     own = [name for name in reported if name not in _FIXED and name not in _CAPTIONS]
     common = [name for name in _CAPTIONS if name == ERROR or name in reported]
     # A method with its own caption for the plain error is better judged by its own curves.
-    return own + common if ERROR in run.recipe.method.curves else common + own
+    return own + common if ERROR in run.method.curves else common + own
 
 
 def _records(run: Run, live: bool) -> list[Record]:
@@ -60,10 +60,10 @@ class CurvePlot(Plot):
 
     def show_run(self, run: Run, others: Sequence[Run] = (), cursor: int = 0, live: bool = False) -> None:
         """`others` are overlaid, and `cursor` marks the generation that is being replayed."""
-        caption = _CAPTIONS.get(self.quantity) or run.recipe.method.curves.get(self.quantity, " ")
+        caption = _CAPTIONS.get(self.quantity) or run.method.curves.get(self.quantity, " ")
         if self.quantity == ERROR:
-            if ERROR in run.recipe.method.curves:
-                caption = run.recipe.method.curves[ERROR]
+            if ERROR in run.method.curves:
+                caption = run.method.curves[ERROR]
             elif others and len(run.split.test):
                 caption = "On each run's held-out rows. Lower is better."
             elif max(len(run.split.train), len(run.split.test)) > CURVE_ROWS:
@@ -75,7 +75,7 @@ class CurvePlot(Plot):
             self.describe(
                 y_label=SCORE_LABELS[error_name(run.model.schema.target.task)] if run.model else "error"
             )
-        elif self.quantity in (units := run.recipe.method.units) or self.quantity == HARD_MISS:
+        elif self.quantity in (units := run.method.units) or self.quantity == HARD_MISS:
             unit = f"{units[self.quantity]} of " if self.quantity in units else ""
             self.describe(y_label=f"{unit}{run.data.target.name}")
         phased = run.records and run.records[0]["phase"]

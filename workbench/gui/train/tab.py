@@ -165,7 +165,7 @@ class TrainTab(View):
                 plot.setVisible(plot in curves.values())
 
     def _show_views(self, frame: Frame) -> None:
-        method = frame.run.recipe.method
+        method = frame.run.method
         fit, detail = self._own_view(method.fit_view), self._own_view(method.detail_view)
         if fit is not None and fit not in self._fit_views:
             self._fit_views.append(fit)

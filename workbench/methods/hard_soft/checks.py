@@ -17,7 +17,7 @@ _MOST_COMPARED = 2_000
 
 def hard_sample_warnings(data: Source) -> list[str]:
     """Nothing here stops training: each says what will happen."""
-    if not isinstance(data, Dataset) or data.hard is None or data.obstacle or data.target.classes:
+    if not isinstance(data, Dataset) or data.hard is None or data.obstacle:
         return []
     known = ~np.isnan(data.outcomes)
     hard, soft = np.flatnonzero(data.hard & known), np.flatnonzero(~data.hard & known)
@@ -26,7 +26,9 @@ def hard_sample_warnings(data: Source) -> list[str]:
         warnings.append(f"Hard {_rows(unused)}: there is no value of {data.target.name!r} to learn from.")
     if len(soft) > MOST_PRIOR:
         warnings.append(f"The prior learns from a random {MOST_PRIOR:,} of the {len(soft):,} soft samples.")
-    if len(hard) and len(soft):
+    if len(hard) and len(soft) and data.target.classes:
+        warnings += _unfamiliar(data, hard, soft) + _about_classes(data, hard, soft)
+    elif len(hard) and len(soft):
         warnings += (
             _outside(data, hard, soft)
             + _unfamiliar(data, hard, soft)
@@ -37,6 +39,21 @@ def hard_sample_warnings(data: Source) -> list[str]:
 
 def _rows(rows: Array) -> str:
     return f"{'row' if len(rows) == 1 else 'rows'} {listed((rows + 1).tolist(), 6)}"
+
+
+def _about_classes(data: Dataset, hard: Array, soft: Array) -> list[str]:
+    labels, y = np.array(data.target.labels), data.outcomes
+    unchecked, new = (
+        labels[np.setdiff1d(y[a], y[b]).astype(int)].tolist() for a, b in ((soft, hard), (hard, soft))
+    )
+    warnings = []
+    if unchecked:
+        warnings.append(
+            f"No hard sample is of class {listed([*map(repr, unchecked)])}, so the score says nothing of it."
+        )
+    if new:
+        warnings.append(f"No soft sample is of class {listed([*map(repr, new)])}. Check the spelling.")
+    return warnings
 
 
 def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:

@@ -6,21 +6,22 @@ from typing import Any
 
 from workbench.methods.contract import HARD_MISS, Method
 from workbench.methods.hard_soft.checks import hard_sample_warnings
+from workbench.methods.hard_soft.classes import method as classes
+from workbench.methods.hard_soft.classes.score import ClassScore
 from workbench.methods.hard_soft.error_bars import error_bars
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.method import PRIOR, SOFT_MISS, Detail, train
 from workbench.methods.hard_soft.rivals import HARD_SOFT, SECOND_PASSES, SOFT_ONLY
 from workbench.methods.hard_soft.settings import HardSoftSettings, PriorSettings
 
-METHOD: Method[Any] = Method(
+_FOR_VALUES: Method[Any] = Method(
     key=HARD_SOFT,
     name="Hard and soft samples",
-    summary="Keeps the shape of many simulated samples, and passes through a few measured ones.",
+    summary="Corrects many simulated samples, or doubtful labels, by a few measured or sure ones.",
     citation="Gao Xuexing, Sun Huagang and Hou Baolin. A Neural Network Learning Method Using Samples with "
     "Different Confidence Levels. Journal of Electronics & Information Technology, 2014, no. 6.",
     settings=HardSoftSettings,
     train=train,
-    tasks=("regression",),
     needs_marks=True,
     curves={
         SOFT_MISS: "Soft samples' mean miss; in the second pass, beyond the band.",
@@ -38,9 +39,33 @@ METHOD: Method[Any] = Method(
     score_view="workbench.gui.hard_soft.score_view:LeaveOneOutView",
 )
 
-_BASELINE = replace(METHOD, citation="", settings=PriorSettings, fit_view="")
+
+def _with_classes(method: Method[Any]) -> Method[Any]:
+    for_classes = replace(
+        method,
+        train=partial(classes.train, key=method.key),
+        curves={
+            classes.RELABELLED: "Those that the hard samples have shown to be wrong.",
+            "error": method.curves["error"],
+        },
+        units={classes.RELABELLED: "%"},
+        score=ClassScore,
+        interval=None,
+        saved_detail=None,
+        fit_view="",
+        score_view="workbench.gui.hard_soft.class_score_view:ClassScoreView",
+    )
+    return replace(method, for_classes=for_classes)
+
+
+METHOD = _with_classes(_FOR_VALUES)
+_BASELINE = replace(_FOR_VALUES, citation="", settings=PriorSettings, fit_view="")
 BASELINES = [
-    replace(_BASELINE, key=key, name=name, summary=summary, train=partial(train, second=SECOND_PASSES[key]))
+    _with_classes(
+        replace(
+            _BASELINE, key=key, name=name, summary=summary, train=partial(train, second=SECOND_PASSES[key])
+        )
+    )
     for key, name, summary in (
         (SOFT_ONLY, "Soft samples only", "Learns from the simulated samples, and ignores the true ones."),
         ("hard-only", "Hard samples only", "Learns from the true samples, and ignores the simulated ones."),

@@ -15,7 +15,7 @@ from workbench.engine.problem import Problem
 from workbench.methods.contract import Generation
 from workbench.methods.hard_soft.band import Band, band_around
 from workbench.methods.hard_soft.marquardt import Goal, Marquardt, Networks, check_size
-from workbench.methods.hard_soft.prior import Frame, Prior, soft_rows
+from workbench.methods.hard_soft.prior import Frame, Prior, soft_levels, soft_rows
 from workbench.methods.hard_soft.settings import HardSoftSettings, PriorSettings
 from workbench.methods.hard_soft.smoothing import second_opinion
 from workbench.progress import Progress
@@ -121,13 +121,16 @@ def train(
     rows, inputs = problem.x.shape
     is_hard = np.zeros(rows, bool) if problem.hard is None or problem.hard.all() else problem.hard
     settings = HardSoftSettings().changed(settings.values())
-    nodes = settings.nodes(inputs) + _spare_nodes(int(is_hard.sum()), inputs) * settings.spare
-    check_size(settings.members, nodes, inputs, rows + settings.fillers)
+    lowest, *higher = soft_levels(is_hard, problem.levels)
+    spare = sum(_spare_nodes(count, inputs) for count in (int(is_hard.sum()), *map(len, higher)))
+    check_size(
+        settings.members, settings.nodes(inputs) + spare * settings.spare, inputs, rows + settings.fillers
+    )
     taught = soft_rows(is_hard)
     frame = Frame.of(problem.x[taught], problem.y[taught], problem.measured, problem.flags)
     soft, hard = frame.goal(problem, taught), frame.goal(problem, is_hard)
     second = second if is_hard.any() else None
-    total = settings.generations * (2 if second else 1) + settings.smooth
+    total = settings.generations * (1 + len(higher) + bool(second)) + settings.smooth
 
     def generation(solver: Marquardt, phase: str, detail: Detail) -> Generation:
         networks, goal = solver.networks, solver.goal
@@ -136,15 +139,23 @@ def train(
         # With equal losses the last generation is kept. One that fits more closely may be following noise.
         return Generation(frame.ensemble(networks), total, 0.0, phase, curves=curves, detail=detail)
 
-    solver = first_pass(soft, frame, settings, rng, problem.progress)
+    roughest = frame.goal(problem, lowest)
+    solver = first_pass(roughest, frame, settings, rng, problem.progress)
     for networks in descend(solver, settings.generations, _PRIOR_PATIENCE):
         prior = Prior(frame, networks, solver.decay)
         yield generation(solver, PRIOR, Detail(prior))
-    if settings.smooth and (blend := second_opinion(prior, soft, rng, problem.progress)):
+    if settings.smooth and (blend := second_opinion(prior, roughest, rng, problem.progress)):
         solver = fixed_decay(prior.networks, blend, progress=problem.progress)
         *_, networks = descend(solver, min(settings.generations, _BLENDING))
         prior = replace(prior, networks=networks)
         yield generation(solver, PRIOR, Detail(prior))
+    for level in higher:  # each corrects the prior, as if it were hard
+        solver = second_pass(
+            SecondPassInputs(prior, soft, frame.goal(problem, level), settings, rng, problem.progress)
+        )
+        for networks in descend(solver, settings.generations):
+            prior = prior.moved_to(networks)
+            yield generation(solver, PRIOR, Detail(prior))
     if second is None:
         return
 

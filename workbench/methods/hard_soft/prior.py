@@ -21,6 +21,13 @@ def soft_rows(hard: Array) -> Array:
     return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~hard))[:MOST_PRIOR])
 
 
+def soft_levels(hard: Array, levels: Array | None) -> list[Array]:
+    """The `soft_rows` of each level, by rising fidelity."""
+    if levels is None:
+        return [soft_rows(hard)]
+    return [soft_rows(levels != level) for level in np.unique(levels[~hard])]
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Units in which the soft samples are standardised, so that no hard sample affects the prior."""
@@ -130,6 +137,11 @@ class Prior:
     frame: Frame
     networks: Networks
     decay: Array  # per weight, as the first pass left it
+
+    def moved_to(self, networks: Networks) -> "Prior":
+        """Any nodes that these have gained decay as the others do."""
+        first = np.unique(self.networks.groups, return_index=True)[1]
+        return Prior(self.frame, networks, self.decay[:, first[networks.groups]])
 
     def sites(self, x: Array) -> Sites:
         return Sites(self.networks, x, self.frame.gaps(x), self.frame.least)

@@ -15,7 +15,7 @@ class PriorSettings(MethodSettings):
     hidden: int = param(
         0,
         "Hidden nodes",
-        "Tanh nodes in each network. 0: from 10 to 32, and the fewer the inputs the more.",
+        "Nodes in each network. 0: for values, from 10 to 32, and the fewer the inputs the more.",
         high=200,
         auto=True,
         paper=16,
@@ -24,7 +24,8 @@ class PriorSettings(MethodSettings):
     generations: int = param(
         80,
         "Generations a pass",
-        "Each is five Levenberg-Marquardt steps. A pass ends early once it settles.",
+        "Each is five Levenberg-Marquardt steps. A pass ends early once it settles. "
+        "For classes, each is four gradient steps, and the settings below do not apply.",
         low=1,
         high=1000,
     )
