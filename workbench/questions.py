@@ -14,11 +14,16 @@ from workbench.evaluation.exploring.space import Space
 from workbench.model.multi_target import AnyModel
 from workbench.model.schema import Label
 
+_MOST_EFFORT = 256
 
-def explain(model: AnyModel, rows: Any, *, target: str = "", label: Label | None = None) -> Explanation:
+
+def explain(
+    model: AnyModel, rows: Any, *, target: str = "", label: Label | None = None, effort: int = 1
+) -> Explanation:
     """Shapley values for `rows`, which are as for `predict`. A model of several targets needs `target`.
 
     In classification they are of the probability of `label`, or else of each row's predicted class.
+    Where they are estimates, `effort` multiplies the work; the window uses 32.
     """
     names = [each.name for each in model.schema.targets]
     if len(names) > 1 and not target:
@@ -26,8 +31,10 @@ def explain(model: AnyModel, rows: Any, *, target: str = "", label: Label | None
     part = model.parts[find_name(names, target, "target") if target else 0]
     if label is not None and not part.schema.target.classes:
         raise SettingError(f"{part.schema.target.name} is a value, so it has no labels.")
+    if not 1 <= effort <= _MOST_EFFORT:
+        raise SettingError(f"The effort is from 1 to {_MOST_EFFORT}, not {effort}.")
     column = None if label is None else find_name(part.schema.target.labels, str(label), "class")
-    return Explainer(part).explain(part.schema.matrix(rows), column)
+    return Explainer(part, int(effort)).explain(part.schema.matrix(rows), column)
 
 
 def optimise(

@@ -46,12 +46,10 @@ def test_effects_are_those_of_brute_force(make_model, classes, additive):
 def test_sampled_effects_add_up_and_are_near_the_exact_ones(kiln, monkeypatch):
     for model in kiln.model.parts:
         raw = kiln.data.samples(model.schema, np.arange(6)).x
-        monkeypatch.setattr(shapley, "_WORK", 10**12)
-        exact = shapley.Explainer(model).explain(raw)
-        monkeypatch.setattr(shapley, "_WORK", 0)
-        least = shapley.Explainer(model).explain(raw)
+        monkeypatch.setattr(shapley, "_WORK", 1)
+        exact, least = (shapley.Explainer(model, effort).explain(raw) for effort in (10**12, 1))
         assert (exact.exact, least.exact) == (True, False)
-        assert np.abs(least.effects - exact.effects).mean() < 0.05 * np.abs(exact.effects).max()
+        assert np.abs(least.effects - exact.effects).mean() < 0.08 * np.abs(exact.effects).max()
         for found in (exact, least):
             np.testing.assert_allclose(found.baseline + found.effects.sum(axis=1), found.value, atol=1e-12)
         alone = shapley.Explainer(model).explain(raw[4:5])

@@ -30,11 +30,12 @@ class ExplainedTable(ResultColumns):
 
 
 def explained(predicted: AnyPredicted, matching: Matching, progress: Progress = silent) -> ExplainedTable:
-    schema, columns = predicted.model.schema, list[Column]()
+    schema, columns, exact = predicted.model.schema, list[Column](), True
     for part in predicted.model.parts:
         raw = raw_matrix(replace(matching, schema=part.schema), progress)[0]
         with threadpool_limits(1, "blas"):
             found = Explainer(part).explain(raw, progress=progress)
+        exact &= found.exact
         names = ["baseline", *(f"effect({name})" for name in found.inputs)]
         columns += [
             Column(qualified(name, part.schema.target.name, schema), values)
@@ -44,4 +45,5 @@ def explained(predicted: AnyPredicted, matching: Matching, progress: Progress = 
         "the probability of the predicted class" if t.classes else "the prediction" for t in schema.targets
     }
     note = f"In each row, the baseline and the effects add up to {', or to '.join(sorted(ends))}."
+    note += " The effects are estimates, from a sample of the orders of the inputs." * (not exact)
     return ExplainedTable(predicted.table, predicted.flags, predicted.results, columns, note)

@@ -21,10 +21,13 @@ from workbench.model.model import Model
 from workbench.model.steps import apply_steps
 from workbench.progress import Progress, silent
 
+THOROUGH = 32  # the effort for one row alone
 _ALWAYS_EXACT = 6  # inputs
-_WORK = 150_000_000  # multiplications for a row, up to which more coalitions are tried
+_WORK = 200_000_000  # multiplications for a row, up to which more coalitions are tried
 _NODE_WORK = 40  # what adding and activating a node costs, in multiplications
 _MOST_PAIRS = 8
+_STAND_IN_ORDERS = 64  # for each background row
+_LEAST = 1e-6  # probability
 _BLOCK_NUMBERS = 4_000_000
 _CACHE_NUMBERS = 150_000
 _BY_COLUMN = {
@@ -48,7 +51,8 @@ class Explanation:
 class Explainer:
     """A row always gets the same coalitions, so its effects do not depend on the rows around it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, effort: int = 1) -> None:
+        """`effort` multiplies the number of coalitions that can be tried."""
         self.model, self.background = model, summary_of(model).background
         self._starts = _exact_outputs(model, self.background)
         groups, count = self.background.shape
@@ -58,7 +62,7 @@ class Explainer:
         work += sum(
             weight.size + _NODE_WORK * weight[..., 0].size for s in stacks for weight in s.weights[1:]
         )
-        affordable = _WORK // work // groups  # coalitions for each background row
+        affordable = effort * _WORK // work // groups  # coalitions for each background row
         self.exact = count <= _ALWAYS_EXACT or 2**count <= affordable
         if self.exact:
             sets = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
@@ -68,10 +72,12 @@ class Explainer:
             self._weights = np.where(sets, shares[sizes - 1], -shares[sizes])
         else:
             # For a large model, an order and its reverse go to neighbouring background rows, which are alike.
-            pairs = min(affordable // (2 * count), _MOST_PAIRS)
+            pairs = min(affordable // (2 * count), effort * _MOST_PAIRS)
             self._owners = np.arange(groups).repeat(2 * pairs or 1 + groups % 2)
-            places = np.random.default_rng(0).random((len(self._owners) // 2, count)).argsort(axis=1)
-            self._places = np.stack([places, count - 1 - places], axis=1).reshape(-1, count)
+            self._corrected = (
+                model.schema.target.outputs == 2 and model.ensemble.rule == "mean" and pairs <= 4
+            )
+            self._places = _orders(len(self._owners), count)
             masks = self._places[:, None, :] < np.arange(count + 1)[:, None]
         # The empty and the full coalition are worked out in full precision, so that the effects add up.
         self._masks = masks[:, 1:-1].reshape(-1, count)
@@ -89,7 +95,8 @@ class Explainer:
         value, starts = ends[np.arange(count), chosen], self._starts.T[chosen]
         effects = np.empty(raw.shape)
         width, outputs = raw.shape[1], len(model.ensemble) * model.schema.target.outputs
-        size = max(2, _BLOCK_NUMBERS // (width * model.ensemble.nodes + self._batch * (width + outputs)))
+        held = width * model.ensemble.nodes + self._batch * (width + outputs) + len(self._masks)
+        size = max(2, _BLOCK_NUMBERS // held)
         for start in range(0, count, size):
             rows = slice(start, start + size)
             progress("Explaining", start / count)
@@ -100,10 +107,34 @@ class Explainer:
             if self.exact:
                 effects[rows] = (worths - last).mean(axis=1) @ self._weights
             else:
-                effects[rows] = np.take_along_axis(np.diff(worths), self._places[None], axis=2).mean(axis=1)
+                effects[rows] = _gains(worths, self._places).mean(axis=1)
+                effects[rows] += self._correction(worths) if self._corrected else 0
         names = tuple(item.name for item in model.schema.inputs)
         labels = model.classes_[chosen] if model.schema.target.classes else None
         return Explanation(names, starts.mean(axis=1), effects, value, labels, self.exact)
+
+    def _correction(self, worths: Array) -> Array:
+        """A control variate for two classes, which halves the error.
+
+        Much of that is in which input happens to come where the sigmoid is steep. So the same orders, and
+        then far more, are tried on a cheap stand-in that is additive in the log-odds.
+        """
+        shares, (groups, count) = worths.clip(_LEAST, 1 - _LEAST), self.background.shape
+        odds = np.log(shares / (1 - shares))
+        gains = _gains(odds, self._places).reshape(len(odds), groups, -1, count).mean(axis=2)
+        starts = odds[:, :: len(self._places) // groups, :1]
+
+        def estimate(places: Array) -> Array:
+            owners = np.arange(groups).repeat(len(places) // groups)
+            steps = np.concatenate([starts[:, owners], gains[:, owners[:, None], places.argsort()]], axis=2)
+            return np.asarray(_gains(activate(steps.cumsum(axis=2), "sigmoid"), places).mean(axis=1))
+
+        return np.asarray(estimate(self._many_places) - estimate(self._places))
+
+    @cached_property
+    def _many_places(self) -> Array:
+        groups, count = self.background.shape
+        return _orders(groups * _STAND_IN_ORDERS, count)
 
     def _worths(self, raw: Array, chosen: Array, progress: Progress) -> Array:
         """[n, coalitions]"""
@@ -164,6 +195,22 @@ class Explainer:
         changes = (features[1:] - features[0]).astype(np.float32)
         changes = changes.reshape(-1, self.background.shape[1], features.shape[1]).transpose(0, 2, 1)
         return np.asarray(stack.weights[0].reshape(-1, features.shape[1]) @ changes)
+
+
+def _orders(orders: int, count: int) -> Array:
+    """Each input's place [orders, count], where every second order reverses the one before.
+
+    The places are spread as in a Latin hypercube, so that each input comes early as often as late.
+    """
+    rng, shape = np.random.default_rng(0), (orders // 2, count)
+    keys = (rng.random(shape).argsort(axis=0) + rng.random(shape)) * rng.choice([-1, 1], shape)
+    places = keys.argsort(axis=1).argsort(axis=1)
+    return np.stack([places, count - 1 - places], axis=1).reshape(-1, count)
+
+
+def _gains(worths: Array, places: Array) -> Array:
+    """What each input adds in each order, [n, orders, d], from the worths along them."""
+    return np.asarray(np.diff(worths)[:, np.arange(len(places))[:, None], places])
 
 
 def _exact_outputs(model: Model, raw: Array, progress: Progress = silent) -> Array:

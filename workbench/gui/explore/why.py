@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pyqtgraph as pg
 
-from workbench.evaluation.exploring.shapley import Explainer, Explanation
+from workbench.evaluation.exploring.shapley import THOROUGH, Explainer, Explanation
 from workbench.gui.explore.present import Present, class_choice, figure, input_text
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
@@ -34,7 +34,7 @@ class WhyPage(View):
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self.present.part)
+        return Explainer(self.present.part, THOROUGH)
 
     def refresh(self) -> None:
         raw, label = (
