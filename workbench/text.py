@@ -1,8 +1,10 @@
 """Counts, lists and numbers as people read them."""
 
 import math
+import re
 from collections.abc import Sequence
 
+_LONG = re.compile(r"-?\d+\.\d{10,}(e[-+]?\d+)?")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -41,3 +43,13 @@ def as_typed(value: float) -> str:
     if float(f"{value:.11g}") == float(f"{value:.14g}") or abs(value) >= 1e11:
         return f"{value:.15g}"
     return rounded(value, 4).replace(",", "") if abs(value) >= 1e-5 else f"{value:.4g}"
+
+
+def as_cell(value: float) -> str:
+    """A value of the user's data. It may be a year or a code, so it has no separators."""
+    return rounded(value, 6).replace(",", "")
+
+
+def without_long_tail(cell: str) -> str:
+    """A cell's text, rounded if it is a number with ten or more decimals."""
+    return as_cell(float(cell)) if _LONG.fullmatch(cell) else cell

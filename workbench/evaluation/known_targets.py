@@ -12,7 +12,7 @@ from workbench.tables.column_kinds import UNSEEN, WORD
 from workbench.tables.features.outliers import describe_outliers, find_outliers, renumbered
 from workbench.tables.matching.values import rows_in
 from workbench.tables.samples import TableSamples
-from workbench.text import counted
+from workbench.text import counted, rounded
 
 
 def assess_file(
@@ -39,7 +39,7 @@ def assess_file(
         if outliers := renumbered(find_outliers(samples, progress), rows):
             remarks.append(
                 f"Left out of the score as an outlier: {describe_outliers(outliers, model.schema)}. "
-                f"On all rows, the RMSE would be {error(prediction.take(rows), truth[rows]):.4g}."
+                f"On all rows, the RMSE would be {rounded(error(prediction.take(rows), truth[rows]), 4)}."
             )
             rows = np.setdiff1d(rows, [found.row for found in outliers])
     y = truth[rows].astype(np.int64) if target.classes else truth[rows]

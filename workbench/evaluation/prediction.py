@@ -21,6 +21,7 @@ from workbench.tables.column_kinds import COLUMN_KINDS, WORD
 from workbench.tables.matching.columns import Matching
 from workbench.tables.matching.values import FAR, as_input, read_values, rows_in, strange
 from workbench.tables.table import Table
+from workbench.text import as_cell
 
 MAX_RESULTS = 100_000_000  # rows × classes
 _NAMED_VALUES = 5
@@ -242,13 +243,13 @@ def _flags(column: Column, values: Array, item: Input, close: bool) -> Iterator[
         note = (
             f"{name}: {'' if odd.sum() == 1 else 'values such as '}{spell(worst)} "
             f"{'is' if odd.sum() == 1 else 'are'} far outside the training range, "
-            f"{item.low:.6g} to {item.high:.6g} ({rows_in(odd)})."
+            f"{as_cell(item.low)} to {as_cell(item.high)} ({rows_in(odd)})."
         )
         yield Flag(odd, f"{item.name} far outside its range", [note])
     if close and (beyond := strange(values, item, NEAR) & ~odd).any():
         note = (
-            f"{name} is outside the training range, {item.low:.6g} to {item.high:.6g} ({rows_in(beyond)}). "
-            "The data cannot show that a trend carries on there."
+            f"{name} is outside the training range, {as_cell(item.low)} to {as_cell(item.high)} "
+            f"({rows_in(beyond)}). The data cannot show that a trend carries on there."
         )
         yield Flag(beyond, f"{item.name} outside its range", [note])
     if missing.any():

@@ -93,7 +93,7 @@ class Window(QMainWindow):
         for signal in (*changes, self.autosave.saved):
             signal.connect(self._show_title)
         self._show_title()
-        for signal in (state.data_changed, state.runs_changed):
+        for signal in (state.data_changed, state.runs_changed, self.tabs.currentChanged):
             signal.connect(self._show_sides)
         self._show_sides()
         self.welcome.cards[0].example.setFocus()
@@ -153,8 +153,9 @@ class Window(QMainWindow):
 
     def _show_sides(self) -> None:
         """Each takes its room only once it has something to show."""
+        asked = self.state.data is not None or TABS[self.tabs.currentIndex()] == "Compare"
         for side, wanted in (
-            (self.sidebar, self.state.data is not None),
+            (self.sidebar, asked),
             (self.runs, self.state.project.runs),
         ):
             if side.isHidden() == bool(wanted):

@@ -27,6 +27,7 @@ from workbench.project.control import Control
 from workbench.project.replay import Replay
 from workbench.source import Samples, Source
 from workbench.tables.features.outliers import describe_outliers, renumbered
+from workbench.text import rounded
 
 Status: TypeAlias = Literal["running", "finished", "stopped", "failed"]
 REFIT_STOPPED = "The refit was stopped."
@@ -242,7 +243,7 @@ def _score(run: Run, model: Model, taught: Array, held: Samples, scored: Array, 
     run.assessment = result.assessed(run, prediction.take(scored), held.y[scored], taught)
     run.scores = run.assessment.scores
     if not scored.all():
-        run.left_out += f" On all held-out rows, the RMSE would be {error(prediction, held.y):.4g}."
+        run.left_out += f" On all held-out rows, the RMSE would be {rounded(error(prediction, held.y), 4)}."
     # The curve is in float32, on a sample of a large table; its kept point must be the model's own score.
     kept, count = run.records[run.kept - 1], int(scored.sum())
     kept["holdout_error"] = run.error

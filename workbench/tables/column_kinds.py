@@ -21,7 +21,7 @@ from workbench.tables.features.encoding import TableEncoder
 from workbench.tables.limits import MAX_CATEGORIES
 from workbench.tables.reading.cells import USUAL_MARKERS, is_missing_among_numbers
 from workbench.tables.reading.options import ReadOptions
-from workbench.text import listed
+from workbench.text import as_cell, listed
 
 UNSEEN = -1
 WORD = math.inf  # stands for a cell that should be a number and is not
@@ -81,7 +81,7 @@ class Numeric(ColumnKind):
         return replace(numeric_input(column.name, column.numbers[rows]), unit=column.unit)
 
     def span(self, item: Input) -> str:
-        return f"{item.low:.6g} to {item.high:.6g}"
+        return f"{as_cell(item.low)} to {as_cell(item.high)}"
 
     def values(self, column: Column, item: Input, rows: Array) -> Array:
         return np.asarray(column.numbers[rows])

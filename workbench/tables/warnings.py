@@ -19,7 +19,7 @@ from workbench.tables.levels import describe_levels, label_sizes, names_fidelity
 from workbench.tables.relations import guess_time, suspects
 from workbench.tables.repeats import constant_within, filled_down
 from workbench.tables.times import is_series
-from workbench.text import counted, listed
+from workbench.text import counted, listed, rounded
 
 if TYPE_CHECKING:
     from workbench.tables.dataset import Dataset
@@ -45,7 +45,7 @@ def table_warnings(data: Dataset, progress: Progress = silent) -> list[str]:
         low, high = np.quantile(values, [0.25, 0.99])
         if high > _SKEW * low:
             told.append(
-                f"The target runs from {values.min():.3g} to {values.max():.3g}. "
+                f"The target runs from {rounded(values.min())} to {rounded(values.max())}. "
                 "Errors count in its own units, so small values will be predicted coarsely. "
                 "If ratios matter, train on its logarithm."
             )

@@ -7,6 +7,7 @@ from workbench.evaluation.comparison.record import Comparison, Trial
 from workbench.evaluation.comparison.standings import Standing, place, ranking, standings
 from workbench.evaluation.comparison.verdicts import overall_verdict, verdict
 from workbench.evaluation.scores import SCORE_LABELS, error_name, format_score
+from workbench.text import rounded
 
 _FIGURES = {"classification": ("balanced_accuracy", "log_loss"), "regression": ("mae", "r2")}
 
@@ -46,6 +47,8 @@ def number(value: float | None, style: str = ".3g") -> Number:
     """`style` is a format, or the name of a score."""
     if value is None:
         return ABSENT
+    if style.endswith("g"):
+        return Number(value, rounded(value, int(style[1:-1])))
     return Number(value, format_score(style, value) if style in SCORE_LABELS else format(value, style))
 
 

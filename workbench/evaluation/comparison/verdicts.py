@@ -7,6 +7,7 @@ from workbench.evaluation.comparison.record import Comparison, Trial
 from workbench.evaluation.comparison.standings import Ranking, Standing, place
 from workbench.evaluation.comparison.statistics import LEVEL
 from workbench.evaluation.scores import SCORE_LABELS, error_name, format_score
+from workbench.text import rounded
 
 _YARDSTICKS = {"majority": "always guessing the majority or the mean", "linear": "the linear model"}
 
@@ -26,7 +27,7 @@ def verdict(trial: Trial, table: Sequence[Standing]) -> str:
 def overall_verdict(comparison: Comparison, ranked: Ranking) -> str:
     labels = [contender.label for contender in ranked.contenders]
     leaders = labels[: ranked.mean_ranks.count(ranked.mean_ranks[0])]
-    test = f"{'Friedman' if len(labels) > 2 else 'sign'} test, p = {ranked.p:.2g}"
+    test = f"{'Friedman' if len(labels) > 2 else 'sign'} test, p = {rounded(ranked.p, 2)}"
     opening = (
         f"Over {len(comparison.trials)} data sets, {joined(leaders)} "
         f"{'share' if len(leaders) > 1 else 'has'} the best mean rank, {ranked.mean_ranks[0]:.2f}."

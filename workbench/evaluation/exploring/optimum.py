@@ -15,6 +15,7 @@ from workbench.evaluation.exploring.search import Loss, Search, Tried
 from workbench.evaluation.exploring.space import Space
 from workbench.evaluation.multi_target import AnyPredicted, predict_all
 from workbench.progress import Progress, silent
+from workbench.text import as_cell, rounded
 
 DEFAULT_COUNT, MAX_COUNT = 3, 50
 _APART = 0.15  # of the range of the input that matters most
@@ -183,8 +184,8 @@ def _notes(search: Search, goals: Sequence[Goal], losses: _Losses, answers: Trie
         (goal, value) for goal, value in zip(goals, answers.values[0], strict=True) if goal.sense == "aim"
     ]
     notes = [
-        f"{goal.name} cannot be brought to {goal.value:.6g} within the data and the limits. "
-        f"The nearest is {value:.4g}."
+        f"{goal.name} cannot be brought to {as_cell(goal.value)} within the data and the limits. "
+        f"The nearest is {rounded(value, 4)}."
         for (goal, value), miss in zip(aims, losses.misses(answers)[0], strict=True)
         if miss > _HIT
     ]

@@ -10,6 +10,7 @@ from workbench.arrays import Array
 from workbench.evaluation.comparison.record import Trial
 from workbench.evaluation.comparison.statistics import LEVEL, paired_p
 from workbench.evaluation.comparison.verdicts import joined
+from workbench.text import rounded
 
 HELD, NOT_HELD, TOO_CLOSE, NOT_TESTED = "held", "not held", "too close to tell", "not tested"
 TEST = (
@@ -31,7 +32,7 @@ class Finding(NamedTuple):
         return self.p is not None and self.p < level and sign * self.margin > 0
 
     def __str__(self) -> str:
-        return f"{self.remark} ({'one run, so no test' if self.p is None else f'p = {self.p:.2g}'})"
+        return f"{self.remark} ({'one run, so no test' if self.p is None else f'p = {rounded(self.p, 2)}'})"
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def nearly_as_good(early: str, final: str, margin: float) -> Rule:
 def mse_at_most(ours: str, limit: float) -> Rule:
     def rule(results: Results) -> list[Finding]:
         losses = results.losses(ours)
-        return [results.finding(limit - losses, f"{losses.mean():.3g}", losses)]
+        return [results.finding(limit - losses, f"{rounded(losses.mean())}", losses)]
 
     return rule
 

@@ -1,6 +1,6 @@
 """A small histogram of each column: in the sidebar, and above the table's rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -95,6 +95,7 @@ class HistogramHeader(QHeaderView):
 
 class _Entry(QStyledItemDelegate):
     data: Dataset | None = None
+    order: Sequence[int] = ()  # of its columns
 
     def sizeHint(self, option: Any, index: Any) -> QSize:
         return QSize(0, max(_HEIGHT, option.fontMetrics.height()) + 5)
@@ -102,7 +103,7 @@ class _Entry(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         if (data := self.data) is None:
             return
-        box, at = option.rect.adjusted(0, 3, -2, -3), index.row()
+        box, at = option.rect.adjusted(0, 3, -2, -3), self.order[index.row()]
         painter.setPen(current_theme().colour("ink" if data.roles[at] in _COLOURS else "faint"))
         name = option.fontMetrics.elidedText(
             index.data(), Qt.TextElideMode.ElideRight, box.width() - _WIDTH - 6
@@ -131,7 +132,9 @@ class ColumnSummary(View):
 
     def refresh(self) -> None:
         self._entry.data = data = self.state.table
-        names = [" ".join(name.split()) for name in data.table.names] if data else []
+        roles = data.roles if data else ()
+        self._entry.order = sorted(range(len(roles)), key=lambda at: roles[at] != "target")
+        names = [" ".join(data.table.names[at].split()) for at in self._entry.order] if data else []
         if names != self.names.stringList():
             self.names.setStringList(names)
         for widget in (self._title, self.list):

@@ -1,6 +1,5 @@
 """The table's rows, which can be sorted, filtered and selected."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from workbench.arrays import Array
 from workbench.gui.copying import selected_lines
@@ -26,10 +25,9 @@ from workbench.gui.widgets import Text, View, button, column, named, row, style_
 from workbench.tables.browsing import matching, sorted_rows
 from workbench.tables.column import Column
 from workbench.tables.dataset import Dataset
-from workbench.text import rounded
+from workbench.text import without_long_tail
 
 Role = Qt.ItemDataRole
-_LONG = re.compile(r"-?\d+\.\d{10,}(e[-+]?\d+)?")
 _ALL, _SELECTED, _HARD, _SOFT = "All rows", "Selected rows", "Hard rows", "Soft rows"
 
 
@@ -60,7 +58,7 @@ class RowsModel(QAbstractTableModel):
             return None
         if role in (Role.DisplayRole, Role.ToolTipRole):
             text = data.table.columns[index.column()].text(self.rows[index.row()])
-            return text if role == Role.DisplayRole else tip(text * (len(text) > 11))
+            return without_long_tail(text) if role == Role.DisplayRole else tip(text * (len(text) > 11))
         if role == Role.TextAlignmentRole and data.kinds[index.column()] == "numeric":
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Role.ForegroundRole and data.roles[index.column()] == "ignored":
@@ -88,14 +86,6 @@ class RowsModel(QAbstractTableModel):
         return text if role == Role.DisplayRole else tip(text)
 
 
-class _Rounding(QStyledItemDelegate):
-    """A computed number is shown rounded. Its cell keeps every digit, for copying."""
-
-    def displayText(self, value: Any, locale: Any) -> str:
-        text = str(value)
-        return rounded(float(text), 6).replace(",", "") if _LONG.fullmatch(text) else text
-
-
 class RowsView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.data_changed)
@@ -103,7 +93,6 @@ class RowsView(View):
         self.model = RowsModel()
         self.table = QTableView()
         self.table.setHorizontalHeader(HistogramHeader(self.table, lambda: self.model.dataset))
-        self.table.setItemDelegate(_Rounding(self.table))
         style_table(self.table, "Rows")
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -130,7 +130,7 @@ class ExploreTab(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state, self._job = state, Latest(state.jobs)
-        self.placeholder = Placeholder()
+        self.placeholder = Placeholder(picture="compass")
         self.questions: Questions | None = None
         self._wanted: tuple[Table, int] | None = None
         self._pages = stacked(self.placeholder)

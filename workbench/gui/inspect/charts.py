@@ -13,6 +13,7 @@ from workbench.gui.theme import Colour
 from workbench.model.ensemble import Ensemble
 from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS
 from workbench.pictures.image_set import GRID
+from workbench.text import rounded
 
 Chart = Callable[[Plot, Inspection], None]
 _MOST_POINTS = 3000
@@ -152,7 +153,7 @@ def decomposition(plot: Plot, found: Inspection) -> None:
     figures = members.mean_squared, members.diversity, members.squared
     plot.describe(
         title="Gain from diversity",
-        caption="Mean member {:.3g} − diversity {:.3g} = ensemble {:.3g}.".format(*figures),
+        caption="Mean member {} − diversity {} = ensemble {}.".format(*map(rounded, figures)),
         x_label="part",
         y_label="squared error",
     )
@@ -176,7 +177,7 @@ def similarity(plot: Plot, found: Inspection) -> None:
         return
     plot.name_ticks(_numbers(len(values)), _numbers(len(values)))
     with plot.drawing():
-        plot.image("cosine", values, levels=(min(float(values.min()), 0.99), 1))
+        plot.image("similarity of errors", values, levels=(min(float(values.min()), 0.99), 1))
 
 
 def by_size(plot: Plot, found: Inspection) -> None:

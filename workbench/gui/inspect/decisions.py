@@ -16,7 +16,7 @@ from workbench.gui.inspect.pages import Page
 from workbench.gui.jobs import Job, Latest
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, button, column, named, panel, row, stacked
+from workbench.gui.widgets import Card, Placeholder, Text, button, column, named, panel, row, stacked
 from workbench.project.deciding import decided, sweep_of
 from workbench.project.run import Run
 
@@ -65,15 +65,9 @@ class DecisionsPage(Page):
         look, costs, alarms, at = (
             Text(text, wrap=False) for text in ("Look for", "A miss costs", "false alarms", "Threshold")
         )
-        self.body = panel(
-            column(
-                row(look, self.label, None, costs, self.cost, alarms, self.cheapest),
-                row(at, (self.slider, 1), self.threshold, self.reset),
-                table,
-                (row(*((plot, 1) for plot in self.plots)), 1),
-                margin=4,
-            )
-        )
+        choices = row(look, self.label, None, costs, self.cost, alarms, self.cheapest)
+        card = Card(column(choices, row(at, (self.slider, 1), self.threshold, self.reset), table, margin=10))
+        self.body = panel(column(card, (row(*((plot, 1) for plot in self.plots)), 1)))
         self._pages = stacked(self.placeholder, self.body)
         self.setLayout(column(self._pages))
         state.runs_changed.connect(self._enable)

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.evaluation.inspection.inspection import Inspection
+from workbench.gui.icons import icon
 from workbench.gui.inspect.decisions import DecisionsPage
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
@@ -13,7 +14,7 @@ from workbench.gui.report.saving import save_run_report
 from workbench.gui.result_card import ResultCard
 from workbench.gui.run_view import declared_view
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, View, button, column, row, set_tab_visible, stacked
+from workbench.gui.widgets import Lazy, Placeholder, View, button, column, set_tab_visible, stacked
 from workbench.project.inspecting import inspect_run, inspection_obstacle
 from workbench.project.run import Run
 
@@ -26,7 +27,7 @@ class InspectTab(View):
         self._inspected: Run | None = None
         self._job = Latest(state.jobs)
         self._declared: dict[str, QWidget | None] = {}
-        self.card, self.placeholder = ResultCard(state), Placeholder()
+        self.card, self.placeholder = ResultCard(state), Placeholder(picture="magnifying-glass")
         self.report = button(
             "Save report…", lambda: save_run_report(self, state), "Save this run as one HTML file."
         )
@@ -45,8 +46,10 @@ class InspectTab(View):
         self.tabs.addTab(self.members, "Members")
         self.tabs.addTab(self.inputs, "Inputs and rows")
         self._pages = stacked(self.placeholder, self.tabs)
-        top = row((self.card, 1000), None, column(self.report, None))  # the card may be hidden
-        self.setLayout(column(top, (self._pages, 1), margin=6))
+        self.report.setFlat(True)
+        self.report.setIcon(icon("file-text", "accent"))
+        self.card.corner.addWidget(self.report)
+        self.setLayout(column(self.card, (self._pages, 1), margin=8))
         state.runs_changed.connect(self._enable)
 
     @property
@@ -56,7 +59,7 @@ class InspectTab(View):
     def refresh(self) -> None:
         run = self.run
         self._enable()
-        self.card.setVisible(run is not None and bool(run.scores))
+        self.card.setVisible(run is not None and run.scored_model is not None and not run.in_training)
         if self.found is not None and run is not None and self.found.model is run.scored_model:
             return
         self._job.cancel()

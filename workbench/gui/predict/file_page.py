@@ -9,6 +9,7 @@ from workbench.evaluation.exploring.rows import in_models_names
 from workbench.evaluation.multi_target import AnyPredicted, predict_all
 from workbench.gui.dialogs import ask_open
 from workbench.gui.forms import SettingsForm
+from workbench.gui.icons import icon
 from workbench.gui.jobs import Latest
 from workbench.gui.predict.mapping import MappingTable
 from workbench.gui.predict.results import save_prediction
@@ -21,6 +22,7 @@ from workbench.gui.widgets import (
     column,
     notes_box,
     panel,
+    primary,
     row,
     scrolled,
     stacked,
@@ -52,13 +54,15 @@ class FilePage(QWidget):
         self._last: Matching | None = None  # outlives the pause between two models
         self._job = Latest(state.jobs)
 
-        self.open = button("Open a table…", self._ask_files, "Several files are stacked.")
+        self.open = primary(button("Open a table…", self._ask_files, "Several files are stacked."))
         self.paste = button("Paste", self.paste_rows, "Predict the rows on the clipboard.")
         self.save = button(
             "Save predictions…", self._save, "Save as CSV or xlsx, with the file's columns kept."
         )
+        for each, picture in ((self.paste, "clipboard-text"), (self.save, "download-simple")):
+            each.setIcon(icon(picture))
         self.confirm = button("Use these columns", self._confirm, "The columns on the left are right.")
-        self.headline, self.problem = Text(), Text(look="problem")
+        self.headline, self.problem = Text(look="faint"), Text(look="problem")
         self.mapping, self.options = MappingTable(), SettingsForm(ReadOptions())
         self.mapping.chosen.connect(self._take)
         self.options.changed.connect(self._read)
@@ -73,11 +77,12 @@ class FilePage(QWidget):
         parts = QSplitter(childrenCollapsible=False)
         parts.addWidget(side)
         parts.addWidget(panel(column((self.table, 1), self.notes)))
+        parts.setHandleWidth(8)
         parts.setStretchFactor(1, 1)
         parts.setSizes([self.fontMetrics().horizontalAdvance("0" * 34), 500])
-        self._pages = stacked(Placeholder(_INVITATION), parts)
+        self._pages = stacked(Placeholder(_INVITATION, "file-arrow-up"), parts)
         top = row(self.open, self.paste, (self.headline, 1), self.save)
-        self.setLayout(column(top, row((self.problem, 1), self.confirm), (self._pages, 1), margin=4))
+        self.setLayout(column(top, row((self.problem, 1), self.confirm), (self._pages, 1)))
         self._clear("")
 
     def show_model(self, model: AnyModel | None) -> None:

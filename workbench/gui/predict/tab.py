@@ -14,11 +14,11 @@ class PredictTab(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
-        self.placeholder = Placeholder()
+        self.placeholder = Placeholder(picture="target")
         self.pages = {kind: Lazy(partial(build, panels.predict, state)) for kind, panels in PANELS.items()}
         self._pages = stacked(self.placeholder, *self.pages.values())
-        self.score = Text(look="faint")
-        self.score.setContentsMargins(6, 0, 6, 6)
+        self.score = Text(look="small")
+        self.score.setContentsMargins(10, 0, 8, 6)
         self.setLayout(column((self._pages, 1), self.score))
 
     def refresh(self) -> None:

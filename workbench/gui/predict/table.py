@@ -12,6 +12,7 @@ from workbench.arrays import Array
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import style_table, tip
 from workbench.tables.column import Column
+from workbench.text import rounded, without_long_tail
 
 Role = Qt.ItemDataRole
 PICTURE_SIDE = 56
@@ -49,7 +50,7 @@ class ResultModel(QAbstractTableModel):
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         line, column, own = index.row(), self.columns[index.column()], index.column() < self._results
         if role == Role.DisplayRole:
-            return rounded(column, line) if own else column.text(line)
+            return _result(column, line) if own else without_long_tail(column.text(line))
         if role == Role.ToolTipRole:
             return tip(column.text(line)[:1000])
         if role == Role.TextAlignmentRole and not len(column.words):
@@ -94,9 +95,9 @@ class ResultTable(QTableView):
             self.resizeColumnToContents(index)
 
 
-def rounded(column: Column, line: int) -> str:
+def _result(column: Column, line: int) -> str:
     if column.values is not None or math.isnan(number := column.cells[line]):
         return column.text(line)
     if column.name.startswith("p("):
         return f"{number:.3f}"
-    return f"{number:.{3 if column.name.startswith('disagreement') else 6}g}"
+    return rounded(number, 3 if column.name.startswith("disagreement") else 4)

@@ -16,14 +16,14 @@ class TablePages(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
-        self.heading, self.file = Text(), FilePage(state)
+        self.heading, self.file = Text(look="bold"), FilePage(state)
         self.level = QSpinBox(minimum=50, maximum=99, value=round(100 * DEFAULT_LEVEL))
         self.level.setKeyboardTracking(False)
         self.level.setPrefix("Interval: ")
         self.level.setSuffix("%")
         named(self.level, "Interval level", "The share of true values that should lie between low and high.")
         self.level.valueChanged.connect(lambda: self.invalidate())
-        self.setLayout(column(row((self.heading, 1), self.level), (self.file, 1), margin=6))
+        self.setLayout(column(row((self.heading, 1), self.level), (self.file, 1), margin=8))
 
     def invalidate(self) -> None:
         if self.state.project.model is None:

@@ -41,7 +41,7 @@ _SPEEDS = {"Full speed": 0.0, "50 a second": 0.02, "10 a second": 0.1, "2 a seco
 
 class TrainTab(View):
     def __init__(self, state: State) -> None:
-        super().__init__(state.model_changed, state.overlay_changed)
+        super().__init__(state.model_changed, state.overlay_changed, state.data_changed)
         self.state = state
         self.curves: dict[str, CurvePlot] = {}
         self._plots = [CurvePlot() for _ in range(_MOST_CURVES)]
@@ -96,7 +96,14 @@ class TrainTab(View):
     def refresh(self) -> None:
         run = self.run
         names = [each.label for each in self.state.project.runs if each.parts[0].name]
-        shown: list[object] = [run, run and run.scored_model, self.live, names, *self.state.overlaid]
+        shown: list[object] = [
+            run,
+            run and run.scored_model,
+            self.live,
+            names,
+            self.state.data is None,
+            *self.state.overlaid,
+        ]
         if shown == self._shown:  # a refit has ended, which leaves the slider, the replay and the zoom alone
             return
         if self._shown[:1] != [run]:
@@ -137,6 +144,8 @@ class TrainTab(View):
         self._pages.setCurrentIndex(frame is not None)
         if run is None or frame is None:
             nothing = "Press Train (F5) to train an ensemble, and watch it here generation by generation."
+            if self.state.data is None:
+                nothing = "Open a table or an example in the Data tab, then press Train (F5)."
             self.placeholder.setText("Starting…" if self.live else run.summary if run else nothing)
             return
         self._show_curves(quantities(run))

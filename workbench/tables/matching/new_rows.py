@@ -21,6 +21,7 @@ from workbench.tables.reading.columns import settle, with_limits
 from workbench.tables.reading.options import Findings, PassingOptions, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
 from workbench.tables.table import Table, generated_name
+from workbench.text import as_cell
 
 
 def read_new_rows(
@@ -155,7 +156,7 @@ def _check_thousands(matching: Matching) -> None:
         ):
             raise DataError(
                 f"{matching.table.name}: in {matching.source(at)}, the point of {pointed[0][0]!r} may mark "
-                f"thousands, since {item.name!r} was at least {item.low:.6g} in training. "
+                f"thousands, since {item.name!r} was at least {as_cell(item.low)} in training. "
                 "Choose the decimal mark.",
                 Option("decimal", "comma"),
                 Option("decimal", "point"),
