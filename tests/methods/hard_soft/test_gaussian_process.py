@@ -98,6 +98,6 @@ def test_likelihood_mean_and_deviation_agree_with_scikit_learn(reach, ignores_pr
         deviations.append(deviation * others)
 
     np.testing.assert_allclose(models.log_likelihood(residuals), likelihoods, atol=1e-3)
-    expected = trim_mean(means, 1 / 8)
+    expected = trim_mean(means, 1 / 4)
     spread = np.sqrt(trim_mean(np.square(means - expected) + np.square(deviations), 1 / 8))
     np.testing.assert_allclose(kriging.at(prior.sites(new)), [expected, spread], atol=1e-4)

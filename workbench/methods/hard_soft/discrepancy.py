@@ -13,7 +13,7 @@ _TRENDS = {
     "offset": (0.9, -1.0, 0.8),
     "scale": (0.8, -1.0, 0.8),  # in proportion to the prior
     "tilt": (0.8, -1.2, 0.8),  # to the inputs
-    "shift": (0.15, -1.0, 0.3),  # to the prior's slopes, as when its features lie a little to one side
+    "shift": (0.1, -1.0, 0.3),  # to the prior's slopes, as when its features lie a little to one side
 }
 # These are further scaled by `rest`, so that a trend which explains the errors exactly leaves them all out.
 _DETAILS = {
@@ -28,7 +28,7 @@ _DETAILS = {
     "roughness": (0.25, -2.5, -0.3),  # whatever is finer than the points can show
 }
 _OTHERS = {
-    "rest": (1.0, -4.0, 0.7),
+    "rest": (1.0, -5.0, 0.5),
     "reach": (1.0, -0.1, 1.1),  # r over the root of the number of inputs
     "unevenness": (1.0, -0.5, 0.6),  # the powers of ten over which the inputs' relevance ranges
     "along prior": (0.2, -1.0, 0.0),  # the share of distance that is measured in the prior's value
@@ -36,7 +36,7 @@ _OTHERS = {
     "relative noise": (0.4, -0.4, -0.1),  # and likewise of the noise
     "no prior": (0.08, 0.0, 0.0),  # the truth has nothing to do with the prior
     "gaps": (1.0, -1.5, 0.0),  # the noise of a point with a gap, in deviations of the target
-    "noise": (0.5, -2.0, -0.5),  # of a measurement, over the deviation of them all
+    "noise": (0.5, -1.9, -0.55),  # of a measurement, over the deviation of them all
     "repeated noise": (1.0, -0.5, 0.7),  # in its place where there are repeats, and over their scatter
 }
 PARTS = _TRENDS | _DETAILS | _OTHERS

@@ -16,7 +16,7 @@ from workbench.model.uncertainty import LEVELS, KrigingInterval, kernel
 
 MOST_POSITIONS = 100
 _PROBES = 300
-_FREEDOM = 4  # of Student's t: the bars are themselves estimated from few points
+_FREEDOM = 6  # of Student's t: the bars are themselves estimated from few points
 _FINEST = 1e-4  # of the target's deviation
 _UNSEEN = 0.01  # a variance below this share of the typical one is as good as none
 

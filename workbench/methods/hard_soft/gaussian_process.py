@@ -17,7 +17,9 @@ from workbench.methods.hard_soft.prior import Sites
 from workbench.methods.hard_soft.residuals import Residuals
 from workbench.progress import Progress, silent
 
-_DRAWS, _STAGES, _MOVES = 128, 16, 3
+DRAWS, _STAGES, _MOVES = 384, 16, 3
+FEW_DRAWS = 128
+_WORK = 150_000  # draws times pairs of points, beyond which fewer are drawn
 _MOST_JUDGED = 48  # points on which the likelihood is computed
 _MOST_POINTS = 600
 
@@ -30,20 +32,25 @@ class Kriging:
     whitened: Array  # [models, k]
 
     @classmethod
-    def of(cls, residuals: Residuals, reach: float = 0.0, progress: Progress = silent) -> Self:
-        """With no `reach`, the likelihood weighs that too."""
+    def of(
+        cls, residuals: Residuals, reach: float = 0.0, progress: Progress = silent, count: int = DRAWS
+    ) -> Self:
+        """With no `reach`, the likelihood weighs that too. `count` candidates are drawn."""
         rng = np.random.default_rng(0)
         residuals = residuals[rng.permutation(len(residuals))[:_MOST_POINTS]]
         judged = residuals[:_MOST_JUDGED]
+        count = min(count, max(FEW_DRAWS, _WORK // max(len(judged), 1) ** 2))
 
         def log_likelihood(draws: Array) -> Array:
             progress()
             return DiscrepancyModels(draws, residuals, reach).log_likelihood(judged)
 
-        draws = _draw_likely(log_likelihood, len(PARTS) + residuals.sites.x.shape[1], rng)
+        draws = _draw_likely(
+            log_likelihood, rng.random((count, len(PARTS) + residuals.sites.x.shape[1])), rng
+        )
         # Many points make each model costly, and also make the models agree.
-        step = int(np.clip(len(residuals) // 8, 2, _DRAWS // 2))
-        models = DiscrepancyModels(draws[::step], residuals, reach)
+        kept = int(np.clip(1024 // max(len(residuals), 1), 2, 96))
+        models = DiscrepancyModels(draws[:: max(1, count // kept)], residuals, reach)
         root, whitened = models.factor(residuals)
         return cls(residuals, models, np.linalg.inv(root), whitened)
 
@@ -69,31 +76,30 @@ class Kriging:
             progress()
             means, loads = self.each(some := sites[block])
             unexplained = self.models.own_variance(some) - np.square(loads).sum(axis=2)
-            expected[block] = _trimmed_mean(means)
-            variance[block] = _trimmed_mean(np.square(means - expected[block]) + unexplained)
+            expected[block] = _trimmed_mean(means, 4)
+            variance[block] = _trimmed_mean(np.square(means - expected[block]) + unexplained, 8)
         return expected, np.sqrt(variance.clip(0))
 
 
-def _trimmed_mean(values: Array) -> Array:
-    """Over the models, without the few wildest on either side."""
-    cut = len(values) // 8
+def _trimmed_mean(values: Array, part: int) -> Array:
+    """Over the models, without the wildest one in `part` on either side."""
+    cut = len(values) // part
     return np.asarray(np.sort(values, axis=0)[cut : len(values) - cut].mean(axis=0))
 
 
-def _draw_likely(log_likelihood: Callable[[Array], Array], width: int, rng: np.random.Generator) -> Array:
+def _draw_likely(log_likelihood: Callable[[Array], Array], draws: Array, rng: np.random.Generator) -> Array:
     """Points of the unit cube, as dense as they are likely: sequential Monte Carlo with a rising exponent."""
-    draws = rng.random((_DRAWS, width))
-    scores = log_likelihood(draws)
+    scores, count = log_likelihood(draws), len(draws)
     exponents = np.linspace(0, 1, _STAGES + 1) ** 3
     for exponent, rise in zip(exponents[1:], np.diff(exponents), strict=True):
         shares = np.exp(rise * (scores - scores.max())).cumsum()
-        chosen = np.searchsorted(shares, (np.arange(_DRAWS) + 0.5) / _DRAWS * shares[-1])
+        chosen = np.searchsorted(shares, (np.arange(count) + 0.5) / count * shares[-1])
         draws, scores = draws[chosen], scores[chosen]
         for _ in range(_MOVES):
-            steps = rng.normal(size=draws.shape) * rng.uniform(0.05, 0.6, (_DRAWS, 1))
+            steps = rng.normal(size=draws.shape) * rng.uniform(0.05, 0.6, (count, 1))
             moved = draws + steps * (rng.random(draws.shape) < 0.25)
             moved = np.abs((moved + 1) % 2 - 1)  # reflected at the walls
             new = log_likelihood(moved)
-            taken = exponent * (new - scores) > -rng.exponential(size=_DRAWS)
+            taken = exponent * (new - scores) > -rng.exponential(size=count)
             draws[taken], scores[taken] = moved[taken], new[taken]
     return draws

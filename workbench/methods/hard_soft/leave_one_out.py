@@ -12,14 +12,17 @@ from workbench.engine.ranges import Range, rmse_range
 from workbench.methods.contract import Trained
 from workbench.methods.hard_soft.band import KrigingBand
 from workbench.methods.hard_soft.error_bars import Probes
+from workbench.methods.hard_soft.gaussian_process import FEW_DRAWS, Kriging
 from workbench.methods.hard_soft.method import SecondPassInputs, descend
 from workbench.methods.hard_soft.prior import soft_rows
+from workbench.methods.hard_soft.residuals import Residuals
 from workbench.methods.hard_soft.rivals import (
     GAUSSIAN_PROCESS,
     HARD_SOFT,
     SECOND_PASSES,
     SOFT_ONLY,
     gaussian_process,
+    pooled_left_out,
 )
 from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.model.steps import apply_output_steps
@@ -36,6 +39,7 @@ PHRASES = {
 }
 MOST_FOLDS = 30
 _FOLDS_OF_MANY = 5
+_MANY_SOFT = 300
 _FEWEST_FOLDS = 3  # that can show a winner
 _CLOSE_FIT = 0.01  # of the target's standard deviation
 _DOUBT = 2  # the error over the whole region seldom passes this multiple of the fit's own estimate
@@ -101,6 +105,8 @@ class LeaveOneOutScore:
         if self.noise:
             source = "as stated" if self.noise_stated else "as inferred"
             words.append(f"A measurement's noise, {source}, is about {self.noise:.2g}.")
+        elif self.noise is None and self.noise_stated:
+            words.append("The paper's band takes every hard sample as exact, whatever noise is stated.")
         if self.missed:
             words.append(f"The fit could not reach every hard sample: it misses one by {self.missed:.3g}.")
         return " ".join(words)
@@ -162,12 +168,16 @@ class LeaveOneOutScore:
         outputs = {key: prior.networks.mean(hard.x) for key in keys}
         with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
             found, closely = _findings(fit, noise)
+            if folds > 1 and len(soft.x) > max(_MANY_SOFT, 10 * len(hard.x)):
+                whole = SecondPassInputs(prior, soft, hard, settings, np.random.default_rng(0), progress)
+                outputs["pooled"] = pooled_left_out(whole, fold)
+                keys.remove("pooled")
             for number in range(folds) if folds > 1 else ():
                 progress(f"Scoring: fold {number + 1} of {folds}", number / folds)
                 out, rng = fold == number, np.random.default_rng(fit.seed)
                 given = SecondPassInputs(prior, soft, hard[~out], settings, rng, progress, noise[~out])
-                for key, values in outputs.items():
-                    values[out] = _predicted(key, given, hard.x[out], closely)
+                for key in keys:
+                    outputs[key][out] = _predicted(key, given, hard.x[out], closely)
         predictions = {
             key: apply_output_steps(fit.model.output_steps, prior.frame.values(values), measured.x).tolist()
             for key, values in outputs.items()
@@ -182,7 +192,9 @@ def _predicted(key: str, given: SecondPassInputs, x: Array, closely: bool) -> Ar
         return gaussian_process(given, x)
     networks = given.prior.networks
     if key == HARD_SOFT and closely:
-        return np.asarray(networks.mean(x) + np.mean(given.band.at(given.prior.sites(x)), axis=0))
+        residuals, r = Residuals.of(given.prior, given.hard, given.noise), given.settings.r
+        kriging = Kriging.of(residuals, r, given.progress, FEW_DRAWS)
+        return np.asarray(networks.mean(x) + kriging.at(given.prior.sites(x))[0])
     if second := SECOND_PASSES[key]:
         *_, networks = descend(second(given), given.settings.generations)
     return networks.mean(x)
@@ -197,7 +209,7 @@ def _findings(fit: Trained, noise: Array) -> tuple[dict[str, Any], bool]:
     worst = float(missed[band.firm].max(initial=0))
     found: dict[str, Any] = {"missed": worst * unit * (worst * probes.prior.frame.y_scale > _CLOSE_FIT)}
     if not isinstance(band, KrigingBand):
-        return found, False
+        return found | {"noise_stated": bool((noise > 0).any())}, False
     expected, deviation = band.kriging.at(probes.sites)
     strays, scatter = probes.correction(probes.sites) - expected, band.kriging.noise_at(probes.sites)
     bars = np.hypot(np.hypot(deviation, strays), scatter)

@@ -164,7 +164,7 @@ class Marquardt:
         progress: Progress = silent,
     ) -> None:
         self.networks, self.goal, self._origin, self._progress = networks, goal, origin, progress
-        self._adapt, self._gaps = adapt, gaps
+        self.adapts, self._gaps = adapt, gaps
         # Steps are taken with each weight in units of its spread, where one decay serves all of a member's.
         decays = np.broadcast_to(decay, networks.weights.shape)
         self._decay, self._spread = decays[:, -1], np.sqrt(decays[:, -1:] / decays)
@@ -192,7 +192,7 @@ class Marquardt:
         fine = len(self.goal.x) * (_FINE / patience) ** 2 * self.goal.low.var()
         least = _LEAST_GAIN / patience * before + fine
         gained = (before - self._objective(self.networks, self.cost) > least).any()
-        if self._adapt:
+        if self.adapts:
             self._weigh_evidence(jacobian, gram)
             self._weigh_gaps()
             self._damping = np.minimum(self._damping, 1.0)
@@ -202,6 +202,11 @@ class Marquardt:
             self._set_gain(self._gain ** self._powers.pop())
             return True
         return bool(gained or np.abs(np.log(self.decay / decay)).mean() > 0.07)
+
+    def stiffness(self) -> Array:
+        """[members, weights, weights]: half the objective's second derivatives, after Gauss and Newton."""
+        jacobian = self._curvature()[0] / self._spread[..., None]
+        return np.asarray(jacobian @ jacobian.mT + self.decay[..., None] * np.eye(jacobian.shape[1]))
 
     def _set_gain(self, gain: Array) -> None:
         self.goal = replace(self.goal, gain=gain)

@@ -26,6 +26,7 @@ STEPS = 5  # Levenberg-Marquardt steps in a generation
 SLIGHT_DECAY = 1e-6
 _FIRST_DECAY = 1e-2
 _PRIOR_PATIENCE = 8  # the prior is trained once, and what it misses stays in the combined fit
+_MANY_ROWS, _CREEP = 400, 3e-4  # of the targets' deviation, in eight generations
 _BLENDING = 8  # generations' worth of steps towards a second opinion, which count as one
 _MOST_EASING = 20
 _MOST_SPARE = 32
@@ -104,10 +105,14 @@ def second_pass(given: SecondPassInputs) -> Marquardt:
 
 
 def descend(solver: Marquardt, generations: int, patience: float = 1.0) -> Iterator[Networks]:
+    errors, rows = [], len(solver.goal.x)
     for _ in range(generations):
         gained = solver.advance(STEPS, patience)
         yield solver.networks
-        if not gained:
+        errors.append(np.sqrt(solver.cost.mean() / rows))
+        # Weighing the evidence never quite settles, and on many rows each generation is dear.
+        creeping = solver.adapts and rows > _MANY_ROWS and len(errors) > 8 and np.ptp(errors[-8:]) < _CREEP
+        if creeping or not gained:
             return
 
 

@@ -1,20 +1,18 @@
 """Simpler ways to learn from hard and soft samples. Each takes the place of `hard-soft`'s second pass."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.methods.hard_soft.gaussian_process import Kriging
-from workbench.methods.hard_soft.marquardt import Goal, Marquardt, Networks
+from workbench.methods.hard_soft.marquardt import Goal, Marquardt
 from workbench.methods.hard_soft.method import (
     SLIGHT_DECAY,
     SecondPass,
     SecondPassInputs,
+    descend,
     first_pass,
     second_pass,
 )
-from workbench.methods.hard_soft.residuals import Residuals
+from workbench.methods.hard_soft.smoothing import Smoother
 
 HARD_SOFT, SOFT_ONLY, GAUSSIAN_PROCESS = "hard-soft", "soft-only", "gaussian-process"
 
@@ -31,18 +29,31 @@ def pooled(given: SecondPassInputs) -> Marquardt:
     return Marquardt(prior.networks, both, prior.decay, adapt=smooth, gaps=gaps, progress=given.progress)
 
 
+def pooled_left_out(given: SecondPassInputs, fold: Array) -> Array:
+    """Each hard sample's prediction without its `fold`, by one Newton step from the fit to all of them.
+
+    That is close to training again where the soft samples are so many that no hard one moves the fit far.
+    """
+    *_, networks = descend(solver := pooled(given), given.settings.generations)
+    hidden, outputs = networks.forward(given.hard.x)
+    tangents = networks.jacobian(given.hard.x, hidden, np.ones_like(outputs))
+    stiffness = Marquardt(networks, given.soft, solver.decay).stiffness()
+    misses = given.hard.low - outputs
+    loads = np.linalg.solve(stiffness + tangents @ tangents.mT, tangents)
+    for out in (fold == number for number in np.unique(fold)):
+        unexplained = np.eye(out.sum()) - tangents[..., out].mT @ loads[..., out]
+        misses[:, out] = np.linalg.solve(unexplained, misses[:, out, None])[..., 0]
+    return np.asarray(given.hard.low - misses.mean(axis=0))
+
+
 def fine_tuned(given: SecondPassInputs) -> Marquardt:
     networks = given.prior.networks
     return Marquardt(networks, given.hard, SLIGHT_DECAY, networks.weights, progress=given.progress)
 
 
 def gaussian_process(given: SecondPassInputs, x: Array) -> Array:
-    """Predictions for `x` from the hard samples alone: the discrepancy from a prior that is their mean."""
-    weights = np.zeros((1, x.shape[1] + 3))
-    weights[0, -1] = given.hard.low.mean()
-    flat = replace(given.prior, networks=Networks(weights, nodes=1))
-    kriging = Kriging.of(Residuals.of(flat, given.hard, given.noise), progress=given.progress)
-    return np.asarray(weights[0, -1] + kriging.at(flat.sites(x))[0])
+    """Predictions for `x` from the hard samples alone."""
+    return Smoother.of(given.hard.x, given.hard.low, given.progress).at(x)
 
 
 SECOND_PASSES: dict[str, SecondPass | None] = {

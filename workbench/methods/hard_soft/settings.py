@@ -65,7 +65,7 @@ class HardSoftSettings(PriorSettings):
         advanced=True,
     )
     width: float = param(
-        0.2,
+        0.1,
         "Band width",
         "Half the kriging band's width, in standard deviations of the expected error.",
         high=10,

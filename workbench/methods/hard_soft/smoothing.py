@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.engine.sampling import sample_rows
 from workbench.methods.hard_soft.distances import squared_distances
 from workbench.methods.hard_soft.marquardt import Goal
 from workbench.methods.hard_soft.prior import Prior
@@ -32,6 +33,7 @@ class Smoother:
         from scipy.linalg import cho_factor, cho_solve
         from scipy.optimize import minimize
 
+        x, y = x[rows := sample_rows(len(x), _MOST_ROWS)], y[rows]
         count, width = x.shape
         centred = y - y.mean()
 
