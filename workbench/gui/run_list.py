@@ -29,6 +29,7 @@ from workbench.project.run import Run
 
 NUMBER, NAME, SCORE, MARK = range(4)
 _APART = "not overlaid: other data or target"
+_MEASURES = ("Found", "RMSE", "Error")
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _NOTE_LINES = 3
 
@@ -205,7 +206,9 @@ class RunList(QFrame):
             for gone in self.rows.keys() - set(project.runs):
                 table.takeTopLevelItem(table.indexOfTopLevelItem(self.rows.pop(gone)))
             heading = next(iter(measures)) if len(measures) == 1 else "Score"
-            table.headerItem().setText(SCORE, heading.split()[-1 if "RMSE" in heading else 0])
+            table.headerItem().setText(
+                SCORE, next((word for word in _MEASURES if word.lower() in heading.lower().split()), "Score")
+            )
             table.headerItem().setToolTip(SCORE, tip(heading))
             for run, part, figure, way in zip(project.runs, parts, leading, ways, strict=True):
                 if run not in self.rows:

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from workbench.evaluation.assessment import Assessment
-from workbench.evaluation.scores import SCORE_LABELS, format_score
+from workbench.evaluation.scores import SCORE_LABELS, error_name, format_score
+from workbench.methods.contract import OwnScore
 from workbench.project.result import assessment_of, score_lines
 from workbench.project.run import Run
 from workbench.tables.dataset import Dataset
@@ -31,11 +32,7 @@ def figures(run: Run) -> list[Figure]:
     if run.status == "failed" or run.scored_model is None:
         return []
     if own := run.own_score:
-        if own.error is None:
-            return []
-        first = Figure(own.title.partition(" on ")[0], _in(_unit(run), _spelt("rmse", own.error)), own.note)
-        rivals = sorted((row for row in own.rows if row[0] != run.recipe.method.key), key=lambda row: row[1])
-        return [first, *(Figure(_capital(key), _spelt("rmse", error), what) for key, error, what in rivals)]
+        return _of_own_score(own, run)
     assessment = assessment_of(run)
     return _of_assessment(assessment, _unit(run)) if assessment else []
 
@@ -53,6 +50,26 @@ def remainder(run: Run) -> str:
     assert assessment is not None
     unfound = [assessment.rare.sentence] if assessment.rare and not assessment.rare.cases else []
     return " ".join([f"Scored on {assessment.scored_on}.", *unfound, *lines[len(assessment.lines) :]])
+
+
+def _of_own_score(own: OwnScore, run: Run) -> list[Figure]:
+    """With the two best of the other ways to learn from the same samples."""
+    if own.error is None:
+        return []
+    name = error_name(run.data.target.task)
+    shown = [
+        Figure(
+            own.title.partition(" on ")[0],
+            _in(_unit(run) * (name == "rmse"), _spelt(name, own.error)),
+            own.note,
+        )
+    ]
+    if limits := getattr(own, "range", None):  # a plug-in's score need not have one
+        shown.append(Figure("95% range", " to ".join(_spelt(name, end) for end in limits), _RANGE))
+    rivals = sorted((row for row in own.rows if row[0] != run.recipe.method.key), key=lambda row: row[1])
+    return shown + [
+        Figure(_capital(key), _spelt(name, x), f"The same score for {what}.") for key, x, what in rivals[:2]
+    ]
 
 
 def _of_assessment(assessment: Assessment, unit: str) -> list[Figure]:
