@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from markdown_it import MarkdownIt
-from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence, QPixmap, QShortcut, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
@@ -131,13 +131,14 @@ class Manual(QWidget):
         self.activateWindow()
 
     def _turn(self, at: int) -> None:
-        if at >= 0 and (path := list(self._texts)[at]) != Path(self.browser.source().toLocalFile()):
-            self.browser.follow(QUrl.fromLocalFile(path))
+        if at >= 0:
+            self.browser.follow(QUrl.fromLocalFile(list(self._texts)[at]))
             self.browser.find(self.search.text())
 
     def _mark(self, url: QUrl) -> None:
         pages, path = list(self._texts), Path(url.toLocalFile())
-        self.contents.setCurrentRow(pages.index(path) if path in pages else -1)
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentRow(pages.index(path) if path in pages else -1)
 
     def _filter(self, words: str) -> None:
         for at, text in enumerate(self._texts.values()):
