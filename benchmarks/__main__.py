@@ -28,7 +28,7 @@ def commands(data: str, ears: list[str]) -> list[list[str]]:
         ["large", data],
         ["peers", data],
         ["accuracy", data],
-        ["auto", data],
+        *(["auto", data, part] for part in ("accuracy", "ablation", "cores")),
         ["intervals", data],
         ["ablation", data],
     ]

@@ -1,25 +1,36 @@
-"""`auto` beside `gasen`, CatBoost, a random search and four times its own effort, on the tables kept back."""
+"""`auto` beside `gasen`, CatBoost, a random search and four times its own effort, on the tables kept back.
+
+`ablation` takes its mechanisms away one by one, on the development tables. `cores` times two threads against one.
+"""
 
 import argparse
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from catboost import CatBoostClassifier, CatBoostRegressor
+from scipy.stats import sem
 from sklearn.model_selection import KFold
 
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from benchmarks.scoring import geometric_mean, recipe, split
-from benchmarks.suite import Table, part
+from benchmarks.suite import Table, part, whole
 from workbench.arrays import Array
-from workbench.evaluation.fitting import Fit
+from workbench.evaluation.fitting import Fit, fit
 from workbench.methods.auto.method import AutoSettings
 from workbench.source import Samples
 
 FOLDS, EFFORT = 3, AutoSettings().generations
 NAMES = "auto", "4 × effort", "random", "gasen", "CatBoost"
+WITHOUT = {
+    "evolution": "search=random",
+    "inherited weights": "inheritance=0",
+    "solved children": "solved=0",
+    "crossover": "crossover=0",
+    "mutation": "mutation=0",
+}
 Result = tuple[Array, float]  # probabilities or values [n, outputs], and seconds
 
 
@@ -32,6 +43,16 @@ def generations(text: str, samples: Samples, x: Array) -> Iterator[Result]:
         found = fit.model().prediction(x)
         yield found.value[:, None] if found.probabilities is None else found.probabilities, spent
         start = time.process_time()
+
+
+def control(changes: str, seconds: float, samples: Samples, x: Array) -> Result:
+    """The generation of a changed `auto` whose time is nearest to `seconds`."""
+    results = []
+    for result in generations(f"auto:{changes},generations=200", samples, x):
+        results.append(result)
+        if result[1] >= seconds:
+            break
+    return min(results, key=lambda result: abs(result[1] - seconds))
 
 
 def catboost(table: Table, train: Array, test: Array) -> Result:
@@ -47,29 +68,72 @@ def catboost(table: Table, train: Array, test: Array) -> Result:
     return outputs, seconds
 
 
-def measure(table: Table) -> Array:
-    """For each of `NAMES`: the loss over all folds, and the mean seconds of a fit."""
+def rivals(table: Table, train: Array, test: Array) -> list[Result]:
+    samples, x = split(table, train, test)
+    evolved = list(generations(f"auto:generations={4 * EFFORT}", samples, x))
+    ours = evolved[min(EFFORT, len(evolved)) - 1]
+    *_, gasen = generations("gasen", samples, x)
+    return [
+        ours,
+        evolved[-1],
+        control("search=random", ours[1], samples, x),
+        gasen,
+        catboost(table, train, test),
+    ]
+
+
+def ablated(table: Table, train: Array, test: Array) -> list[Result]:
+    samples, x = split(table, train, test)
+    *_, ours = generations("auto", samples, x)
+    return [ours, *(control(changes, ours[1], samples, x) for changes in WITHOUT.values())]
+
+
+def measure(table: Table, contenders: Callable[[Table, Array, Array], list[Result]]) -> Array:
+    """For each contender: the loss over all folds, and the mean seconds of a fit."""
     truth = np.eye(table.classes)[table.y] if table.classes else table.y[:, None]
-    totals = np.zeros((len(NAMES), 2))
-    for train, test in KFold(FOLDS, shuffle=True, random_state=0).split(table.x):
-        samples, x = split(table, train, test)
-        evolved = list(generations(f"auto:generations={4 * EFFORT}", samples, x))
-        ours = evolved[min(EFFORT, len(evolved)) - 1]
-        for random in generations("auto:search=random,generations=200", samples, x):
-            if random[1] >= ours[1]:  # it gets at least as much time
-                break
-        *_, gasen = generations("gasen", samples, x)
-        results = ours, evolved[-1], random, gasen, catboost(table, train, test)
-        totals += [(np.square(outputs - truth[test]).sum(), seconds) for outputs, seconds in results]
+    totals = np.sum(
+        [
+            [
+                (np.square(outputs - truth[test]).sum(), spent)
+                for outputs, spent in contenders(table, train, test)
+            ]
+            for train, test in KFold(FOLDS, shuffle=True, random_state=0).split(table.x)
+        ],
+        axis=0,
+    )
     return np.column_stack([np.sqrt(totals[:, 0] / len(truth)), totals[:, 1] / FOLDS])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    folder = parser.parse_args().data
+def ablation(folder: Path) -> None:
+    tables = [*part(folder, "dev"), *part(folder, "dev-regression")]
+    losses = np.array([measure(table, ablated)[:, 0] for table in tables])
+    rises, classes = 100 * np.log(losses[:, 1:] / losses[:, :1]), np.array([t.classes > 0 for t in tables])
+    parts = classes, ~classes, slice(None)
+    rows = (
+        (name, *(f"{rise[own].mean():+.1f} ± {sem(rise[own]):.1f}" for own in parts))
+        for name, rise in zip(WITHOUT, rises.T, strict=True)
+    )
+    print_table("Rise of the loss, in percent", ("without", "classification", "regression", "all"), rows)
+
+
+def cores(folder: Path) -> None:
+    rows = []
+    for name in ("german", "concrete", "satellite", "computer"):
+        table, seconds = whole(folder, name), []
+        samples, _ = split(table, *table.folds[0][0])
+        for threads in (1, 2):
+            start = time.perf_counter()
+            fit(samples, recipe("auto"), threads=threads)
+            seconds.append(time.perf_counter() - start)
+        rows.append(
+            (name, f"{len(table.y):,}", *(f"{each:.2f}" for each in (*seconds, seconds[0] / seconds[1])))
+        )
+    print_table("Seconds on the clock", ("table", "rows", "one thread", "two", "times as fast"), rows)
+
+
+def accuracy(folder: Path) -> None:
     tables = [*part(folder, "kept"), *part(folder, "kept-regression")]
-    losses, seconds = np.array(list(map(measure, tables))).T
+    losses, seconds = np.array([measure(table, rivals) for table in tables]).T
     rows = (
         (table.name, *(f"{loss:#.4g} ({spent:.1f} s)" for loss, spent in zip(*own, strict=True)))
         for table, *own in zip(tables, losses.T, seconds.T, strict=True)
@@ -89,6 +153,15 @@ def main() -> None:
         at_most("4 × effort: the same, worst table", 1.03, np.max(longer / auto)),
     ]
     print_table("Targets", TARGET_HEADER, targets)
+
+
+def main() -> None:
+    parts = {each.__name__: each for each in (accuracy, ablation, cores)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("part", nargs="?", choices=parts, default="accuracy")
+    options = parser.parse_args()
+    parts[options.part](options.data)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,18 @@ import numpy as np
 import pytest
 
 from workbench.methods.auto import method as auto
+from workbench.methods.auto import training
 from workbench.methods.auto.lineage import Lineage
-from workbench.methods.auto.recipes import Recipe, bred, first_recipes, random_recipe, winning
+from workbench.methods.auto.recipes import (
+    FIRST_SOLVED,
+    Recipe,
+    bred,
+    first_recipes,
+    from_genes,
+    genes_of,
+    random_recipe,
+    winning,
+)
 from workbench.storage import container
 
 
@@ -16,13 +26,37 @@ def run(problem, **changes):
     return list(auto.train(problem, auto.AutoSettings(steps=8, **changes), np.random.default_rng(0)))
 
 
-def test_children_descend_from_earlier_individuals_and_repeat_no_recipe(problem):
-    individuals = run(problem(), generations=4)[-1].detail.individuals
-    assert [each.born for each in individuals] == [1] * 10 + [2] * 4 + [3] * 4 + [4] * 4
+def test_children_descend_from_earlier_individuals_and_a_fresh_one_repeats_no_recipe(problem):
+    individuals = run(problem(), generations=4, inheritance=0)[-1].detail.individuals
+    assert [each.born for each in individuals] == [1] * 10 + [2] * 7 + [3] * 6 + [4] * 6
     for each in individuals[10:]:
         assert each.parents
         assert all(individuals[parent].born < each.born for parent in each.parents)
-    assert len({(a.recipe, b.recipe) for a, b in zip(individuals[::2], individuals[1::2], strict=True)}) == 11
+    assert len({(type(each.recipe), each.recipe) for each in individuals}) >= len(individuals) - 3
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_child_that_inherits_starts_as_its_mother(problem, classes, monkeypatch):
+    monkeypatch.setattr(training, "_INHERITED_RATE", 0)
+    individuals = run(problem(classes), generations=2, inheritance=1, solved=0)[-1].detail.individuals
+    assert [each.inherited for each in individuals[10:]] == [True] * 4
+    for each in individuals[10:]:
+        assert each.residuals == pytest.approx(individuals[each.parents[0]].residuals, abs=1e-5)
+
+
+def test_a_solved_network_fits_a_noiseless_target_closer_than_gradient_steps(problem):
+    data = problem()
+    data = replace(data, y=np.sin(data.x[:, 0].astype(float)) + 0.3 * data.x[:, 1] ** 2)
+    without, solved = (run(data, generations=2, solved=count)[-1].out_of_fold for count in (0, 2))
+    errors = [np.std(each.outputs[:, 0] - data.y[each.rows]) for each in (without, solved)]
+    assert errors[1] < errors[0] / 2
+
+
+def test_a_solved_network_gets_no_credit_for_noise(problem, rng):
+    data = problem()
+    data = replace(data, y=rng.standard_normal(len(data.y)))
+    solved = [each for each in run(data, generations=2)[-1].detail.individuals if len(each.networks) == 1]
+    assert min(each.error for each in solved) > 0.9 * data.y.var()
 
 
 def test_with_one_thread_the_caller_does_the_work(problem):
@@ -32,10 +66,10 @@ def test_with_one_thread_the_caller_does_the_work(problem):
 
 
 def test_without_mutation_a_child_has_only_its_parents_genes(rng):
-    mother, father = random_recipe(rng), random_recipe(rng)
-    children = np.array([bred(mother, father, 0, rng).genes for _ in range(50)])
-    assert ((children == mother.genes) | (children == father.genes)).all()
-    assert any((bred(mother, mother, 0.5, rng).genes != mother.genes).any() for _ in range(5))
+    mother, father = random_recipe(Recipe, rng), random_recipe(Recipe, rng)
+    children = np.array([genes_of(bred(mother, father, 0.25, 0, rng)) for _ in range(50)])
+    assert ((children == genes_of(mother)) | (children == genes_of(father))).all()
+    assert any(bred(mother, mother, 0, 0.5, rng) != mother for _ in range(5))
 
 
 def test_selection_takes_errors_that_cancel_and_allows_for_its_own_luck(rng):
@@ -56,11 +90,11 @@ def test_going_on_from_a_saved_lineage_trains_only_the_new_generations(problem, 
     data, whole = problem(), run(problem(), generations=3)[-1]
     container.write(tmp_path / "lineage", container.PROJECT, run(data, generations=2)[-1].detail.pack())
     earlier = container.read(tmp_path / "lineage", container.PROJECT, Lineage.unpack)
-    trained, calls = auto._trained, []
-    monkeypatch.setattr(auto, "_trained", lambda *args: calls.append(args) or trained(*args))
+    trained, calls = training.Training.__call__, []
+    monkeypatch.setattr(training.Training, "__call__", lambda *args: calls.append(args) or trained(*args))
     again = run(replace(data, earlier=earlier), generations=3)[-1]
-    assert len(calls) == 2
-    assert [stack.copies for stack in again.ensemble.stacks] == [8] * len(whole.ensemble.stacks)
+    assert [each.born for each, _ in calls] == [3] * 4
+    assert again.ensemble.members == whole.ensemble.members
     assert np.array_equal(again.ensemble.outputs(data.x), whole.ensemble.outputs(data.x))
 
 
@@ -72,5 +106,6 @@ def test_too_few_rows_to_validate_on_get_one_generation_of_equals(problem):
 def test_recipes_are_told_in_words():
     smooth, whitened, *_ = first_recipes(classification=False)
     assert winning([smooth, whitened], np.array([0.7, 0.3])) == "smooth networks on plain inputs"
-    assert str(whitened).startswith("networks on decorrelated inputs, trained for the usual time")
-    assert Recipe.of(smooth.genes) == smooth
+    assert str(whitened).startswith("networks on decorrelated inputs, trained at the usual rate")
+    assert "solved by least squares; each node reads 2 inputs" in str(FIRST_SOLVED[2])
+    assert from_genes(Recipe, genes_of(smooth)) == smooth

@@ -29,17 +29,23 @@ class Bag:
         sample: float,
         folds: Folds,
         rng: np.random.Generator,
+        start: Stack | None = None,
     ) -> None:
-        """With a `sample` above 0, each learns from a bootstrap sample of that share of the rows."""
+        """With a `sample` above 0, each learns from a bootstrap sample of that share of the rows.
+
+        With a `start`, one individual of the family's shape, each begins with its weights.
+        """
         jobs = []
         self.names: tuple[str, ...] = ()
         for family, size in zip(families, np.bincount(np.arange(count) % len(families)), strict=False):
             job = family.job(problem, int(size), hidden, folds.copies, batch, rng)
+            job = replace(job, networks=job.networks.like(start)) if start else job
             weights = bootstrap(problem, int(size), sample, rng) if sample else None
             jobs.append(replace(job, weights=weights))
             self.names += tuple(f"{family.name} {decay:.2g}" for decay in job.networks.decays)
         self._trainer = Trainer(jobs, folds.training, rng)
         self.validators = [Validator(job.rows, job.networks.shape, folds) for job in jobs]
+        self.shapes = [job.networks.shape for job in jobs]
         self._networks = [job.networks for job in jobs]
         self._residuals = [
             validate(each) for validate, each in zip(self.validators, self._networks, strict=True)

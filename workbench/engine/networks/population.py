@@ -137,6 +137,14 @@ class Networks:
     def changed(self, genes: Array, on: Array) -> "Networks":
         return Networks(self.shape, genes, on, self.kinds, self.decays)
 
+    def like(self, individual: Stack) -> "Networks":
+        """Each with the weights of one that `stacks` gave."""
+        genes = self.genes.copy()
+        layers = zip(self.shape.layers(genes), individual.weights, individual.biases, strict=True)
+        for layer, weights, biases in layers:
+            layer[:] = np.dstack([biases, weights])[:, -layer.shape[2] :]
+        return self.changed(genes, self.on)
+
     @property
     def copies(self) -> int:
         return int(self.genes.shape[1])

@@ -143,7 +143,8 @@ def _make_up(ensemble: Ensemble) -> str:
     if len(copies) != 1:
         return ""
     added = last.copies == len(last.weights) == 1
-    return f" A member is the mean of {max(copies)} networks" + (
+    solved = any(stack.copies == 1 < len(stack.weights) for stack in ensemble.stacks)
+    return f" A member is the mean of {max(copies)} networks{', or a solved one' * solved}" + (
         "; the last is an added logistic regression." if added else "."
     )
 

@@ -2,25 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.methods.auto.recipes import Recipe, winning
+from workbench.methods.auto.recipes import AnyRecipe, Recipe, SolvedRecipe, from_genes, genes_of, winning
 from workbench.model.ensemble import Stack
 from workbench.model.steps import Step
 
 
 @dataclass(frozen=True, eq=False)
 class Individual:
-    """A recipe, with the network that it trained on each fold."""
+    """A recipe, with the network that it trained on each fold, or the one that it solved for."""
 
-    recipe: Recipe
+    recipe: AnyRecipe
     born: int  # its generation, from 1
     parents: tuple[int, ...]  # places in the lineage
     networks: Stack
     residuals: Array  # [outputs × validation rows]
+    inherited: bool = False  # whether it started from the weights of its first parent
+
+    @cached_property
+    def error(self) -> float:
+        return float(np.fmin(np.square(self.residuals, dtype=np.float64).mean(), 1e12))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +42,10 @@ class Lineage:
 
     def pack(self) -> dict[str, Any]:
         individuals = [
-            vars(each)
+            {name: getattr(each, name) for name in ("born", "parents", "residuals", "inherited")}
             | {
-                "recipe": each.recipe.genes,
+                "genes": genes_of(each.recipe),
+                "solved": isinstance(each.recipe, SolvedRecipe),
                 "networks": vars(each.networks) | {"steps": [vars(step) for step in each.networks.steps]},
             }
             for each in self.individuals
@@ -53,6 +60,9 @@ class Lineage:
             steps = tuple(Step(**step) for step in own["steps"])
             layers = {name: tuple(own[name]) for name in ("weights", "biases")}
             networks = Stack(**own | layers | {"steps": steps})
-            recipe, parents = Recipe.of(each["recipe"]), tuple(each["parents"])
-            individuals.append(Individual(recipe, int(each["born"]), parents, networks, each["residuals"]))
+            # Version 2 had a gene for the number of steps.
+            genes = each["genes"] if "genes" in each else np.delete(each["recipe"], 7)
+            recipe = from_genes(SolvedRecipe, genes) if each.get("solved") else from_genes(Recipe, genes)
+            born, parents, inherited = int(each["born"]), tuple(each["parents"]), bool(each.get("inherited"))
+            individuals.append(Individual(recipe, born, parents, networks, each["residuals"], inherited))
         return cls(tuple(individuals), np.reshape(values["shares"], len(individuals)))

@@ -2,30 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.engine.effort import batch_for, hidden_for, schedule, steps_for
 from workbench.engine.evolution.crowding import pairwise_distances
-from workbench.engine.gradient.bag import Bag
-from workbench.engine.gradient.logistic import Blend, logistic_blend
-from workbench.engine.gradient.watching import early_watch
+from workbench.engine.gradient.logistic import logistic_blend
 from workbench.engine.networks.validation import Residuals
-from workbench.engine.problem import Folds, Problem
+from workbench.engine.problem import Problem
 from workbench.methods.auto.lineage import Individual, Lineage
-from workbench.methods.auto.recipes import Recipe, bred, first_recipes, random_recipe
+from workbench.methods.auto.recipes import (
+    FIRST_SOLVED,
+    AnyRecipe,
+    Recipe,
+    SolvedRecipe,
+    bred,
+    first_recipes,
+    random_recipe,
+)
+from workbench.methods.auto.training import SMALL_TABLE, Child, Training, plainest
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import MethodSettings
 from workbench.model.ensemble import Ensemble
 from workbench.params import param
 
-_RATE = 0.07
-_CHECKS = 5  # how often in its training an individual is validated; it is kept as it was at its best
-_SMALL_TABLE = 2500  # up to here, the rows that a fold withholds are worth more than the time of more folds
+_POPULATION = 10
 _PICKS = 12
 _FITTEST = 3
 _TRIES = 20
@@ -34,7 +36,7 @@ _TRIES = 20
 @dataclass(frozen=True, kw_only=True)
 class AutoSettings(MethodSettings):
     generations: int = param(
-        6,
+        7,
         "Effort",
         "How many generations are bred. More take longer, and do a little better.",
         low=1,
@@ -47,6 +49,23 @@ class AutoSettings(MethodSettings):
         low=1,
         high=20,
         advanced=True,
+    )
+    solved: int = param(
+        2,
+        "Solved children",
+        "In regression, how many networks with a random hidden layer are solved by least squares each generation.",
+        high=20,
+        advanced=True,
+    )
+    inheritance: float = param(
+        0.75,
+        "Inheritance",
+        "The chance that a child starts from its mother's weights.",
+        high=1,
+        advanced=True,
+    )
+    crossover: float = param(
+        0.25, "Crossover rate", "The chance that a gene is the father's.", high=1, advanced=True
     )
     mutation: float = param(
         0.25, "Mutation rate", "The chance that a gene moves to a neighbouring value.", high=1, advanced=True
@@ -68,18 +87,14 @@ class AutoSettings(MethodSettings):
     )
 
 
-class Child(NamedTuple):
-    recipe: Recipe
-    parents: tuple[int, ...]
-    rng: np.random.Generator  # its own, so that neither threads nor going on from a lineage change a run
-
-
 def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) -> Iterator[Generation]:
-    folds = problem.folds(8 if len(problem.x) <= _SMALL_TABLE else 4, rng)
+    earlier = problem.earlier.individuals if isinstance(problem.earlier, Lineage) else ()
+    # Few rows of a class make those that a fold withholds worth the time of more folds.
+    count = 8 if problem.classes and len(problem.x) <= SMALL_TABLE else 4
+    folds = problem.folds(8 if earlier and len(earlier[0].networks) > 4 else count, rng)
     folds = folds if folds.copies > 1 else problem.folds(4, rng)
     blend, rows = logistic_blend(problem, folds, True), np.concatenate(folds.validation)
     fold = np.repeat(np.arange(folds.copies), list(map(len, folds.validation)))
-    earlier = problem.earlier.individuals if isinstance(problem.earlier, Lineage) else ()
     individuals: list[Individual] = []
     children = [Child(recipe, (), rng.spawn(1)[0]) for recipe in first_recipes(bool(problem.classes))]
     # Without rows to validate on, selection would only breed overfitting.
@@ -89,50 +104,34 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
         if known := [each for each in earlier if each.born == number]:
             individuals += known
         else:
-            alone = replace(problem, threads=max(1, problem.threads // len(children)))
+            training = Training(problem, folds, blend, settings.steps, number, tuple(individuals))
             with ThreadPoolExecutor(problem.threads) as pool:
                 each_of = pool.map if problem.threads > 1 else map  # a comparison times the calling thread
-                twins = each_of(partial(_trained, alone, folds, blend, settings.steps, number), children)
-                individuals += [each for pair in twins for each in pair]
+                individuals += [each for born in each_of(training, children) for each in born]
 
         errors = np.array([each.residuals for each in individuals], np.float64)
         errors = np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6)  # of one that has diverged
         shares, left_out = _select(errors, np.resize(fold, errors.shape[1]))
         members = np.flatnonzero(shares)
         stacks = tuple(individuals[member].networks for member in members)
-        ensemble = Ensemble(stacks, shares[members].repeat(folds.copies) / folds.copies)
+        sizes = list(map(len, stacks))
+        ensemble = Ensemble(stacks, (shares[members] / sizes).repeat(sizes))
         targets = problem.targets(rows, errors.shape[1] // len(rows))
         ensemble, predicted = blend(ensemble, Residuals(left_out[None], targets))
-        fitness = np.square(errors).mean(axis=1)
-        distances = pairwise_distances(errors.clip(-10, 10)) / errors.shape[1] ** 0.5
+        fitness = np.array([each.error for each in individuals])
+        leading = np.lexsort((fitness, -shares))[:_POPULATION]
+        distances = pairwise_distances(errors[leading].clip(-10, 10)) / errors.shape[1] ** 0.5
         yield Generation(
             ensemble,
             total,
             0.0,  # the last is kept: keeping the least error would be one more selection on these rows
-            population=Population(distances, 0.0, fitness, members),
+            population=Population(distances, 0.0, fitness[leading], np.flatnonzero(shares[leading])),
             detail=Lineage(tuple(individuals), shares),
             out_of_fold=predicted,
         )
-        children = _breed(individuals, shares, fitness, settings, rng)
-
-
-def _trained(
-    problem: Problem, folds: Folds, blend: Blend, steps: int, born: int, child: Child
-) -> list[Individual]:
-    recipe = child.recipe
-    hidden = max(round(hidden_for(problem) * recipe.size), min(problem.classes, 128))
-    batch = batch_for(problem, 128 if problem.classes else 64)  # a class says less than a value does
-    with np.errstate(all="ignore"):  # a new thread has its own error state
-        bag = Bag(problem, [recipe.family()], 2, hidden, batch, 0, folds, child.rng)
-        rates = schedule(_RATE, max(1, round(steps_for(problem, steps) * recipe.steps)))
-        first = born == 1 and recipe == first_recipes(bool(problem.classes))[0]
-        watch = early_watch(problem, bag.validators, blend, 2) if first else None
-        for number, part in enumerate(np.array_split(rates, _CHECKS)):
-            bag.train(part, folds.copies > 1, None if number else watch)
-    return [
-        Individual(twin, born, child.parents, bag.stacks(own)[0], bag.residuals(own).values[0])
-        for twin, own in zip(recipe.twins(), np.eye(2, dtype=bool), strict=True)
-    ]
+        children = _breed(Recipe, settings.children, individuals, shares, settings, rng)
+        if not problem.classes:
+            children += _breed(SolvedRecipe, settings.solved, individuals, shares, settings, rng)
 
 
 def _select(errors: Array, fold: Array) -> tuple[Array, Array]:
@@ -157,27 +156,41 @@ def _greedy(correlation: Array) -> Array:
 
 
 def _breed(
+    kind: type[AnyRecipe],
+    count: int,
     individuals: Sequence[Individual],
     shares: Array,
-    fitness: Array,
     settings: AutoSettings,
     rng: np.random.Generator,
 ) -> list[Child]:
     """Parents are drawn from the fittest, and by their share, which favours those whose errors cancel."""
-    chances = shares + np.isin(np.arange(len(shares)), fitness.argsort()[:_FITTEST]) / _FITTEST
-    tried, children = {each.recipe for each in individuals}, []
-    for _ in range(settings.children):
+    if settings.search == "random":
+        return [Child(random_recipe(kind, rng), (), rng.spawn(1)[0]) for _ in range(count)]
+    places = [place for place, each in enumerate(individuals) if isinstance(each.recipe, kind)]
+    if not places:
+        return [Child(recipe, (plainest(individuals),), rng.spawn(1)[0]) for recipe in FIRST_SOLVED if count]
+    fittest = sorted(places, key=lambda place: individuals[place].error)[:_FITTEST]
+    chances = shares[places] + np.isin(places, fittest) / _FITTEST
+    tried = {each.recipe for each in individuals}
+    continued = {each.parents[0] for each in individuals if each.inherited}
+    children = []
+    for _ in range(count):
         for _ in range(_TRIES):
-            if settings.search == "random":
-                recipe, parents = random_recipe(rng), []
-            else:
-                parents = rng.choice(len(chances), 2, p=chances / chances.sum()).tolist()
-                mother, father = (individuals[parent].recipe for parent in parents)
-                recipe = bred(mother, father, settings.mutation, rng)
-            if not tried.issuperset(recipe.twins()):
+            parents = rng.choice(places, 2, p=chances / chances.sum()).tolist()
+            mother, father = (individuals[parent].recipe for parent in parents)
+            recipe, inherits = bred(mother, father, settings.crossover, settings.mutation, rng), False
+            if (
+                isinstance(recipe, Recipe)
+                and isinstance(mother, Recipe)
+                and rng.random() < settings.inheritance
+            ):
+                recipe, inherits = recipe.shaped_as(mother), True
+            offspring = recipe.twins() if isinstance(recipe, Recipe) else (recipe,)
+            if parents[0] not in continued if inherits else not tried.issuperset(offspring):
                 break
-        tried.update(recipe.twins())
-        children.append(Child(recipe, tuple(dict.fromkeys(parents)), rng.spawn(1)[0]))
+        tried.update(offspring)
+        continued.update(parents[:inherits])
+        children.append(Child(recipe, tuple(dict.fromkeys(parents)), rng.spawn(1)[0], inherits))
     return children
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -26,39 +26,40 @@ _VALUES: tuple[tuple[Any, ...], ...] = (
     (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30),
     ("", "inputs", "links"),
     (0, 0.05, 0.2, 0.3),
-    (0.5, 1, 2, 3),
     (0.12, 0.25, 0.4, 0.6, 1),
 )
-_COUNTS = np.array(list(map(len, _VALUES)))
 _DECAY = 4  # the gene's place
-_MOTHERS_SHARE = 0.75
+_SOLVED_VALUES: tuple[tuple[Any, ...], ...] = (("relu", "tanh"), (0.15, 0.4, 1, 3), (0.5, 1), (0, 2))
 
 
 class Recipe(NamedTuple):
+    """For networks that learn by gradient descent."""
+
     inputs: Embedding
     activation: Activation
     deep: bool
-    size: float  # this and `steps` and `pace` are factors on what `gasen` would use
+    size: float  # this and `pace` are factors on what `gasen` would use
     decay: float
     sparse: Literal["", "links", "inputs"]
     dropout: float
-    steps: float
     pace: float
 
-    @classmethod
-    def of(cls, genes: Sequence[int] | Array) -> Self:
-        return cls(*(values[gene] for values, gene in zip(_VALUES, genes, strict=True)))
+    def shaped_as(self, other: Self) -> Self:
+        """With the genes that fix what the weights mean taken from `other`."""
+        return self._replace(
+            inputs=other.inputs, activation=other.activation, deep=other.deep, size=other.size
+        )
 
     @property
-    def genes(self) -> Array:
-        return np.array([values.index(value) for values, value in zip(_VALUES, self, strict=True)])
+    def plain(self) -> bool:
+        return self.inputs == Embedding()
 
     def twins(self) -> tuple[Self, Self]:
         """With less weight decay and with more. They differ in nothing else, so they train as one batch."""
-        genes = self.genes
-        genes[_DECAY] = genes[_DECAY].clip(1, _COUNTS[_DECAY] - 2)
+        genes = genes_of(self)
+        genes[_DECAY] = genes[_DECAY].clip(1, len(_VALUES[_DECAY]) - 2)
         step = np.arange(len(genes)) == _DECAY
-        return self.of(genes - step), self.of(genes + step)
+        return from_genes(type(self), genes - step), from_genes(type(self), genes + step)
 
     def family(self) -> Family:
         less, more = self.twins()
@@ -77,17 +78,52 @@ class Recipe(NamedTuple):
     def __str__(self) -> str:
         drives = f", which drives whole {self.sparse} to zero" * bool(self.sparse)
         dropout = f"; {self.dropout:.0%} input dropout" * bool(self.dropout)
-        length = "briefly" if self.steps < 1 else "for long" if self.steps > 1 else "for the usual time"
         rate = "at a low rate" if self.pace < 0.4 else "at the usual rate"
+        return f"{_worded(self.traits)}, trained {rate}; weight decay {self.decay:g}{drives}{dropout}"
+
+
+class SolvedRecipe(NamedTuple):
+    """For a regression network with a random hidden layer, whose output layer is solved by least squares."""
+
+    activation: Activation
+    sharpness: float
+    focus: float  # the power of the inputs' relevance by which nodes read them
+    fan_in: int  # how many inputs a node reads; 0 for all
+
+    @property
+    def plain(self) -> bool:
+        return False
+
+    @property
+    def traits(self) -> tuple[str, str, str, str]:
+        return "large", "random-feature", "smooth" * (self.activation == "tanh"), "plain"
+
+    def __str__(self) -> str:
+        reads = f"{self.fan_in} inputs" if self.fan_in else "all inputs"
         return (
-            f"{_worded(self.traits)}, trained {length} {rate}; weight decay {self.decay:g}{drives}{dropout}"
+            f"{_worded(self.traits)}, solved by least squares; each node reads {reads}, "
+            f"{'mainly' if self.focus == 1 else 'preferring'} those that matter, with sharpness {self.sharpness:g}"
         )
+
+
+AnyRecipe: TypeAlias = Recipe | SolvedRecipe
+R = TypeVar("R", bound=AnyRecipe)
+_GENES: dict[type, tuple[tuple[Any, ...], ...]] = {Recipe: _VALUES, SolvedRecipe: _SOLVED_VALUES}
+FIRST_SOLVED = SolvedRecipe("tanh", 0.4, 1, 0), SolvedRecipe("relu", 1, 0.5, 0), SolvedRecipe("relu", 1, 1, 2)
+
+
+def genes_of(recipe: AnyRecipe) -> Array:
+    return np.array([values.index(value) for values, value in zip(_GENES[type(recipe)], recipe, strict=True)])
+
+
+def from_genes(kind: type[R], genes: Sequence[int] | Array) -> R:
+    return cast(R, kind._make(values[gene] for values, gene in zip(_GENES[kind], genes, strict=True)))
 
 
 def first_recipes(classification: bool) -> list[Recipe]:
     """Much like `gasen`'s five families."""
-    whitened = Recipe(_INPUTS[2], "relu", False, 1, 0.3, "", 0, 1, 1)
-    deep = Recipe(Embedding(), "relu", True, 1, 0.3, "inputs", 0, 1, 0.6)
+    whitened = Recipe(_INPUTS[2], "relu", False, 1, 0.3, "", 0, 1)
+    deep = Recipe(Embedding(), "relu", True, 1, 0.3, "inputs", 0, 0.6)
     if classification:
         return [
             whitened._replace(inputs=Embedding(6, 0.5), sparse="links"),
@@ -105,18 +141,19 @@ def first_recipes(classification: bool) -> list[Recipe]:
     ]
 
 
-def bred(mother: Recipe, father: Recipe, mutation: float, rng: np.random.Generator) -> Recipe:
-    """Uniform crossover that favours the mother; then each gene moves by one place with chance `mutation`."""
-    genes = np.where(rng.random(len(_COUNTS)) < _MOTHERS_SHARE, mother.genes, father.genes)
+def bred(mother: R, father: R, crossover: float, mutation: float, rng: np.random.Generator) -> R:
+    """Each gene is the father's with chance `crossover`, and then moves by one place with chance `mutation`."""
+    counts = np.array(list(map(len, _GENES[type(mother)])))
+    genes = np.where(rng.random(len(counts)) < crossover, genes_of(father), genes_of(mother))
     genes += (rng.random(len(genes)) < mutation) * rng.choice([-1, 1], len(genes))
-    return Recipe.of(genes.clip(0, _COUNTS - 1))
+    return from_genes(type(mother), genes.clip(0, counts - 1))
 
 
-def random_recipe(rng: np.random.Generator) -> Recipe:
-    return Recipe.of(rng.integers(_COUNTS))
+def random_recipe(kind: type[R], rng: np.random.Generator) -> R:
+    return from_genes(kind, rng.integers(list(map(len, _GENES[kind]))))
 
 
-def winning(recipes: Sequence[Recipe], shares: Array) -> str:
+def winning(recipes: Sequence[AnyRecipe], shares: Array) -> str:
     """The traits that have the most say in an ensemble: "small smooth networks on decorrelated inputs"."""
     says = [Counter[str]() for _ in recipes[0].traits]
     for recipe, share in zip(recipes, shares.tolist(), strict=True):
