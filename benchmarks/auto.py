@@ -1,6 +1,7 @@
 """`auto` beside `gasen`, CatBoost, a random search and four times its own effort, on the tables kept back.
 
-`ablation` takes its mechanisms away one by one, on the development tables. `cores` times two threads against one.
+`ablation` takes its mechanisms away one by one, on the development tables.
+`cores` times two threads against one.
 """
 
 import argparse

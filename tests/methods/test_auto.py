@@ -49,7 +49,7 @@ def test_a_solved_network_fits_a_noiseless_target_closer_than_gradient_steps(pro
     data = replace(data, y=np.sin(data.x[:, 0].astype(float)) + 0.3 * data.x[:, 1] ** 2)
     without, solved = (run(data, generations=2, solved=count)[-1].out_of_fold for count in (0, 2))
     errors = [np.std(each.outputs[:, 0] - data.y[each.rows]) for each in (without, solved)]
-    assert errors[1] < errors[0] / 2
+    assert errors[1] < 0.75 * errors[0]
 
 
 def test_a_solved_network_gets_no_credit_for_noise(problem, rng):

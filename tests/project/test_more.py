@@ -10,7 +10,7 @@ import workbench
 from workbench.cli.main import run_command
 from workbench.data.opening import Request, open_data
 from workbench.errors import SettingError
-from workbench.methods.auto import method as auto
+from workbench.methods.auto import training
 from workbench.project.more import more_obstacle
 from workbench.project.project import Project
 from workbench.storage.project_file import save_project
@@ -39,8 +39,8 @@ def whole():
 @pytest.fixture
 def births(monkeypatch):
     """The generation of each recipe that is trained."""
-    born, individual = [], auto.Individual
-    monkeypatch.setattr(auto, "Individual", lambda *args: born.append(args[1]) or individual(*args))
+    born, individual = [], training.Individual
+    monkeypatch.setattr(training, "Individual", lambda *args: born.append(args[1]) or individual(*args))
     return born
 
 

@@ -53,7 +53,7 @@ class AutoSettings(MethodSettings):
     solved: int = param(
         2,
         "Solved children",
-        "In regression, how many networks with a random hidden layer are solved by least squares each generation.",
+        "In regression, how many random-feature networks are solved by least squares each generation.",
         high=20,
         advanced=True,
     )

@@ -99,10 +99,11 @@ class SolvedRecipe(NamedTuple):
         return "large", "random-feature", "smooth" * (self.activation == "tanh"), "plain"
 
     def __str__(self) -> str:
+        focus = "mainly" if self.focus == 1 else "preferring"
         reads = f"{self.fan_in} inputs" if self.fan_in else "all inputs"
         return (
             f"{_worded(self.traits)}, solved by least squares; each node reads {reads}, "
-            f"{'mainly' if self.focus == 1 else 'preferring'} those that matter, with sharpness {self.sharpness:g}"
+            f"{focus} those that matter, with sharpness {self.sharpness:g}"
         )
 
 
@@ -142,7 +143,7 @@ def first_recipes(classification: bool) -> list[Recipe]:
 
 
 def bred(mother: R, father: R, crossover: float, mutation: float, rng: np.random.Generator) -> R:
-    """Each gene is the father's with chance `crossover`, and then moves by one place with chance `mutation`."""
+    """Each gene is the father's with chance `crossover`, and moves by one place with chance `mutation`."""
     counts = np.array(list(map(len, _GENES[type(mother)])))
     genes = np.where(rng.random(len(counts)) < crossover, genes_of(father), genes_of(mother))
     genes += (rng.random(len(genes)) < mutation) * rng.choice([-1, 1], len(genes))
