@@ -16,7 +16,8 @@ def _flag(option: Option) -> str:
     name = option.name.replace("_", "-")
     if isinstance(option.value, bool):
         return f"--{name}" if option.value else f"--no-{name}"
-    return f"--{name}{'=' if option.value.startswith('-') else ' '}{option.value}".rstrip()
+    value = f'"{option.value}"' if "=" in option.value and " " in option.value else option.value
+    return f"--{name}{'=' if option.value.startswith('-') else ' '}{value}".rstrip()
 
 
 def print_json(value: Any) -> None:

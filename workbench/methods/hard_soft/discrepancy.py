@@ -41,14 +41,20 @@ _OTHERS = {
 }
 PARTS = _TRENDS | _DETAILS | _OTHERS
 _GIVEN_BUMPS = 0.5  # their least size where the user has given r, which must then have an effect
+_STEP = 0.7  # the chance that a candidate has that term, where there are several levels
 _UNMEASURED = 0.3  # the errors' size before any is known
+
+
+def width(sites: Sites) -> int:
+    """How many numbers make a candidate."""
+    return len(PARTS) + int(sites.x.shape[1]) + (sites.lower is not None)
 
 
 class DiscrepancyModels:
     """Each array has one row per candidate."""
 
     def __init__(self, draws: Array, residuals: Residuals, reach: float) -> None:
-        """Each of `draws` [models, parts + d] is uniform on [0, 1] before any point has been seen."""
+        """Each of `draws` [models, `width`] is uniform on [0, 1] before any point has been seen."""
         chance, low, high = np.array(list(PARTS.values())).T
         size, deviation, points = _UNMEASURED, 0.0, np.inf
         if len(errors := residuals.errors):
@@ -56,7 +62,9 @@ class DiscrepancyModels:
             deviation = (errors + residuals.sites.prior).std()
         # One point cannot tell the optional parts apart, and they would only distort the prior's shape.
         chance[1:][chance[1:] < 1] *= np.clip((points - 1) / 3, 1e-9, 1)
-        picks, ranks = draws[:, : len(PARTS)], draws[:, len(PARTS) :]
+        picks, ranks, step = np.split(draws, [len(PARTS), len(PARTS) + residuals.sites.x.shape[1]], axis=1)
+        # The truth may go on as the last level of fidelity did, as with a finer mesh, or undo what it added.
+        self.step = (10 ** (1 - 2.5 * step / _STEP) * (step < _STEP)).sum(axis=1, keepdims=True)
         values = 10 ** (high - (high - low) * (picks / chance).clip(max=1)) * (picks <= chance)
         part = dict(zip(PARTS, values.T[..., None], strict=True))
         # With both, a trend would have so many terms that it fitted a few points by chance.
@@ -96,6 +104,8 @@ class DiscrepancyModels:
         covariance += variance["ripples"] * near
         covariance *= _growth(self.proportion, a)[..., None]
         covariance *= _growth(self.proportion, b)[:, None]
+        if a.lower is not None:
+            covariance += self.step[..., None] * np.outer(a.step, b.step)
         return covariance
 
     def own_variance(self, sites: Sites) -> Array:
@@ -104,7 +114,9 @@ class DiscrepancyModels:
         own += self.variance["bumps"] + self.variance["ripples"] + self.variance["retuning"]
         own += self.variance["twist"] * np.square(self.relevance @ np.square(sites.x).T)
         own += self.variance["local scale"] * np.square(sites.prior)
-        return np.asarray(own * np.square(_growth(self.proportion, sites)))
+        return np.asarray(
+            own * np.square(_growth(self.proportion, sites)) + self.step * np.square(sites.step)
+        )
 
     def noise_at(self, sites: Sites) -> Array:
         """[models, n]: the variance of a measurement whose noise is not stated."""

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.methods.hard_soft.discrepancy import PARTS, DiscrepancyModels
+from workbench.methods.hard_soft.discrepancy import DiscrepancyModels, width
 from workbench.methods.hard_soft.distances import row_blocks
 from workbench.methods.hard_soft.prior import Sites
 from workbench.methods.hard_soft.residuals import Residuals
@@ -45,9 +45,7 @@ class Kriging:
             progress()
             return DiscrepancyModels(draws, residuals, reach).log_likelihood(judged)
 
-        draws = _draw_likely(
-            log_likelihood, rng.random((count, len(PARTS) + residuals.sites.x.shape[1])), rng
-        )
+        draws = _draw_likely(log_likelihood, rng.random((count, width(residuals.sites))), rng)
         # Many points make each model costly, and also make the models agree.
         kept = int(np.clip(1024 // max(len(residuals), 1), 2, 96))
         models = DiscrepancyModels(draws[:: max(1, count // kept)], residuals, reach)

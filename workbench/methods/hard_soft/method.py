@@ -46,8 +46,10 @@ class Detail:
 
     @classmethod
     def unpack(cls, values: Mapping[str, Any]) -> Self:
-        prior = Prior(Frame(**values["frame"]), Networks(**values["networks"]), values["decay"])
-        prior.networks.mean(prior.frame.x_centre[None])  # raises ValueError if the shapes disagree
+        lower = Networks(**values["lower"]) if values.get("lower") else None
+        prior = Prior(Frame(**values["frame"]), Networks(**values["networks"]), values["decay"], lower)
+        sites = prior.sites(prior.frame.x_centre[None])
+        _ = sites.prior, sites.step  # raises ValueError if the shapes disagree
         return cls(prior)
 
 
@@ -158,8 +160,9 @@ def train(
         solver = second_pass(
             SecondPassInputs(prior, soft, frame.goal(problem, level), settings, rng, problem.progress)
         )
+        lower = prior
         for networks in descend(solver, settings.generations):
-            prior = prior.moved_to(networks)
+            prior = lower.corrected(networks)
             yield generation(solver, PRIOR, Detail(prior))
     if second is None:
         return

@@ -91,16 +91,22 @@ class Sites:
     x: Array  # [n, d]
     gaps: Array  # bool [n]: an input was missing, so the place is a guess
     least: float  # of the soft samples' values
+    lower: Networks | None = None  # as in `Prior`
 
     def __len__(self) -> int:
         return len(self.x)
 
     def __getitem__(self, rows: Array | slice) -> "Sites":
-        return Sites(self.networks, self.x[rows], self.gaps[rows], self.least)
+        return Sites(self.networks, self.x[rows], self.gaps[rows], self.least, self.lower)
 
     @cached_property
     def prior(self) -> Array:
         return self.networks.mean(self.x)
+
+    @cached_property
+    def step(self) -> Array:
+        """What the highest level of soft samples has added to the prior."""
+        return np.zeros(len(self)) if self.lower is None else self.prior - self.lower.mean(self.x)
 
     @cached_property
     def tangents(self) -> Array:
@@ -137,11 +143,12 @@ class Prior:
     frame: Frame
     networks: Networks
     decay: Array  # per weight, as the first pass left it
+    lower: Networks | None = None  # the prior before the highest level of soft samples corrected it
 
-    def moved_to(self, networks: Networks) -> "Prior":
-        """Any nodes that these have gained decay as the others do."""
+    def corrected(self, networks: Networks) -> "Prior":
+        """One level up. Any nodes that `networks` have gained decay as the others do."""
         first = np.unique(self.networks.groups, return_index=True)[1]
-        return Prior(self.frame, networks, self.decay[:, first[networks.groups]])
+        return Prior(self.frame, networks, self.decay[:, first[networks.groups]], self.networks)
 
     def sites(self, x: Array) -> Sites:
-        return Sites(self.networks, x, self.frame.gaps(x), self.frame.least)
+        return Sites(self.networks, x, self.frame.gaps(x), self.frame.least, self.lower)
