@@ -127,8 +127,8 @@ def _about_fidelity(data: Dataset) -> list[str]:
     if data.fidelity is None:
         return [
             Message(
-                f"Column {column.name!r} holds {', '.join(column.categories[0][:-1])} and {column.categories[0][-1]}. "
-                "If it marks true and simulated samples, give it the role hard.",
+                f"Column {column.name!r} holds {', '.join(column.categories[0][:-1])} and "
+                f"{column.categories[0][-1]}. If it marks true and simulated samples, give it the role hard.",
                 Option("hard", column.name),
             )
             for column in columns

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from workbench.arrays import Array
+from workbench.methods.hard_soft.classes.kernel_ridge import KernelRidge
 from workbench.methods.hard_soft.classes.regions import complexity, draw_regions, refit, terms
-from workbench.methods.hard_soft.classes.smoother import Smoother
 from workbench.progress import Progress
 
 _DRAWS, _STARTS, _ROUNDS = 2000, 32, 16
@@ -64,7 +64,7 @@ def fit_mixtures(
     y: Array,
     soft_says: Array,
     hard_says: Array,
-    smoothers: Sequence[Smoother],
+    smoothers: Sequence[KernelRidge],
     rng: np.random.Generator,
     progress: Progress,
 ) -> Mixtures:

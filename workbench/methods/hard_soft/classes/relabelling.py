@@ -11,8 +11,8 @@ from scipy.special import logsumexp, softmax
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
+from workbench.methods.hard_soft.classes.kernel_ridge import BROAD, NARROW, KernelRidge
 from workbench.methods.hard_soft.classes.mixture import Mixtures, fit_mixtures, with_slips
-from workbench.methods.hard_soft.classes.smoother import BROAD, NARROW, Smoother
 from workbench.model.ensemble import Ensemble
 from workbench.progress import Progress
 
@@ -36,9 +36,9 @@ def relabel(
     some, hard = sample_rows(soft, _MOST_SOFT), soft + sample_rows(len(y) - soft, _MOST_HARD)
     rows, one_hot = np.append(some, hard), np.eye(classes, dtype=np.float32)
     weights = np.where(rows < soft, 1, _HARD_WEIGHT)
-    smoothers = [Smoother(scaled[rows], weights, *kernel) for kernel in (BROAD, NARROW)]
+    smoothers = [KernelRidge(scaled[rows], weights, *kernel) for kernel in (BROAD, NARROW)]
 
-    alone, sure = Smoother(scaled[hard], np.ones(len(hard)), 1.0, 0.1), one_hot[:, y[hard]]
+    alone, sure = KernelRidge(scaled[hard], np.ones(len(hard)), 1.0, 0.1), one_hot[:, y[hard]]
     hard_says = softmax(5 * alone.at(scaled[:soft], sure), axis=0)
     alone_fit = np.log(
         (with_slips(softmax(5 * alone.left_out(sure), axis=0), classes) * sure).sum(axis=0)
@@ -83,7 +83,7 @@ def _relevance(prior: Ensemble, x: Array, progress: Progress) -> Array:
 
 
 def _all_labels(
-    fits: Mixtures, smoothers: Sequence[Smoother], x: Array, scaled: Array, y: Array, searched: Array
+    fits: Mixtures, smoothers: Sequence[KernelRidge], x: Array, scaled: Array, y: Array, searched: Array
 ) -> Array:
     """The fits' labels for all soft rows, of which they have seen only the `searched` ones."""
     labels = np.empty((*fits.labels.shape[:2], len(y)), np.float32)

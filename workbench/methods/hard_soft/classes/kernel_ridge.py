@@ -9,7 +9,7 @@ from workbench.methods.hard_soft.distances import row_blocks, squared_distances
 BROAD, NARROW = (2.0, 0.05), (0.3, 0.2)
 
 
-class Smoother:
+class KernelRidge:
     def __init__(self, x: Array, weights: Array, width: float, ridge: float) -> None:
         self._x, self._width = x.astype(np.float64), width
         distances = squared_distances(self._x, self._x)
