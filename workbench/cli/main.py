@@ -19,6 +19,7 @@ COMMANDS = {
     "train": "train an ensemble, score it on held-out rows, and save it",
     "predict": "predict with a saved model, as CSV on standard output",
     "optimise": "find the inputs that maximise, minimise or hit a value, as CSV on standard output",
+    "suggest": "say where to measure next, as CSV on standard output",
     "export": "write a saved model in a form that other programs run",
     "compare": "compare methods on the same folds",
     "reproduce": "run a paper's experiment, beside its published figures",

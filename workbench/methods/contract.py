@@ -1,6 +1,6 @@
 """What a method is: a settings class, and a generator that yields its ensemble each generation."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
@@ -118,6 +118,8 @@ class Method(Generic[S]):
     score: type[OwnScore] | None = None
     # Its own interval. Without one, or where this gives none, it is fitted to out-of-fold residuals.
     interval: Callable[[Trained], AnyInterval | None] | None = None
+    # Where to measure next. From each target's fit and raw matrix of the candidates, the best rows.
+    suggest: Callable[[Sequence[Trained], Sequence[Array], int, Progress], Array] | None = None
     saved_detail: type[SavedDetail] | None = None
     # The setting that counts generations, if a longer run begins as a shorter one does, and can take over
     # its work: `Problem.earlier` is then that run's last `detail`.

@@ -53,6 +53,10 @@ def add_sample(data: Dataset, texts: Mapping[int, str]) -> Dataset:
         if data.kinds[index] == "numeric" and np.isnan(plain_number(text)):
             raise DataError(f"{name!r} takes a number such as 1.5, not {text!r}.")
         columns.append(Column.from_texts(name, [text]))
+    for index in (index for index in data.having("noise") if texts.get(index, "").strip()):
+        if not 0 <= plain_number(text := texts[index].strip()) < np.inf:
+            raise DataError(f"{data.table.names[index]!r} takes a number of 0 or more, not {text!r}.")
+        columns.append(Column.from_texts(data.table.names[index], [text]))
     return join(data, Table("The new sample", tuple(columns)))
 
 

@@ -10,6 +10,7 @@ from workbench.data.opening import reopen, request_for
 from workbench.evaluation.fitting import Recipe
 from workbench.gui.hard_soft.fit_view import HardSoftView
 from workbench.gui.hard_soft.panel import SampleDialog
+from workbench.gui.hard_soft.suggesting import SuggestDialog
 from workbench.methods.hard_soft.declarations import METHOD
 from workbench.storage.project_file import load_project, save_project
 
@@ -74,6 +75,40 @@ def test_a_hard_sample_is_added_by_a_click_and_dragged(window, qtbot, tab, mouse
     assert (hard_rows(window.state)[-1], last()) == (105, pytest.approx([2, 5], abs=0.1))
     mouse((2, 5), (2.5, 5.2), (3, 5.5))
     assert (len(window.state.data), last()) == (106, pytest.approx([3, 5.5], abs=0.1))
+
+
+def test_a_lasso_that_starts_on_a_hard_sample_selects_and_moves_nothing(window, tab, mouse):
+    before = window.state.data
+    x, y = (column.numbers[103] for column in before.table.columns[:2])
+    mouse((x, y), (x, y - 1), (x + 0.55, y - 1), (x + 0.55, y))
+    assert window.state.data is before
+    assert 68 in window.state.rows
+
+
+def test_a_result_typed_beside_a_suggestion_moves_the_fit_and_narrows_its_bars(window, qtbot, tab, settle):
+    state, panel = window.state, tab.marking.content
+    state.set_recipe(Recipe(METHOD, METHOD.settings(members=1, hidden=8, generations=8)))
+    qtbot.keyClicks(panel.noise, "0\r")
+    qtbot.mouseClick(panel.suggest, LEFT)
+    settle(state)
+    dialog = window.findChild(SuggestDialog)
+    marks = next(series for series in panel.scatter.figure.series if series.label == "suggested")
+    (x, *others), result = marks.x, round(marks.y[0] + 0.3, 3)
+    assert (state.data.noise_level, len(others)) == (0, 2)
+    qtbot.keyClicks(dialog.boxes[0][1], "much\r")
+    qtbot.waitUntil(lambda: "takes a number" in dialog.problem.text())
+    dialog.boxes[0][1].clear()
+    qtbot.keyClicks(dialog.boxes[0][1], f"{result}\r")
+    qtbot.waitUntil(lambda: bool(state.project.runs))
+    settle(state)
+    assert state.project.selected.model.predict([[x]])[0] == pytest.approx(result, abs=0.02)
+    plot = window.findChild(HardSoftView).slice
+    qtbot.waitUntil(lambda: "new measurement" in [series.label for series in plot.figure.series])
+    shown = {series.label: series for series in plot.figure.series}
+    widths = shown["90% uncertainty"].extra - shown["90% uncertainty"].y
+    assert np.interp(x, shown["90% uncertainty"].x, widths) < 0.3 * widths.mean()
+    assert shown["suggested"].x.tolist() == others
+    dialog.close()
 
 
 def test_a_typed_sample_is_refused_until_it_is_whole(window, qtbot, tab):

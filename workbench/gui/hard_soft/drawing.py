@@ -3,6 +3,8 @@
 from workbench.arrays import Array
 from workbench.gui.hard_soft.sections import Section
 from workbench.gui.plots.plot import Plot
+from workbench.gui.theme import Colour
+from workbench.model.uncertainty import DEFAULT_LEVEL
 
 
 def draw_soft(plot: Plot, x: Array, y: Array, label: str = "soft") -> None:
@@ -19,7 +21,14 @@ def draw_band(plot: Plot, x: Array, band: tuple[Array, Array]) -> None:
     plot.line("band edges", x, band, 2, size=1, in_legend=False)
 
 
+def draw_suggested(plot: Plot, x: Array, y: Array, colour: Colour = 3) -> None:
+    plot.points("suggested", x, y, colour, size=16, style="star")
+
+
 def draw_prior(plot: Plot, section: Section) -> None:
-    if section.band is not None:
+    """With the fit's uncertainty if it has one, which dwarfs its band; or else with the paper's band."""
+    if section.bars is not None:
+        plot.band(f"{DEFAULT_LEVEL:.0%} uncertainty", section.axes[0], *section.bars, 0)
+    elif section.band is not None:
         draw_band(plot, section.axes[0], section.band)
     plot.line("prior", section.axes[0], section.prior, "ink", size=1.2, style="dashed")

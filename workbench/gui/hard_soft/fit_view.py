@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider
 
 from workbench.arrays import Array
 from workbench.gui.forms import Choice
-from workbench.gui.hard_soft.drawing import draw_band, draw_hard, draw_prior, draw_soft
+from workbench.gui.hard_soft.drawing import draw_band, draw_hard, draw_prior, draw_soft, draw_suggested
 from workbench.gui.hard_soft.preview import Preview
-from workbench.gui.hard_soft.sections import Outlook, Section
+from workbench.gui.hard_soft.sections import Outlook, Section, is_version_of
+from workbench.gui.hard_soft.suggesting import Suggestions, suggest_button
 from workbench.gui.plots.axis import ticks_of
 from workbench.gui.plots.plot import Plot
 from workbench.gui.run_view import Frame, RunView
@@ -19,10 +20,12 @@ from workbench.gui.state import State
 from workbench.gui.widgets import Text, column, named, panel, row
 from workbench.methods.hard_soft.method import PRIOR
 from workbench.methods.hard_soft.settings import HardSoftSettings
+from workbench.source import Samples
 
 _REACHES = np.array([float(f"{r:.2g}") for r in np.geomspace(0.1, 20, 47)])
 _LISTED_ROWS = 200
 _AHEAD = "The band is for the present r and hard flags. Train (F5) to fit to it."
+_NO_BARS = "The paper's band gives no uncertainty. The default does."
 _LATER = "This comes with the second pass."
 
 
@@ -42,6 +45,7 @@ class HardSoftView(RunView):
         self.reach.valueChanged.connect(lambda step: self._set_reach(_REACHES[step]))
         self.chosen = QCheckBox("Choose r for me")
         self.chosen.clicked.connect(lambda on: self._set_reach(0 if on else _REACHES[self.reach.value()]))
+        self.suggest = suggest_button(self, state)
         self.reach_text = Text()
         self.reach_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("r = 0.000"))
 
@@ -50,12 +54,13 @@ class HardSoftView(RunView):
         self._slices = panel(column((self.slice, 3), (self.correction, 2)))
         self.maps = [
             Plot("Prior", "From the soft samples alone."),
-            Plot("Combined", "Pulled through the hard samples."),
+            Plot("Combined", "Corrected by the hard samples."),
             Plot("Difference"),
+            Plot("Uncertainty", "The truth should lie within this much of the fit."),
         ]
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
-        for plot, place in zip(self.maps, ((0, 0), (0, 1), (1, 0, 1, 2)), strict=True):
+        for plot, place in zip(self.maps, ((0, 0), (0, 1), (1, 0), (1, 1)), strict=True):
             grid.addWidget(plot, *place)
         for index in (0, 1):
             grid.setColumnStretch(index, 1)
@@ -63,11 +68,12 @@ class HardSoftView(RunView):
         self._maps = panel(grid)
         self._maps.hide()
         self._choices = panel(row((self.along, 1), (self.through, 1)))
-        reach = row(self.reach_text, (self.reach, 1), self.chosen)
+        reach = row(self.reach_text, (self.reach, 1), self.chosen, self.suggest)
         self.setLayout(column(self._choices, reach, (self._slices, 1), (self._maps, 1)))
         for signal in (
             state.data_changed,
             state.recipe_changed,
+            Suggestions.of(state).changed,
             self.along.activated,
             self.through.activated,
         ):
@@ -138,7 +144,9 @@ class HardSoftView(RunView):
         elif len(schema.inputs) > 1:
             caption = "The other inputs are held fixed, so rings and dots lie off this slice."
         else:
-            caption = "The soft samples' shape, pulled through the hard ones."
+            caption = "The soft samples' shape, corrected by the hard ones."
+        if second and section.bars is not None:
+            caption += " The truth should lie in the shade."
         plot.describe(caption=caption, y_label=schema.target.name)
         for each in (plot, self.correction):
             each.describe(x_label=schema.inputs[along].name)
@@ -154,15 +162,31 @@ class HardSoftView(RunView):
             draw_prior(plot, section)
             if second:
                 plot.line("combined", section.axes[0], section.fit, 0)
+            if section.interval is not None:
+                plot.line("new measurement", section.axes[0], section.interval, 0, size=1, style="dashed")
+            if view.ahead and section.band is not None and section.bars is not None:
+                plot.line("once trained", section.axes[0], sum(section.band) / 2, 4)
             _draw_hard(plot, x[hard], y[hard], on)
+            if suggested := self._suggested(view):
+                draw_suggested(plot, suggested.x[:, along], suggested.y)
         if second:
             self._draw_correction(view, frame, section, x[hard], on)
         else:
             self.correction.show_nothing(_LATER)
 
+    def _suggested(self, view: Outlook) -> Samples | None:
+        """With the predictions as their values."""
+        found = Suggestions.of(self.state).within(self.state.table)
+        for part in found[0].parts if found else ():
+            if found and is_version_of(part, view.data):
+                return part.samples(view.model.schema, found[1])
+        return None
+
     def _draw_correction(self, view: Outlook, frame: Frame, section: Section, x: Array, on: Array) -> None:
         plot = self.correction
-        caption = _AHEAD if view.ahead else "Within the band, straying from the prior costs nothing."
+        caption = (
+            _AHEAD if view.ahead else "The band is no error bar: within it, straying costs training nothing."
+        )
         plot.describe(caption=caption, y_label="less the prior")
         with plot.drawing(frame.live):
             if section.band is not None:
@@ -173,25 +197,28 @@ class HardSoftView(RunView):
 
     def _draw_maps(self, view: Outlook, frame: Frame, second: bool) -> None:
         schema, expected = view.model.schema, second and view.ahead
-        section = view.section((0, 1), frame.ensemble, banded=expected)
-        aim = section.fit if section.band is None else sum(section.band) / 2
+        section = view.section((0, 1), frame.ensemble, banded=second and (expected or not frame.live))
+        aim = section.fit if section.band is None or not expected else sum(section.band) / 2
         caption = "The band's middle, for the present r and flags." if expected else "Combined less prior."
         self.maps[2].describe(title="Band" if expected else "Difference", caption=caption)
         both = np.array([section.prior, section.fit])
         shared = {"levels": (float(both.min()), float(both.max()))}
-        looks: tuple[dict[str, Any], ...] = (shared, shared, {"style": "diverging"})
+        looks: tuple[dict[str, Any], ...] = (shared, shared, {"style": "diverging"}, {})
         across, up = view.samples.x[view.hard].T
         # A cell is centred on its point.
         box = [edge for a in section.axes for edge in (1.5 * a[0] - a[1] / 2, 1.5 * a[-1] - a[-2] / 2)]
-        for plot, values, look in zip(self.maps, (*both, aim - section.prior), looks, strict=True):
-            if plot is not self.maps[0] and not second:
-                plot.show_nothing(_LATER)
+        reach = None if section.bars is None else (section.bars[1] - section.bars[0]) / 2
+        for plot, values, look in zip(self.maps, (*both, aim - section.prior, reach), looks, strict=True):
+            if values is None or (plot is not self.maps[0] and not second):
+                plot.show_nothing(_LATER if frame.live or not second else _NO_BARS)
                 continue
             plot.describe(x_label=schema.inputs[0].name, y_label=schema.inputs[1].name)
             plot.name_ticks(*map(ticks_of, schema.inputs))
             with plot.drawing(frame.live):
-                plot.image("", values, box, **look)
+                plot.image(schema.target.name, values, box, **look)
                 plot.points("hard", across, up, "ink", size=11, style="d")
+                if suggested := self._suggested(view):
+                    draw_suggested(plot, suggested.x[:, 0], suggested.x[:, 1], 1)
 
 
 def _draw_hard(plot: Plot, x: Array, y: Array, on: Array) -> None:

@@ -9,11 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QFormLayout, QLineEdit, QPushButton
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.suggesting import suggestion_obstacle
 from workbench.export.columns import KINDS
 from workbench.export.marked_table import save_marked_table
 from workbench.gui.dialogs import Dialog, ask_open, ask_save
 from workbench.gui.forms import Choice
 from workbench.gui.hard_soft.scatter import Scatter
+from workbench.gui.hard_soft.suggesting import suggest_button
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, button, column, named, row, scrolled, tip
 from workbench.tables.dataset import Dataset
@@ -27,7 +29,10 @@ from workbench.tables.hard_samples import (
     used_columns,
 )
 from workbench.tables.levels import soft_sizes
-from workbench.text import listed
+from workbench.tables.noise import with_noise, with_noise_level
+from workbench.text import as_typed, listed
+
+_NOISE_HELP = "A hard sample's standard deviation, in the target's units. Left empty, it is inferred."
 
 
 class MarkingPanel(View):
@@ -45,10 +50,12 @@ class MarkingPanel(View):
             "Remove rows", self._remove, "Take the selected rows out. The file is not changed."
         )
         self.type_in = button("Type a hard sample…", self._ask_sample, "Add a row of true values.")
-        self.click_in = QPushButton("Add by clicking")
+        self.click_in = QPushButton("Add or move points")
         self.click_in.setCheckable(True)
         self.click_in.setToolTip(
-            tip("With one input plotted against the target, a click adds a hard sample.")
+            tip(
+                "With one input plotted against the target, a click adds a hard sample, and a drag moves one."
+            )
         )
         self.click_in.toggled.connect(self._set_adding)
         self.open_file = button(
@@ -62,6 +69,9 @@ class MarkingPanel(View):
         self.save = button(
             "Save marked table…", self._save, "Write the table, with its hard flags, to open again."
         )
+        self.noise = named(QLineEdit(), "Noise", _NOISE_HELP)
+        self.noise.editingFinished.connect(self._state_noise)
+        self.suggest = suggest_button(self, state)
         self.status = Text()
         self.setLayout(
             column(
@@ -71,6 +81,7 @@ class MarkingPanel(View):
                 row(self.mark_hard, self.mark_soft, self.remove),
                 row(self.type_in, self.click_in, self.save),
                 row(self.open_file, self.open_level),
+                row(Text("Noise", wrap=False), (self.noise, 1), self.suggest),
             )
         )
 
@@ -94,6 +105,11 @@ class MarkingPanel(View):
         self.click_in.setEnabled(self.scatter.editable)
         self.click_in.setChecked(self.click_in.isChecked() and self.scatter.editable)
         self.save.setEnabled(data.hard is not None)
+        self.suggest.setEnabled(not suggestion_obstacle(data))
+        stated = [data.table.names[index] for index in data.having("noise")]
+        self.noise.setEnabled(not stated)
+        self.noise.setPlaceholderText(f"in the column {stated[0]}" if stated else "inferred; 0 means exact")
+        self.noise.setText("" if data.noise_level is None else as_typed(data.noise_level))
         if data.levels is not None:
             sizes = "; ".join(f"{size:,}" for size in soft_sizes(data.levels))
             status = f"{hard.sum():,} hard samples. Soft ones, by rising fidelity: {sizes}."
@@ -111,7 +127,7 @@ class MarkingPanel(View):
             if self.state.data is not data:
                 self.state.complain("The table changed while the file was being read. Open it again.")
                 return
-            self.state.edit(joined)
+            self.state.edit(with_noise(joined, ""))
             files = joined.hard_files.items()
             added = sum(own.sum() for name, own in files if any(is_same_file(name, path) for path in paths))
             gone = len(data) + added - len(joined)
@@ -134,9 +150,19 @@ class MarkingPanel(View):
 
     def _set_adding(self, adding: bool) -> None:
         self.scatter.adding = adding
+        self.invalidate()
         self.scatter.canvas.widget.setCursor(
             Qt.CursorShape.CrossCursor if adding else Qt.CursorShape.ArrowCursor
         )
+
+    def _state_noise(self) -> None:
+        if self.noise.isModified():
+            self.noise.setModified(False)
+            try:
+                self.state.edit(with_noise_level(self.data, self.noise.text()))
+            except WorkbenchError as error:
+                self.state.complain(str(error))
+                self.invalidate()
 
     def _mark(self, hard: bool) -> None:
         self.state.edit(mark(self.data, self.state.rows, hard))
@@ -180,7 +206,10 @@ class SampleDialog(Dialog):
     def __init__(self, parent: View, data: Dataset, added: Callable[[Dataset], object]) -> None:
         super().__init__(parent, "Add a hard sample")
         self._data, self._added = data, added
-        self.boxes = {index: named(QLineEdit(), data.table.names[index]) for index in used_columns(data)}
+        self.boxes = {
+            index: named(QLineEdit(), data.table.names[index])
+            for index in used_columns(data) + data.having("noise")
+        }
         form = QFormLayout()
         for index, box in self.boxes.items():
             if data.kinds[index] == "categorical":

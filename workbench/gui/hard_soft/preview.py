@@ -21,7 +21,7 @@ class Preview:
     def of(self, run: Run, detail: Detail | None, data: Source | None, banded: bool = True) -> Outlook | None:
         """At once, though perhaps for earlier flags or without its band: `redraw` is then called later."""
         settings = self._state.project.recipe.settings
-        made_from = detail, data, settings, banded
+        made_from = detail, run.model and run.model.interval, data, settings, banded
         if made_from == self._made_from:
             return self._shown
         wanted = outlook(run, detail, data, settings)

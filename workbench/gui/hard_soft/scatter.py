@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
-from workbench.gui.hard_soft.drawing import draw_hard, draw_prior, draw_soft
+from workbench.gui.hard_soft.drawing import draw_hard, draw_prior, draw_soft, draw_suggested
 from workbench.gui.hard_soft.preview import Preview
 from workbench.gui.hard_soft.sections import Section, is_version_of
+from workbench.gui.hard_soft.suggesting import Suggestions
 from workbench.gui.plots.axis import DateTicks
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
@@ -31,7 +32,7 @@ class Scatter(Plot):
         self.state = state
         self.data: Dataset | None = None
         self.columns = (0, 0)
-        self.adding = False  # whether a click adds a hard sample
+        self.adding = False  # whether a click adds a hard sample, and a drag moves one
         self._dragged: int | None = None
         self._moved: Dataset | None = None  # during a drag, as it would be if it ended now
         self._preview = Preview(state, self._show)
@@ -41,6 +42,7 @@ class Scatter(Plot):
         view.addItem(self._lasso, ignoreBounds=True)
         self._pan, view.mouseDragEvent = view.mouseDragEvent, self._drag
         self.clicked.connect(self._pick)
+        Suggestions.of(state).changed.connect(self._show)
 
     @property
     def editable(self) -> bool:
@@ -64,8 +66,8 @@ class Scatter(Plot):
         kinds = np.flatnonzero(known & ~hard), np.flatnonzero(known & hard), selected[known[selected]]
         soft_rows, hard_rows, selected = (rows[sample_rows(len(rows), _DRAWN_ROWS)] for rows in kinds)
         caption = "Click or lasso to select; Ctrl adds."
-        if self.editable:
-            caption += " Drag a hard sample to move it."
+        if self.editable and self.adding:
+            caption = "Click to add a hard sample, or drag one to move it."
         if len(kinds[0]) > _DRAWN_ROWS:
             caption += f" {_DRAWN_ROWS:,} rows are drawn, but a lasso takes all."
         x_label, y_label = (data.table.names[index] for index in self.columns)
@@ -81,6 +83,8 @@ class Scatter(Plot):
                 draw_prior(self, section)
             if len(hard_rows):
                 draw_hard(self, x[hard_rows], y[hard_rows])
+            if suggested := Suggestions.of(self.state).within(data):
+                draw_suggested(self, *self._points(suggested[0])[suggested[1]].T)
             if len(selected):
                 size = 17 if hard[selected].any() else 10
                 self.points("selected", x[selected], y[selected], 0, size=size, style="ring")
@@ -114,7 +118,7 @@ class Scatter(Plot):
             self.state.select_rows(np.setxor1d(self.state.rows, rows) if extending else rows)
 
     def _drag(self, event: Any, axis: int | None = None) -> None:
-        """The left button moves a hard sample or draws a lasso. Other buttons, and the axes, pan and zoom."""
+        """The left button draws a lasso, or moves a hard sample. Other buttons and the axes pan and zoom."""
         data = self.data
         if data is None or axis is not None or event.button() != Qt.MouseButton.LeftButton:
             self._pan(event, axis)
@@ -145,6 +149,6 @@ class Scatter(Plot):
         self._path, self._dragged = [start], None
         hard = hard_flags(data)
         rows = nearest(self._points(data), start, self.canvas.view.viewPixelSize(), hard)
-        if self.editable and hard[rows].any():
+        if self.adding and self.editable and hard[rows].any():
             self._dragged = int(rows[0])
             self.canvas.view.disableAutoRange()  # or the axes would slide away under the pointer

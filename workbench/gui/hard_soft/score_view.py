@@ -10,6 +10,7 @@ from workbench.gui.widgets import Placeholder, Text, View, column, flat_list, pa
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.picking import nearest
 from workbench.methods.hard_soft.rivals import SOFT_ONLY
+from workbench.text import rounded
 
 
 class LeaveOneOutView(View):
@@ -18,7 +19,7 @@ class LeaveOneOutView(View):
         self.state = state
         self.sentence, self.placeholder = Text(), Placeholder()
         self.ways = flat_list("Ways of learning")
-        self.ways.setHeaderLabels(["Method", "RMSE", "What it is"])
+        self.ways.setHeaderLabels(["Method", "RMSE", "95% range", "What it is"])
         self.ways.currentItemChanged.connect(self._draw_samples)
         caption = "Lower is better. No fit saw the samples that it is scored on."
         self.bars = Plot("Leave-one-out score", caption, "method")
@@ -46,7 +47,12 @@ class LeaveOneOutView(View):
         self.sentence.setText(score.sentence)
         self.bars.describe(y_label=f"RMSE of {target}")
         self.samples.describe(x_label=f"true {target}", y_label=f"predicted {target}")
-        self.ways.addTopLevelItems([QTreeWidgetItem([key, f"{x:.4g}", what]) for key, x, what in score.rows])
+        ranges = np.array([score.range_of(key) for key in errors])
+        for (key, error, what), (low, high) in zip(score.rows, ranges, strict=True):
+            texts = [key, rounded(error), f"{rounded(low)} to {rounded(high)}", what]
+            self.ways.addTopLevelItem(QTreeWidgetItem(texts))
+        for at in range(3):
+            self.ways.resizeColumnToContents(at)
         self.ways.setFixedHeight(
             self.ways.header().sizeHint().height() + len(errors) * self.ways.sizeHintForRow(0) + 6
         )
@@ -56,6 +62,8 @@ class LeaveOneOutView(View):
         with self.bars.drawing():
             self.bars.bars("this run", np.flatnonzero(own), heights[own], 0)
             self.bars.bars("other ways", np.flatnonzero(~own), heights[~own], "faint")
+            for at, ends in enumerate(ranges):
+                self.bars.line("95% range", (at, at), ends, "ink", size=1.5)
 
     def _draw_samples(self) -> None:
         score, item, plot = self.score, self.ways.currentItem(), self.samples

@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
-from workbench.methods.hard_soft.band import Band, band_around
+from workbench.methods.hard_soft.band import Band, KrigingBand, band_around
+from workbench.methods.hard_soft.error_bars import factors
 from workbench.methods.hard_soft.marquardt import Goal
 from workbench.methods.hard_soft.method import Detail
 from workbench.methods.hard_soft.prior import Prior
@@ -15,6 +16,7 @@ from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
 from workbench.model.steps import apply_output_steps, apply_steps, undo_output_steps
+from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS
 from workbench.params import Settings
 from workbench.progress import Progress, silent
 from workbench.project.run import Run
@@ -35,6 +37,8 @@ class Section:
     prior: Array
     fit: Array
     band: tuple[Array, Array] | None  # the prior plus ed, and plus eu
+    bars: tuple[Array, Array] | None  # between which the truth should lie
+    interval: tuple[Array, Array] | None  # and a new measurement, as the model predicts it
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +97,21 @@ class Outlook:
         def values(outputs: Array) -> Array:
             return self._values(outputs, raw).reshape(meshes[0].shape)
 
-        band = None
-        if banded and self.band is not None:
+        found = replace(self.model, ensemble=ensemble).prediction(raw)
+        band = bars = interval = None
+        if banded and isinstance(self.band, KrigingBand):
+            expected, deviation = self.band.kriging.at(sites)
+            widths = self.band.width, np.interp(DEFAULT_LEVEL, LEVELS, factors())
+            band, bars = (
+                (values(prior + expected - width * deviation), values(prior + expected + width * deviation))
+                for width in widths
+            )
+            if found.low is not None and found.high is not None and not self.ahead:
+                interval = found.low.reshape(meshes[0].shape), found.high.reshape(meshes[0].shape)
+        elif banded and self.band is not None:
             low, high = self.band.at(sites)
             band = values(prior + low), values(prior + high)
-        fit = replace(self.model, ensemble=ensemble).prediction(raw).value.reshape(meshes[0].shape)
-        return Section(axes, values(prior), fit, band)
+        return Section(axes, values(prior), found.value.reshape(meshes[0].shape), band, bars, interval)
 
     @cached_property
     def _typical(self) -> Array:

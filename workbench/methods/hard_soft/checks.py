@@ -12,16 +12,19 @@ _FAR = 0.5  # beyond the soft samples' range, as a share of that range
 _FAR_TARGET = 5.0
 _SAME_PLACE = 0.01  # of each input's range over the soft samples
 _DISAGREEING = 0.05  # of the target's range
+_EXPLAINED = 3.5  # deviations of the stated noise
 _MOST_COMPARED = 2_000
 
 
 def hard_sample_warnings(data: Source) -> list[str]:
     """Nothing here stops training: each says what will happen."""
-    if not isinstance(data, Dataset) or data.hard is None or data.obstacle:
+    if not isinstance(data, Dataset) or data.obstacle:
         return []
+    if data.hard is None:
+        return _about_noise(data)
     known = ~np.isnan(data.outcomes)
     hard, soft = np.flatnonzero(data.hard & known), np.flatnonzero(~data.hard & known)
-    warnings = []
+    warnings = _about_noise(data)
     if len(unused := np.flatnonzero(data.hard & ~known)):
         warnings.append(f"Hard {_rows(unused)}: there is no value of {data.target.name!r} to learn from.")
     if len(soft) > MOST_PRIOR:
@@ -98,6 +101,8 @@ def _unfamiliar(data: Dataset, hard: Array, soft: Array) -> list[str]:
 def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
     y = data.outcomes[hard]
     clash = np.abs(y[:, None] - y) > _DISAGREEING * (np.nanmax(data.outcomes) - np.nanmin(data.outcomes))
+    noise = np.full(len(hard), np.nan) if data.noise is None else data.noise[hard]
+    clash &= ~(np.abs(y[:, None] - y) <= _EXPLAINED * np.hypot(noise[:, None], noise))
     first, second = np.nonzero(np.triu(clash))
     for index in data.inputs:
         column = data.table.columns[index]
@@ -111,8 +116,26 @@ def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
             first, second = first[near], second[near]
     if not len(first):
         return []
+    if np.isnan(noise[first[0]] + noise[second[0]]):
+        effect = "The default takes that for noise, and smooths. The paper preset strains to reach each."
+    else:
+        effect = "The stated noise cannot explain that, so the fit may bend sharply. State more, or none."
     return [
         f"Hard {_rows(hard[np.union1d(first, second)])} contradict each other: almost the same inputs, but "
         f"different values of {data.target.name!r}, such as {y[first[0]]:.4g} and {y[second[0]]:.4g}. "
-        "The fit will pass between them."
+        + effect
     ]
+
+
+def _about_noise(data: Dataset) -> list[str]:
+    if data.noise is None:
+        return []
+    if data.hard is None or not data.hard.any() or data.target.classes:
+        return ["The stated noise has no effect: it is for hard samples of a value, and there are none."]
+    stated, spread = np.nanmax(data.noise[data.hard], initial=0), np.nanstd(data.outcomes)
+    if stated > spread:
+        return [
+            f"The stated noise, up to {stated:.4g}, is more than {data.target.name!r} varies, so those hard "
+            "samples count for little. It must be a standard deviation in the target's units."
+        ]
+    return []

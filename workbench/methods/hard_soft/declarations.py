@@ -13,6 +13,7 @@ from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.method import PRIOR, SOFT_MISS, Detail, train
 from workbench.methods.hard_soft.rivals import HARD_SOFT, SECOND_PASSES, SOFT_ONLY
 from workbench.methods.hard_soft.settings import HardSoftSettings, PriorSettings
+from workbench.methods.hard_soft.suggestions import most_telling
 
 _FOR_VALUES: Method[Any] = Method(
     key=HARD_SOFT,
@@ -26,7 +27,7 @@ _FOR_VALUES: Method[Any] = Method(
     curves={
         SOFT_MISS: "Soft samples' mean miss; in the second pass, beyond the band.",
         HARD_MISS: "The worst hard sample's miss: a training fit, not a score.",
-        "error": "On the hard samples, which only the second pass learns from: a training fit, not a score.",
+        "error": "On the hard samples, which only the second pass learns from. It is no score.",
     },
     # Release 0.1 recorded a hard miss in the same units as the soft one.
     units=dict.fromkeys((SOFT_MISS, "hard miss"), "standard deviations"),
@@ -34,6 +35,7 @@ _FOR_VALUES: Method[Any] = Method(
     stopped={PRIOR: "It was stopped in the first pass, so the model has not seen the hard samples."},
     score=LeaveOneOutScore,
     interval=error_bars,
+    suggest=most_telling,
     saved_detail=Detail,
     fit_view="workbench.gui.hard_soft.fit_view:HardSoftView",
     score_view="workbench.gui.hard_soft.score_view:LeaveOneOutView",
@@ -51,6 +53,7 @@ def _with_classes(method: Method[Any]) -> Method[Any]:
         units={classes.RELABELLED: "%"},
         score=ClassScore,
         interval=None,
+        suggest=None,
         saved_detail=None,
         fit_view="",
         score_view="workbench.gui.hard_soft.class_score_view:ClassScoreView",
@@ -59,7 +62,7 @@ def _with_classes(method: Method[Any]) -> Method[Any]:
 
 
 METHOD = _with_classes(_FOR_VALUES)
-_BASELINE = replace(_FOR_VALUES, citation="", settings=PriorSettings, fit_view="")
+_BASELINE = replace(_FOR_VALUES, citation="", settings=PriorSettings, suggest=None, fit_view="")
 BASELINES = [
     _with_classes(
         replace(

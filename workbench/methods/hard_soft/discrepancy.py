@@ -32,8 +32,8 @@ _OTHERS = {
     "reach": (1.0, -0.1, 1.1),  # r over the root of the number of inputs
     "unevenness": (1.0, -0.5, 0.6),  # the powers of ten over which the inputs' relevance ranges
     "along prior": (0.2, -1.0, 0.0),  # the share of distance that is measured in the prior's value
-    "proportion": (0.5, -0.4, -0.1),  # the share of the discrepancy that grows with the prior's value
-    "relative noise": (0.4, -0.4, -0.1),  # and likewise of the noise
+    "proportion": (0.35, -0.4, -0.1),  # the share of the discrepancy that grows with the prior's value
+    "relative noise": (0.5, -0.4, -0.1),  # and likewise of the noise
     "no prior": (0.08, 0.0, 0.0),  # the truth has nothing to do with the prior
     "gaps": (1.0, -1.5, 0.0),  # the noise of a point with a gap, in deviations of the target
     "noise": (0.5, -1.9, -0.55),  # of a measurement, over the deviation of them all
