@@ -22,7 +22,7 @@ from workbench.saving import FORMATS, estimated_size, export_model
 # All that the formulas may call: Excel 2016 and LibreOffice both have these.
 FUNCTIONS = """
     ABS COUNT COUNTBLANK EXACT EXP IF IFERROR INDEX INT ISERROR ISNA ISNUMBER ISTEXT LN LOWER
-    MATCH MAX MID MIN MMULT MOD NA ROW SIN SQRT SUBSTITUTE SUM TANH TIMEVALUE TRIM VALUE"""
+    MATCH MAX MID MIN MMULT MOD NA ROW SIN SQRT SUBSTITUTE SUM SUMIF TANH TIMEVALUE TRIM VALUE"""
 AWKWARD = ("*/ int x; /*", "=1+1", 'a"??/\n\\', "<r>é\u202e@~", "b*", "01")
 
 

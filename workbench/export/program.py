@@ -16,6 +16,8 @@ from collections import Counter
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from workbench.arrays import Array
 from workbench.model.steps import Step
 
@@ -36,6 +38,11 @@ class Value:
     def sources(self) -> list["Value"]:
         """The operands that are not constants."""
         return [item for item in self.operands if isinstance(item, Value)]
+
+    @property
+    def indices(self) -> Array:
+        """Of a `take`."""
+        return np.asarray(self.operands[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,9 +40,12 @@ class Column:
         self.constants: list[float] = []  # down the sheet Constants
         self.weights: list[Array] = []  # the rows of the sheet Weights
         self._places: dict[bytes, int] = {}
-        kept = program.kept(ELEMENTWISE)
+        # To put every member's score for a class in a run would take a formula for each.
+        self._scattered = {value.sources[0] for value in program.values if _is_scattered_sum(value)}
+        self._scattered -= program.kept({"take"})
+        kept = program.kept(ELEMENTWISE) | {take.sources[0] for take in self._scattered}
         for value in program.values[1:]:
-            if not value.width:
+            if not value.width or value in self._scattered:
                 continue
             if value not in kept and len(self._computed(value, 0, value.width)) <= _LONGEST_TERM:
                 continue
@@ -61,6 +64,11 @@ class Column:
         elif not isinstance(operand, Value):
             for height, start, stop in _stretches(operand):
                 yield height, self._term(first, start, stop)
+        elif operand in self._scattered:
+            (terms,), runs = operand.sources, np.zeros(operand.width)
+            runs[operand.indices] = np.arange(operand.width) // (operand.width // value.width)
+            keys, cells = (self._term(item, 0, operand.width) for item in (runs, terms))
+            yield from ((1, f"SUMIF({keys},{run},{cells})") for run in range(value.width))
         elif not operand.width:
             yield value.width, "0"
         elif isinstance(first, Value):
@@ -101,6 +109,14 @@ def span(column: str, row: int, height: int) -> str:
 def letters(column: int) -> str:
     """Counted from 1."""
     return letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column else ""
+
+
+def _is_scattered_sum(value: Value) -> bool:
+    """Whether it sums several runs of another value's elements, all of them in another order."""
+    if value.primitive != "sum" or value.width < 2 or value.sources[0].primitive != "take":
+        return False
+    take = value.sources[0]
+    return np.array_equal(np.sort(take.indices), np.arange(take.sources[0].width))
 
 
 def _stretches(indices: Array) -> Iterator[tuple[int, int, int]]:
