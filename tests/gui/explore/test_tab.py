@@ -94,7 +94,9 @@ def test_inspect_shows_directions_and_hands_a_row_over(window, iris, settle):
     inspect = window.pages["Inspect"].content
     inspect.tabs.setCurrentWidget(inspect.inputs)
     settle(state)
-    assert "more raises p(Iris-virginica)" in [series.label for series in inspect.inputs.plot.figure.series]
+    assert "higher: raises p(Iris-virginica)" in [
+        series.label for series in inspect.inputs.plot.figure.series
+    ]
     inspect.errors.rows.explore.click()
     settle(state)
     assert window.tabs.currentWidget() is window.pages["Explore"]

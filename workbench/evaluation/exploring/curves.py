@@ -12,9 +12,11 @@ from workbench.model.model import Model
 from workbench.model.steps import apply_steps
 from workbench.model.uncertainty import DEFAULT_LEVEL
 
-_CURVE_POINTS = 31
+# No more points than can follow a drag.
+_CURVE_POINTS, _ALL_POINTS = (17, 120), 640
+_WORK = 400_000_000  # points × weights
 _MAP_POINTS = 72
-_MOST_DAYS = 120
+_MOST_DATES = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,9 @@ def curves(
     keep_ties: bool = False,
 ) -> list[Curve]:
     """Each passes through the row's own value, and reaches it where that is outside the training range."""
-    grids = [_grid(space, j, row[j], _CURVE_POINTS) for j in inputs]
+    weights = sum(part.ensemble.nbytes for part in parts) / 4
+    points = int(np.clip(min(_ALL_POINTS, _WORK / weights) / len(inputs), *_CURVE_POINTS))
+    grids = [_grid(space, j, row[j], points) for j in inputs]
     grids = [
         np.union1d(x, row[[j]][np.isfinite(row[[j]]) & ~space.labelled[j]])
         for j, x in zip(inputs, grids, strict=True)
@@ -112,10 +116,11 @@ def _grid(space: Space, j: int, value: float, points: int, even: bool = False) -
         return np.arange(high + 1)
     if np.isfinite(value) and not even:
         low, high = min(low, value), max(high, value)
-    if space.inputs[j].kind == "date" and high - low > points:
-        # Steps of whole days or weeks, since others would skip through the hours or weekdays at random.
-        most = points if even else _MOST_DAYS
-        step = 1 if high - low <= most else 7 * np.ceil((high - low) / 7 / most)
+    dated = space.inputs[j].kind == "date"
+    points = _MOST_DATES if dated and not even else points
+    if dated and high - low > points / 6:
+        # Whole days, and of those each weekday in turn: other steps would skip through them at random.
+        step = 1 if high - low <= points else 1 + 7 * np.ceil((high - low) / 7 / points)
         start = value if np.isfinite(value) else low
         return np.asarray(start + step * np.arange(np.ceil((low - start) / step), (high - start) // step + 1))
     if space.whole[j] and high - low < points:

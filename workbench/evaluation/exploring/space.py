@@ -15,6 +15,7 @@ from workbench.model.summary import Summary
 
 MAX_INPUTS = 1000
 _BLOCK_NUMBERS = 1_000_000
+_MOST_RESTORED = 60
 _MINUTE = 1 / 1440
 
 
@@ -146,7 +147,13 @@ class Space:
         rows = self.settled(between.reshape(-1, len(median)), self.low, self.high)
         away = np.nansum(np.square((rows - median) / self.width), axis=1)
         beyond = self.beyond(rows, self.high > self.low)
-        return np.asarray(rows[np.lexsort([away, beyond, self.distance(rows).clip(0.9)])[0]])
+        row = rows[np.lexsort([away, beyond, self.distance(rows).clip(0.9)])[0]]
+        median = self.rounded(median).clip(self.low, self.high)
+        for j in np.flatnonzero(row != median)[:_MOST_RESTORED]:  # not every input had to give way
+            both = np.stack([row, np.where(np.arange(len(row)) == j, median, row)])
+            worse = np.diff([self.distance(both).clip(0.9), self.beyond(both, self.high > self.low)]) > 0
+            row = both[0 if worse.any() or self.tied[j] else 1]
+        return np.asarray(row)
 
     @cached_property
     def spreads(self) -> list[float]:

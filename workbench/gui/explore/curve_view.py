@@ -101,6 +101,7 @@ class CurveView(QWidget):
         space, j = self.present.space, self.j
         value = self.present.row[j] if np.isfinite(self.present.row[j]) else space.typical[j]
         step = 1 if space.labelled[j] else max(space.width[j] / _STEPS, float(space.whole[j]))
+        step = min(step, 1) if self.item.kind == "date" else step  # so as to pass through the weekdays
         moves = {Key.Key_Left: value - step, Key.Key_Right: value + step}
         moves |= {Key.Key_Home: space.low[j], Key.Key_End: space.high[j]}
         if np.isfinite(wanted := moves.get(Key(event.key()), np.nan)):

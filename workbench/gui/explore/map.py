@@ -29,10 +29,12 @@ class MapPage(View):
         self.plot.canvas.view.addItem(self._veil, ignoreBounds=True)
         self.plot.clicked.connect(self._click)
         self.across, self.up = Choice(14, "Input across"), Choice(14, "Input up")
+        varied = [j for j in present.order if j in space.varied]
+        first = sorted(varied[:4], key=lambda j: bool(space.labelled[j]))  # numbers have contours
         for at, choice in enumerate((self.across, self.up)):
-            for j in (j for j in present.order if j in space.varied):
+            for j in varied:
                 choice.addItem(space.inputs[j].name, j)
-            choice.setCurrentIndex(at)
+            choice.setCurrentIndex(varied.index(first[at]) if at < len(first) else -1)
         classes = len(present.part.schema.target.classes)
         self.classes = class_choice(present.part, "Predicted class" * (2 < classes <= _MOST_REGIONS))
         for choice in (self.across, self.up, self.classes):
@@ -55,7 +57,7 @@ class MapPage(View):
     def refresh(self) -> None:
         present, across, up = self.present, self.across.currentData(), self.up.currentData()
         self._job.cancel()
-        if up is None or across == up:
+        if None in (across, up) or across == up:
             self._framed = None
             self.plot.show_nothing(
                 "A map needs two inputs that vary." if up is None else "Choose two different inputs."
@@ -104,7 +106,7 @@ class MapPage(View):
                 plot.line(
                     "unlike the training data", *_hatching(found.unsupported, box), "ink", size=1, alpha=0.35
                 )
-            x, y = present.row[pair, None]
+            x, y = present.row[pair, None][:, : int(np.isfinite(present.row[pair]).all())]
             plot.points("", x, y, "paper", size=16, in_legend=False)
             plot.points("present row", x, y, "ink", size=10)
         self._veil.setImage(found.unsupported[:, :, None] * _VEIL, levels=None)

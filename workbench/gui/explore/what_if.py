@@ -47,7 +47,8 @@ class InputCard(Card):
         named(self.editor, item.name, f"{item.name}: {span} in training. ? stands for an unknown value.")
         texts = item.categories[:50] or [input_text(item, end) for end in (item.low, item.high)]
         wanted = max(map(self.fontMetrics().horizontalAdvance, texts)) + (44 if item.categories else 24)
-        self.editor.setFixedWidth(min(max(wanted, 66), 140 if item.kind == "date" else 110))
+        width = min(max(wanted, 66), 140 if item.kind == "date" else 110)
+        self.editor.setFixedSize(width, self.fontMetrics().height() + 10)  # or the plots would not line up
         layout = column(row((Line("bold", text=input_name(item)), 1), self.editor), (self.view, 1))
         layout.setContentsMargins(8, 5, 6, 3)
         layout.setSpacing(2)
@@ -108,7 +109,7 @@ class WhatIfPage(View):
         self._area = scrolled(column((self._grid, 1), self.more))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._area.verticalScrollBar().valueChanged.connect(self.invalidate)
-        caption = "Each curve is the prediction when that input alone changes. Drag a line or type a value."
+        caption = "Each curve is the prediction as that input changes. Drag a line or type a value."
         top = row((self._legend, 1), self.ties, self.search)
         self.setLayout(column(top, self.problem, (self._area, 1), Line("small", "faint", caption)))
         self.search.setVisible(len(space.inputs) > 12)
@@ -139,8 +140,12 @@ class WhatIfPage(View):
         here = respond(part, space.own(self.present.row[None], part)).value[0]
         responses = [curve.responses[at] for curve in found]
         colour = at if len(self.parts) > 1 else 0
-        if (classes := len(part.schema.target.classes)) == 2:
-            return Strip(part, 0, 1, {looked_for(part): colour}, here)
+        if (classes := len(part.schema.target.classes)) == 2:  # a rare class needs an axis of its own size
+            shown, least = looked_for(part), part.threshold.probability if part.threshold else 0.01
+            peak = max((each.value if each.high is None else each.high)[:, shown].max() for each in responses)
+            most = self._ranges.get(at, (0, least * 1.2))[1]
+            self._ranges[at] = 0, min(1, most if peak <= most else 1.3 * peak)
+            return Strip(part, *self._ranges[at], {shown: colour}, here)
         if classes:
             peaks = np.max([each.value.max(axis=0) for each in responses], axis=0)
             drawn = sorted(np.argsort(-peaks, kind="stable")[:_MOST_CLASSES].tolist())

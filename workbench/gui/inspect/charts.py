@@ -18,7 +18,7 @@ from workbench.text import rounded
 Chart = Callable[[Plot, Inspection], None]
 _MOST_POINTS = 3000
 _MOST_INPUTS = 20
-_WAYS = {1: ("more raises {}", "t1"), -1: ("more lowers {}", "t"), 0: ("no one direction", "d")}
+_WAYS = {1: ("higher: raises {}", "t1"), -1: ("higher: lowers {}", "t"), 0: ("no one direction", "d")}
 _ALONE = "This model has a single member."
 
 
@@ -244,7 +244,7 @@ def draw_importance(plot: Plot, found: Importance) -> None:
             own = places[[kind == way for kind in kinds]]
             colour: Colour = outputs.index(way.output) if len(outputs) > 1 else int(way.sign < 0)
             label, style = (
-                _WAYS[way.sign] if way.sign or not way.category else ("this category raises {}", "s")
+                _WAYS[way.sign] if way.sign or not way.category else ("this category: raises {}", "s")
             )
             plot.points(
                 label.format(way.output),
