@@ -17,6 +17,7 @@ def commands(data: str, ears: list[str]) -> list[list[str]]:
         ["window"],
         ["endurance"],
         ["reading"],
+        ["explore"],
         ["speed", data],
         ["hat"],
         ["step"],

@@ -169,6 +169,27 @@ def decisions(studio):
     studio.take("decisions", "Inspect", "Decisions")
 
 
+def explore(studio):
+    rng = np.random.default_rng(0)
+    cement, heat, days, sand = rng.uniform((250, 10, 3, 30), (450, 60, 90, 50), (400, 4)).T
+    water, curing = cement * rng.normal(0.5, 0.05, 400), rng.choice(["air", "mist", "steam"], 400)
+    strength = cement / 7 - water / 6 + 6 * np.log(days) - (heat - 35) ** 2 / 60 + 5 * (curing == "steam")
+    cost = cement / 8 + days / 6 + heat / 8 + 4 * (curing != "air")
+    noisy = (each + rng.normal(0, size, 400) for each, size in ((strength, 1.5), (cost, 0.7)))
+    form = "{:.0f},{:.0f},{:.1f},{:.1f} °C,{:.0f},{},{:.1f},{:.1f}".format
+    rows = map(form, cement, water, sand, heat, days, curing, *noisy)
+    studio.open("mixes.csv", "\n".join(["cement,water,sand,temperature,days,curing,strength,cost", *rows]))
+    studio.state.choose_target(6, 7)
+    studio.train()
+    studio.take("explore", "Explore")
+    questions = studio.window.pages["Explore"].content.questions
+    questions.number.setValue(3)
+    studio.take("explore-why", "Why")
+    studio.turn("What is best")
+    questions.pages["What is best"].content.wishes.goal_rows[1].sense.setCurrentText("Minimise")
+    studio.take("explore-best")
+
+
 def reading(studio):
     rng = np.random.default_rng(0)
     rows = (
@@ -207,7 +228,7 @@ def ears(studio):
     studio.take("images-identify")
 
 
-SCENES = (animation, first_model, runs, inspect, decisions, reading, compare, hard_and_soft, ears)
+SCENES = (animation, first_model, runs, inspect, decisions, explore, reading, compare, hard_and_soft, ears)
 
 
 def main():

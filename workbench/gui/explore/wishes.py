@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from workbench.errors import SettingError
 from workbench.evaluation.exploring.goals import Goal, Limits, aimed, limit_of
 from workbench.gui.explore.header import Line
 from workbench.gui.explore.present import Present, class_choice, figure, input_name, input_text
@@ -28,7 +29,7 @@ class GoalRow(QWidget):
         self.sense.setCurrentIndex(0 if wanted else 3)
         self.value = named(QLineEdit(placeholderText="value"), f"Value of {target.name} to aim at")
         self.value.setFixedWidth(_FIELD)
-        for signal in (self.sense.activated, self.classes.activated):
+        for signal in (self.sense.currentIndexChanged, self.classes.currentIndexChanged):
             signal.connect(self._changed)
         _on_edit(self.value, self.changed.emit)
         label = Text("probability of", "faint", wrap=False)
@@ -41,6 +42,10 @@ class GoalRow(QWidget):
     def goal(self) -> Goal | None:
         sense, column = self.sense.currentText(), self.classes.currentData() or 0
         if sense == "Aim at":
+            if not self.value.text().strip():
+                raise SettingError(
+                    f"Type the value of {self.part.schema.target.name} to aim at, and press Enter."
+                )
             return aimed(self.part, column, self.value.text())
         return (
             None
@@ -49,9 +54,7 @@ class GoalRow(QWidget):
         )
 
     def _changed(self) -> None:
-        self.value.setVisible(aiming := self.sense.currentText() == "Aim at")
-        if aiming:
-            self.value.setFocus()
+        self.value.setVisible(self.sense.currentText() == "Aim at")
         self.changed.emit()
 
 
@@ -96,7 +99,7 @@ class Wishes(QWidget):
             choice.addItem("any", math.nan)
             for code, label in enumerate(item.categories):
                 choice.addItem(label, code)
-            choice.activated.connect(self.changed)
+            choice.currentIndexChanged.connect(self.changed)
             grid.addWidget(choice, line, 1, 1, 2)
             return
         self.ranges[j] = QLineEdit(), QLineEdit()
