@@ -93,7 +93,7 @@ def indentation(folder, target):
         yield Design(rows[:, 4:], rows[:, column], is_hard, hard[[row], 4:], hard[[row], column], 0)
 
 
-def fit_co_kriging(case):
+def fit_co_kriging(case, sharing=True):
     from smt.applications.mfk import MFK
 
     class Sharing(MFK):
@@ -109,7 +109,7 @@ def fit_co_kriging(case):
             return *self._reduced_likelihood_function(theta), theta
 
     soft = case.x[~case.hard], case.y[~case.hard]
-    model = Sharing(theta0=case.x.shape[1] * [1.0], eval_noise=True, print_global=False)
+    model = (Sharing if sharing else MFK)(theta0=case.x.shape[1] * [1.0], eval_noise=True, print_global=False)
     model.set_training_values(*soft, name=0)
     model.set_training_values(case.x[case.hard], case.y[case.hard])
     model.train()

@@ -1,141 +1,184 @@
-"""`hard-soft` on five standard two-fidelity functions, beside pooled training and co-kriging.
+"""`hard-soft` on standard two-fidelity functions and on indentation data, beside co-kriging.
 
-    python -m benchmarks.hard_soft [accuracy | awkward | speed | memory] [--designs N]
+    python -m benchmarks.hard_soft [PART] [--designs N] [--data FOLDER]
 
 Needs `mf2` for the functions and `smt` for co-kriging (MFK).
 """
 
 import argparse
-import multiprocessing
 import resource
 import time
 import warnings
-from dataclasses import dataclass, replace
+from collections import deque
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import mf2
 import numpy as np
-from scipy.stats import qmc
+from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
+from benchmarks import fidelities
+from benchmarks.fidelities import CONDITIONS, FUNCTIONS, TEST_POINTS, co_kriging, design
 from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
-from benchmarks.samples import array_samples
-from workbench.evaluation.fitting import Fit, Recipe, fit
-from workbench.methods.hard_soft.declarations import METHOD
+from workbench.evaluation.fitting import Fit, Recipe
+from workbench.evaluation.suggesting import suggest
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
-from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.methods.registry import find_method
-from workbench.model.schema import Input
+from workbench.tables.dataset import Dataset
+from workbench.tables.table import Column, Table
 
-# The function, and how many soft and hard samples it gets.
-FUNCTIONS = {
-    "Forrester": (mf2.forrester, 41, 4),
-    "Currin": (mf2.currin, 100, 8),
-    "Branin": (mf2.branin, 100, 8),
-    "Park91a": (mf2.park91a, 150, 10),
-    "Borehole": (mf2.borehole, 250, 12),
-}
-TEST_POINTS = 2000
-PEER_SECONDS = 60  # after which co-kriging is stopped, where it is only timed
+FIRST_SEED = 10  # the default's constants were chosen on other designs
+TIE = 0.005  # errors under this share of the truth's deviation count as equal
 
 
-@dataclass(frozen=True)
-class Design:
-    x: np.ndarray
-    y: np.ndarray
-    hard: np.ndarray
-    test_x: np.ndarray
-    test_y: np.ndarray
-    seed: int
-    categories: int = 0  # of the last input, if it is categorical
-
-    @property
-    def samples(self):
-        samples = array_samples(self.x, self.y, hard=self.hard)
-        if not self.categories:
-            return samples
-        last = Input("kind", "categorical", tuple(map(str, range(self.categories))))
-        return replace(samples, schema=replace(samples.schema, inputs=(*samples.schema.inputs[:-1], last)))
-
-    def error(self, predict):
-        """Test RMSE over the truth's standard deviation."""
-        return np.sqrt(np.mean((predict(self.test_x) - self.test_y) ** 2)) / self.test_y.std()
-
-    def miss(self, predict):
-        """The largest error at a hard sample, over the truth's standard deviation."""
-        return np.abs(predict(self.x[self.hard]) - self.y[self.hard]).max() / self.test_y.std()
-
-
-def design(function, soft, hard, seed):
-    rng = np.random.default_rng(seed)
-    if function.ndim == 1:
-        unit = [np.linspace(0, 1, soft)[:, None], np.array([[0], [0.4], [0.6], [1]])]
-    else:
-        unit = [qmc.LatinHypercube(function.ndim, seed=rng).random(count) for count in (soft, hard)]
-    unit.append(rng.random((TEST_POINTS, function.ndim)))
-    soft_x, hard_x, test_x = (qmc.scale(points, function.l_bound, function.u_bound) for points in unit)
-    y = np.concatenate([function.low(soft_x), function.high(hard_x)])
-    return Design(
-        np.vstack([soft_x, hard_x]), y, np.arange(len(y)) >= soft, test_x, function.high(test_x), seed
-    )
-
-
-def learner(key, preset="default"):
+def recipe(case, key="hard-soft", preset="default"):
     method = find_method(key)
-
-    def learn(case):
-        model = fit(case.samples, Recipe(method, method.settings.preset(preset), case.seed))
-        return lambda x: model.prediction(x).value
-
-    return learn
+    return Recipe(method, method.settings.preset(preset), case.seed)
 
 
-def co_kriging(case):
-    from smt.applications.mfk import MFK
-
-    model = MFK(theta0=case.x.shape[1] * [1.0], print_global=False)
-    model.set_training_values(case.x[~case.hard], case.y[~case.hard], name=0)
-    model.set_training_values(case.x[case.hard], case.y[case.hard])
-    model.train()
-    return lambda x: model.predict_values(x)[:, 0]
+def trained(case, *how):
+    deque(fit := Fit(case.samples, recipe(case, *how)), maxlen=0)
+    return fit
 
 
-def measure(learners, cases):
-    """Each learner's median error, and the two-pass fits' worst miss at a hard sample."""
-    fits = {name: [(case, learn(case)) for case in cases] for name, learn in learners.items()}
-    errors = {name: np.median([case.error(predict) for case, predict in fits[name]]) for name in fits}
-    return errors, max(case.miss(predict) for case, predict in fits["default"] + fits["paper"])
+def error(case, *how):
+    return case.error(trained(case, *how).model().prediction(case.test_x).value)
 
 
-def print_errors(title, first, results):
-    names = list(next(iter(results.values()))[0])
-    rows = [
-        (label, *(f"{x:.4f}" for x in errors.values()), f"{miss:.3%}")
-        for label, (errors, miss) in results.items()
-    ]
-    print_table(f"{title}: test RMSE over the truth's deviation", (first, *names, "worst hard miss"), rows)
+def predicted(case):
+    """The test points' values, and the share of new measurements there that the 90% intervals hold."""
+    found = trained(case).finished(None).prediction(case.test_x)
+    new = case.test_y + case.noise * np.random.default_rng(case.seed).normal(size=len(case.test_y))
+    return found.value, np.mean((found.low <= new) & (new <= found.high))
 
 
-OURS = {"default": learner("hard-soft"), "paper": learner("hard-soft", "paper"), "pooled": learner("pooled")}
+def label(noise, repeats):
+    return f"{noise:.0%}" + " twice" * repeats
 
 
 def accuracy(seeds):
-    results = {
-        f"{name} ({soft}, {hard})": measure(
-            OURS | {"co-kriging": co_kriging}, [design(function, soft, hard, seed) for seed in seeds]
+    figures = np.empty((3, len(FUNCTIONS), len(CONDITIONS), len(seeds)))
+    for i, j, k in np.ndindex(figures.shape[1:]):
+        case = design(*list(FUNCTIONS.values())[i], seeds[k], *CONDITIONS[j])
+        values, covered = predicted(case)
+        figures[:, i, j, k] = case.error(values), case.error(co_kriging(case)), covered
+    (ours, theirs), covered = figures[:2].clip(TIE), figures[2]
+    ratios = ours / theirs
+    rows = [
+        (
+            f"{name} ({soft}, {hard})",
+            *(f"{gmean(each[i], axis=None):.3f}" for each in (ours, theirs)),
+            *(f"{ratio:.2f}" for ratio in (*gmean(ratios[i], axis=1), gmean(ratios[i], axis=None))),
+            f"{covered[i].mean():.0%}",
         )
-        for name, (function, soft, hard) in FUNCTIONS.items()
-    }
-    print_errors("Two-fidelity functions", "function (soft, hard)", results)
-    errors, misses = zip(*results.values(), strict=True)
-    behind = [each["default"] - each["co-kriging"] for each in errors]
-    wins = sum(max(each["default"], each["paper"]) < each["pooled"] for each in errors)
+        for i, (name, (_, soft, hard)) in enumerate(FUNCTIONS.items())
+    ]
+    overall = *gmean(ratios, axis=(0, 2)), gmean(ratios, axis=None)
+    rows.append(("all", "", "", *(f"{ratio:.2f}" for ratio in overall), f"{covered.mean():.0%}"))
+    rows.append(("covered", "", "", *(f"{share:.0%}" for share in covered.mean(axis=(0, 2))), "", ""))
+    conditions = (label(*each) for each in CONDITIONS)
+    header = "function (soft, places)", "RMSE", "co-kriging's", *conditions, "all", "covered"
+    print_table("RMSE over the truth's deviation, and by noise over co-kriging's", header, rows)
     targets = [
-        at_most("worst miss at a hard sample, over the deviation", 0.01, max(misses)),
-        at_least("functions on which both presets beat pooling", 5, wins),
-        at_least("functions on which the default beats co-kriging", 3, sum(gap < 0 for gap in behind)),
-        at_most("the default's greatest lag behind co-kriging", 0.02, max(behind)),
+        at_most("RMSE over co-kriging's", 0.9, overall[-1]),
+        at_most("the same on the worst function", 1.2, gmean(ratios, axis=(1, 2)).max()),
+        at_least("share within the 90% intervals", 0.85, covered.mean()),
+        at_most("the same", 0.96, covered.mean()),
     ]
     print_table("Targets", TARGET_HEADER, targets)
+
+
+def indentation(folder, seeds):
+    rows = []
+    for target in ("E", "sy"):
+        cases = list(fidelities.indentation(folder, target))
+        values, covered = zip(*map(predicted, cases), strict=True)
+        truth = np.array([case.test_y for case in cases])
+        ours, theirs = (
+            np.sqrt(np.mean(np.square(each - truth))) for each in (values, [*map(co_kriging, cases)])
+        )
+        rows.append((target, ours, theirs, ours / theirs, f"{sum(covered):.0f} of {len(cases)}"))
+    print_table(
+        "Indentation: leave-one-out RMSE in GPa", ("target", "ours", "co-kriging", "ratio", "covered"), rows
+    )
+
+
+def in_turn(seeds):
+    """Each function's designs, with the conditions taken in turn."""
+    for i, (name, (function, soft, hard)) in enumerate(FUNCTIONS.items()):
+        conditions = (CONDITIONS[(i + seed) % len(CONDITIONS)] for seed in seeds)
+        yield (
+            name,
+            function,
+            [design(function, soft, hard, s, *c) for s, c in zip(seeds, conditions, strict=True)],
+        )
+
+
+def suggestions(seeds):
+    def gain(function, case):
+        inputs = (Column.from_numbers(f"x{j}", values) for j, values in enumerate(case.x.T))
+        table = Table("samples", (*inputs, Column.from_numbers("y", case.y)))
+        roles = ("input",) * function.ndim + ("target",)
+        data = Dataset(table, roles, ("numeric",) * len(roles)).with_hard_flags(case.hard)
+        chosen = np.column_stack([each.numbers for each in suggest(data, recipe(case), 6).table.columns])
+        random = np.random.default_rng([case.seed, 1]).uniform(
+            function.l_bound, function.u_bound, chosen.shape
+        )
+        ours, theirs = (error(case.measured(function, x, np.random.default_rng(0))) for x in (chosen, random))
+        return max(ours, TIE) / max(theirs, TIE)
+
+    ratios = {
+        name: gmean([gain(function, case) for case in cases]) for name, function, cases in in_turn(seeds)
+    }
+    print_table(
+        "Error after six suggested measurements, over six random", ("function", "ratio"), ratios.items()
+    )
+    print_table("Targets", TARGET_HEADER, [at_most("geometric mean", 0.85, gmean(list(ratios.values())))])
+
+
+def scores(seeds):
+    held = claimed = wrong = count = 0
+    for _, _, cases in in_turn(seeds):
+        for case in cases:
+            score = LeaveOneOutScore.of((fit := trained(case)).trained())
+            own = case.error(fit.model().prediction(case.test_x).value)
+            if score.range is None:
+                continue
+            (low, high), actual = score.range, np.hypot(own * case.test_y.std(), case.noise)
+            held, count = held + (low <= actual <= high), count + 1
+            if "beats" in score.sentence:
+                claimed += 1
+                wrong += own > min(error(case, key) for key in ("soft-only", "hard-only", "fine-tuned"))
+    header = "runs", "range holds the RMSE on new measurements", "wins claimed", "of them wrongly"
+    print_table("The leave-one-out score", header, [(count, held, claimed, wrong)])
+
+
+def exact(seeds):
+    """Without noise or repeats, and with more soft samples."""
+    sizes = {
+        "Forrester": (41, 4),
+        "Currin": (100, 8),
+        "Branin": (100, 8),
+        "Park91a": (150, 10),
+        "Borehole": (250, 12),
+    }
+    rows = []
+    for name, (soft, hard) in sizes.items():
+        cases = [design(FUNCTIONS[name][0], soft, hard, seed) for seed in range(3)]
+        if name == "Forrester":
+            x = np.append(np.linspace(0, 1, soft), [0, 0.4, 0.6, 1])[:, None]
+            y = np.where(cases[0].hard, mf2.forrester.high(x), mf2.forrester.low(x))
+            cases = [replace(case, x=x, y=y) for case in cases]
+        ways = (), ("hard-soft", "paper"), ("pooled",)
+        medians = (np.median([error(case, *way) for case in cases]) for way in ways)
+        rows.append((f"{name} ({soft}, {hard})", *(f"{median:.4f}" for median in medians)))
+    print_table(
+        "Median RMSE over the truth's deviation",
+        ("function (soft, hard)", "default", "paper", "pooled"),
+        rows,
+    )
 
 
 def awkward(seeds):
@@ -159,13 +202,17 @@ def awkward(seeds):
         "5% of the inputs missing": gappy,
         "a further input of three categories": in_kinds,
     }
-    learners = OURS | {"fine-tuned": learner("fine-tuned")}
-    cases = [design(*FUNCTIONS["Park91a"], seed) for seed in seeds]
-    results = {
-        name: measure(learners, [change(case, np.random.default_rng([case.seed, 1])) for case in cases])
-        for name, change in changes.items()
+    ways = {
+        "default": (),
+        "paper": ("hard-soft", "paper"),
+        "pooled": ("pooled",),
+        "fine-tuned": ("fine-tuned",),
     }
-    print_errors("Awkward data", "Park91a (150, 10) with", results)
+    cases, rows = [design(*FUNCTIONS["Park91a"], seed) for seed in seeds], []
+    for name, change in changes.items():
+        changed = [change(case, np.random.default_rng([case.seed, 1])) for case in cases]
+        rows.append((name, *(np.median([error(case, *way) for case in changed]) for way in ways.values())))
+    print_table("Median RMSE over the truth's deviation", ("Park91a with", *ways), rows)
 
 
 def timed(work, *arguments):
@@ -173,63 +220,40 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
-def scored(case):
-    """What the window and `train` do: the fit, then its leave-one-out score."""
-    recipe = Recipe(METHOD, HardSoftSettings(), case.seed)
-    training = Fit(case.samples, recipe)
-    list(training)
-    LeaveOneOutScore.of(training.trained())
-
-
-def time_peer(case, pipe):
-    import smt.applications.mfk  # noqa: F401 (so that the import is not timed)
-
-    warnings.simplefilter("ignore")
-    with threadpool_limits(1):
-        pipe.send("starting")
-        pipe.send(timed(co_kriging, case)[1])
-
-
 def speed(seeds):
     case = design(mf2.park91a, 1000, 20, seeds[0])
-    seconds = {
-        "default": timed(OURS["default"], case)[1],
-        "with its leave-one-out score": timed(scored, case)[1],
+    fit, training = timed(trained, case)
+    scoring = timed(lambda: (LeaveOneOutScore.of(fit.trained()), fit.finished(None)))[1]
+    # Co-kriging's time grows with the cube of the soft samples, so it gets a quarter of them.
+    peer = timed(fidelities.fit_co_kriging, design(mf2.park91a, 250, 20, seeds[0]), False)[1]
+    times = {
+        "the fit": training,
+        "with its score and interval": training + scoring,
+        "co-kriging on 250 soft": peer,
     }
-    ours, theirs = multiprocessing.Pipe()
-    peer = multiprocessing.get_context("spawn").Process(target=time_peer, args=(case, theirs))
-    peer.start()
-    theirs.close()
-    ours.recv()
-    ended = ours.poll(PEER_SECONDS)
-    limit = ours.recv() if ended else PEER_SECONDS
-    peer.kill()
-    peer.join()
-    rows = [
-        (name, f"{spent:.1f}", f"{'' if ended else '< '}{spent / limit:.3f}")
-        for name, spent in seconds.items()
-    ]
-    rows.append(("co-kriging", f"{limit:.1f}" if ended else f"stopped unfinished after {limit}", "1"))
-    print_table("Park91a (1000, 20), one thread", ("fit", "seconds", "over co-kriging's"), rows)
+    rows = [(name, f"{spent:.1f}", f"{spent / peer:.2f}") for name, spent in times.items()]
+    print_table("Park91a (1000, 20), one thread", ("work", "seconds", "over co-kriging's"), rows)
 
 
 def memory(seeds):
-    case = design(mf2.borehole, 20_000, 20, seeds[0])
-    predict, seconds = timed(OURS["default"], case)
+    found, seconds = timed(error, design(mf2.borehole, 20_000, 20, seeds[0]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    title = f"Borehole (20000, 20): {seconds:.0f} CPU seconds, error {case.error(predict):.4f}"
+    title = f"Borehole (20000, 20): {seconds:.0f} CPU seconds, error {found:.4f}"
     print_table(title, TARGET_HEADER, [at_most("peak memory of the process, MB", 1000, peak)])
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, awkward, speed, memory)}
+    parts = accuracy, indentation, suggestions, scores, exact, awkward, speed, memory
+    parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", nargs="?", choices=parts, default="accuracy")
-    parser.add_argument("--designs", type=int, default=3, help="how many designs the median is over")
+    parser.add_argument("--designs", type=int, default=5, help="how many for each function")
+    parser.add_argument("--data", type=Path, default=Path(), help="the folder that holds indentation/")
     args = parser.parse_args()
-    warnings.simplefilter("ignore")  # MFK warns of the close points that dense designs have
+    parts["indentation"] = partial(indentation, args.data)
+    warnings.simplefilter("ignore")  # MFK warns of the close points that repeats are
     with threadpool_limits(1):
-        parts[args.part](range(args.designs))
+        parts[args.part](range(FIRST_SEED, FIRST_SEED + args.designs))
 
 
 if __name__ == "__main__":

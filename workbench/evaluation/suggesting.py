@@ -25,7 +25,7 @@ from workbench.tables.matching.columns import Matching
 from workbench.tables.matching.new_rows import read_new_rows
 from workbench.tables.reading.options import ReadOptions
 from workbench.tables.table import Table
-from workbench.text import counted
+from workbench.text import counted, listed
 
 DEFAULT_COUNT, MAX_COUNT = 3, 100
 _PLACES, _NEIGHBOURS = 500, 4
@@ -90,7 +90,8 @@ def suggest(
 def _usable(given: Matching, progress: Progress) -> tuple[Array, Matching, list[str]]:
     """The first of equal candidates, and only those that name a place which the fit knows."""
     if given.obstacle:
-        raise DataError(given.obstacle)
+        names = [repr(item.name) for item in given.schema.inputs]
+        raise DataError(f"{given.table.name} needs a column for each input: {listed(names, 20)}.")
     raw = raw_matrix(given, progress)[0]
     labelled = np.array([item.kind == "categorical" for item in given.schema.inputs])
     varied = [item.kind == "categorical" or item.low <= item.high for item in given.schema.inputs]

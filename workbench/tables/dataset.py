@@ -354,6 +354,8 @@ class Dataset:
             reasons.append(f"Column {column.name!r} is no input. {describe_levels(column, self.fidelity)}")
         if self.noise_level is not None:
             reasons.append(f"The hard samples' noise is a standard deviation of {self.noise_level:g}.")
+        if self.noise is not None and len(self.parts) > 1:
+            reasons.append("The stated noise holds for every target, each in its own units.")
         more = [f"And so for {len(reasons) - 20} more."] * (len(reasons) > 20)
         return [*self.table.notes, *reasons[:20], *more]
 

@@ -213,7 +213,7 @@ def _findings(fit: Trained, noise: Array) -> tuple[dict[str, Any], bool]:
     expected, deviation = band.kriging.at(probes.sites)
     strays, scatter = probes.correction(probes.sites) - expected, band.kriging.noise_at(probes.sites)
     bars = np.hypot(np.hypot(deviation, strays), scatter)
-    stated = not np.isnan(noise).any()
+    stated = bool(np.isnan(noise).mean() < 0.5)
     found |= {
         "doubt": _DOUBT * _size(bars * probes.unit),
         "noise": _size(scatter * probes.unit),

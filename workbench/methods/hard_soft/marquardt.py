@@ -88,7 +88,9 @@ class Networks:
         jacobian = np.empty((*self.weights.shape, len(x)))
         inputs = np.vstack([x.T, np.ones(len(x))])
         for member, slope in zip(jacobian, slopes, strict=True):
-            np.multiply(slope[:, None], inputs, out=member[: -self.nodes - 1].reshape(self.nodes, -1, len(x)))
+            np.multiply(
+                slope[:, None], inputs, out=member[: -self.nodes - 1].reshape(self.nodes, *inputs.shape)
+            )
         jacobian[:, -self.nodes - 1 : -1] = hidden * factor[:, None]
         jacobian[:, -1] = factor
         return jacobian
