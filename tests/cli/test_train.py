@@ -65,7 +65,7 @@ def test_holdout_zero_trains_on_all_and_claims_no_score(command):
         (["one.csv"], "one class"),
         (["absent.csv"], "no file"),
         (["t.csv", "--out", "t.csv"], "one of the inputs"),
-        (["t.csv", "--out", "one.csv"], "is not a model"),
+        (["t.csv", "--out", "one.csv"], "must end in"),
         (["t.csv", "--out", "no/such/m.ewm"], "cannot be written"),
         (["t.csv", "--method", "magic"], "no method 'magic'"),
         (["t.csv", "--method", "hard-soft"], "no row is marked hard"),

@@ -1,7 +1,20 @@
+import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QKeySequence, QTextDocument
 
-from workbench.gui.manual import Manual
+from workbench.bundled import MANUAL
+from workbench.data.examples import EXAMPLES
+from workbench.gui.manual import Manual, as_html, page_for
+from workbench.gui.window import TABS
+from workbench.progress import silent
+
+
+@pytest.mark.parametrize("example", ["", "iris", "four-hard-points"])
+def test_every_tab_has_a_page(example):
+    data = EXAMPLES[example].load(silent) if example else None
+    for tab in TABS:
+        name, _, anchor = page_for(tab, data).partition("#")
+        assert f'id="{anchor}' + '"' * bool(anchor) in as_html((MANUAL / name).read_text("utf-8"))
 
 
 def test_f1_opens_the_tabs_page_with_its_links_and_pictures(window, qtbot):
