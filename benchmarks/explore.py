@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import comb
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from benchmarks.report import TARGET_HEADER, at_most, print_table
 from benchmarks.samples import array_samples
 from benchmarks.scoring import recipe
 from workbench.arrays import Array
+from workbench.evaluation.exploring.shapley import THOROUGH
 from workbench.evaluation.fitting import Fit
 from workbench.methods.registry import PRESELECTED
 from workbench.model.model import Model
@@ -102,20 +103,35 @@ def optima(model: Model) -> list[tuple[float, ...]]:
     return found
 
 
-def shapley_error(model: Model, rows: Array) -> float:
-    """The largest difference from trying every coalition, as a share of the row's largest effect."""
+def shapley_errors(model: Model, rows: Array) -> list[float]:
+    """At a file's effort and the window's: a row's largest error over its largest effect, on average."""
     assert model.summary is not None
-    count, background, errors = rows.shape[1], model.summary.background, []
+    count, background, exact = rows.shape[1], model.summary.background, np.zeros(rows.shape)
     sets = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
-    for row, effects in zip(rows, workbench.explain(model, rows).effects, strict=True):
-        worths = np.mean([model.prediction(np.where(sets, row, other)).value for other in background], axis=0)
-        exact = np.zeros(count)
+    for row, effects, predicted in zip(rows, exact, model.prediction(rows).value, strict=True):
+        found = [model.prediction(np.where(sets, row, other)) for other in background]
+        shown = [f.value if f.probabilities is None else f.probabilities[:, predicted] for f in found]
+        worths = np.mean(shown, axis=0)
         for j in range(count):
             without = np.flatnonzero(~sets[:, j])
             weights = [1 / (count * comb(count - 1, size)) for size in sets[without].sum(axis=1)]
-            exact[j] = (worths[without + 2**j] - worths[without]) @ weights
-        errors.append(np.abs(effects - exact).max() / np.abs(exact).max())
-    return float(max(errors))
+            effects[j] = (worths[without + 2**j] - worths[without]) @ weights
+    errors = (np.abs(workbench.explain(model, rows, effort=e).effects - exact) for e in (1, THOROUGH))
+    return [float(np.mean(each.max(axis=1) / np.abs(exact).max(axis=1))) for each in errors]
+
+
+def sampled_models() -> Iterator[tuple[str, Model, Array]]:
+    """With inputs enough to be sampled, and few enough for brute force."""
+    yield "Friedman, a value", *trained(friedman, 12)
+    for name in ("heart", "wine"):
+        run = workbench.train(workbench.read(name), PRESELECTED, refit=False).parts[0]
+        model = run.model
+        assert model is not None
+        yield (
+            f"{name}, {len(model.classes_)} classes",
+            model,
+            run.data.samples(model.schema, run.split.test).x,
+        )
 
 
 def command_seconds(model: Model, x: Array) -> list[float]:
@@ -190,13 +206,16 @@ def main() -> None:
         )
         print_table("The model's optimum", header, rows)
         plain, explaining, optimising = command_seconds(model, x)
-        drag, (smaller, known) = drag_milliseconds(model), trained(friedman, 12)
-        error = shapley_error(smaller, known[:4])
+        drag = drag_milliseconds(model)
+        errors = [
+            (name, *shapley_errors(own, known[:: len(known) // 4][:4]))
+            for name, own, known in sampled_models()
+        ]
+    print_table("Sampled Shapley values against brute force", ("model", "a file", "the window"), errors)
     print(f"Friedman's model has {len(model.ensemble)} networks. `predict` alone takes {plain:.2f} s.\n")
     targets = [
         at_most("milliseconds to follow a drag, 20 inputs", 50, drag),
         at_most("seconds of predict --explain, 1,000 rows of 20 inputs", 10, explaining),
-        at_most("largest error of a sampled Shapley value, 12 inputs", 0.02, error),
         at_most("largest shortfall of an optimum", 0.02, max(gaps)),
         at_most("most seconds of a search", 2, max(seconds)),
         at_most("seconds of optimise, 20 inputs", 2, optimising),

@@ -70,4 +70,5 @@ def _gaps(seen: Array, labelled: Array) -> Array:
     radius = int(np.clip(1.5 * spacing, 2, _SIDE // 4))
     near = distances(~np.pad(seen, radius + 1), sampling) <= radius
     inner = slice(radius + 1, -radius - 1)
-    return np.asarray(np.ceil(distances(distances(near, sampling)[inner, inner] <= radius)))
+    margin = min(spacing // 3, radius // 2)  # few rows show less of where the outline runs
+    return np.asarray(np.ceil(distances(distances(near, sampling)[inner, inner] <= radius - margin)))

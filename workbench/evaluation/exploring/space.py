@@ -7,13 +7,12 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError
-from workbench.evaluation.exploring.summarising import recalled
+from workbench.evaluation.exploring.summarising import MAX_INPUTS, recalled
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, recoded
 from workbench.model.steps import apply_steps
 from workbench.model.summary import Summary
 
-MAX_INPUTS = 1000
 _BLOCK_NUMBERS = 1_000_000
 _MOST_RESTORED = 60
 _MINUTE = 1 / 1440

@@ -13,6 +13,7 @@ from workbench.model.schema import Input
 from workbench.model.summary import Summary, Ties
 from workbench.model.table_ops import encode
 
+MAX_INPUTS = 1000
 _MOST_ROWS = 2000
 _MOST_GROUPS = 16
 _GROUP_ROWS = 5  # at least, so that no mean gives a row away
@@ -23,7 +24,9 @@ _MOST_EXACT = 12
 _MINOR, _EXACT, _FLOOR = 0.1, 1e-3, 1e-6  # variances, of standardised inputs
 
 
-def summarise(inputs: Sequence[Input], raw: Array) -> Summary:
+def summarise(inputs: Sequence[Input], raw: Array) -> Summary | None:
+    if len(inputs) > MAX_INPUTS:
+        return None
     x = raw[sample_rows(len(raw), _MOST_ROWS)]
     groups = _groups(_standardised(inputs, x))
     median, whole, rare = np.full(len(inputs), np.nan), np.ones(len(inputs), bool), []

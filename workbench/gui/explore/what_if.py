@@ -5,7 +5,7 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
@@ -131,6 +131,10 @@ class WhatIfPage(View):
         for card in self.listed:
             card.show_value()
         self._show_legend(strips, found[0].responses)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.layout() is not None:
+            self.invalidate()  # for the legend's colours
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -4,12 +4,13 @@ from functools import cached_property
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QEvent
 
 from workbench.evaluation.exploring.shapley import THOROUGH, Explainer, Explanation
 from workbench.gui.explore.present import Present, class_choice, figure, input_text
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
-from workbench.gui.theme import Colour, following, font_for
+from workbench.gui.theme import Colour, current_theme, font_for
 from workbench.gui.widgets import Text, View, column, row
 from workbench.progress import Progress
 
@@ -18,10 +19,11 @@ _HALF = 0.36  # of a bar's thickness
 
 
 class WhyPage(View):
+    found: Explanation | None = None  # for the present row
+
     def __init__(self, present: Present, job: Latest) -> None:
         super().__init__(present.changed)
         self.present, self._job = present, job
-        self.found: Explanation | None = None
         self.plot = Plot("Why this prediction", y_label="input")
         self.plot.canvas.view.invertY(True)
         self.classes = class_choice(present.part, "The predicted class")
@@ -47,6 +49,10 @@ class WhyPage(View):
             return self._explainer.explain(raw, label, progress)
 
         self._job.start("", work, self._draw, self.plot.show_nothing)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.found is not None:
+            self._draw(self.found)
 
     def _draw(self, found: Explanation) -> None:
         self.found, present, plot, effects = found, self.present, self.plot, found.effects[0]
@@ -91,10 +97,12 @@ class WhyPage(View):
 
     def _label(self, labels: list[tuple[float, int, str, Colour]]) -> None:
         """A model always has as many bars, so their figures are made once."""
+        theme = current_theme()
         while len(self._figures) < len(labels):
             self._figures.append(item := pg.TextItem(anchor=(0, 0.5)))
             item.setFont(font_for("small"))
             self.plot.canvas.view.addItem(item, ignoreBounds=True)
         for item, (x, y, text, colour) in zip(self._figures, labels, strict=True):
-            item.setText(text, following(colour))
+            item.fill = pg.mkBrush(theme.paper)  # or the grid would run through a minus sign
+            item.setText(text, theme.colour(colour))
             item.setPos(x, y)
