@@ -18,7 +18,7 @@ from benchmarks.report import TARGET_HEADER, at_most, print_table
 from benchmarks.samples import array_samples
 from benchmarks.scoring import recipe
 from workbench.arrays import Array
-from workbench.evaluation.exploring.shapley import THOROUGH
+from workbench.evaluation.exploring.shapley import Explainer, effort_for
 from workbench.evaluation.fitting import Fit
 from workbench.methods.registry import PRESELECTED
 from workbench.model.model import Model
@@ -104,7 +104,7 @@ def optima(model: Model) -> list[tuple[float, ...]]:
 
 
 def shapley_errors(model: Model, rows: Array) -> list[float]:
-    """At a file's effort and the window's: a row's largest error over its largest effect, on average."""
+    """At the effort for many rows and for one: a row's largest error over its largest effect, on average."""
     assert model.summary is not None
     count, background, exact = rows.shape[1], model.summary.background, np.zeros(rows.shape)
     sets = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
@@ -116,7 +116,7 @@ def shapley_errors(model: Model, rows: Array) -> list[float]:
             without = np.flatnonzero(~sets[:, j])
             weights = [1 / (count * comb(count - 1, size)) for size in sets[without].sum(axis=1)]
             effects[j] = (worths[without + 2**j] - worths[without]) @ weights
-    errors = (np.abs(workbench.explain(model, rows, effort=e).effects - exact) for e in (1, THOROUGH))
+    errors = (np.abs(Explainer(model, effort_for(n)).explain(rows).effects - exact) for n in (ROWS, 1))
     return [float(np.mean(each.max(axis=1) / np.abs(exact).max(axis=1))) for each in errors]
 
 
@@ -211,7 +211,7 @@ def main() -> None:
             (name, *shapley_errors(own, known[:: len(known) // 4][:4]))
             for name, own, known in sampled_models()
         ]
-    print_table("Sampled Shapley values against brute force", ("model", "a file", "the window"), errors)
+    print_table("Sampled Shapley values against brute force", ("model", "among 1,000 rows", "alone"), errors)
     print(f"Friedman's model has {len(model.ensemble)} networks. `predict` alone takes {plain:.2f} s.\n")
     targets = [
         at_most("milliseconds to follow a drag, 20 inputs", 50, drag),

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.errors import SettingError
 from workbench.evaluation.exploring import optimum
 from workbench.evaluation.exploring.goals import Sense, find_name, goal_of, limits_of
-from workbench.evaluation.exploring.shapley import Explainer, Explanation
+from workbench.evaluation.exploring.shapley import Explainer, Explanation, effort_for
 from workbench.evaluation.exploring.space import Space
 from workbench.model.multi_target import AnyModel
 from workbench.model.schema import Label
@@ -18,12 +18,12 @@ _MOST_EFFORT = 256
 
 
 def explain(
-    model: AnyModel, rows: Any, *, target: str = "", label: Label | None = None, effort: int = 1
+    model: AnyModel, rows: Any, *, target: str = "", label: Label | None = None, effort: int | None = None
 ) -> Explanation:
     """Shapley values for `rows`, which are as for `predict`. A model of several targets needs `target`.
 
     In classification they are of the probability of `label`, or else of each row's predicted class.
-    Where they are estimates, `effort` multiplies the work; the window uses 32.
+    Where they are estimates, `effort` multiplies the work. By default it is higher for fewer rows.
     """
     names = [each.name for each in model.schema.targets]
     if len(names) > 1 and not target:
@@ -31,10 +31,11 @@ def explain(
     part = model.parts[find_name(names, target, "target") if target else 0]
     if label is not None and not part.schema.target.classes:
         raise SettingError(f"{part.schema.target.name} is a value, so it has no labels.")
-    if not 1 <= effort <= _MOST_EFFORT:
+    if effort is not None and not 1 <= effort <= _MOST_EFFORT:
         raise SettingError(f"The effort is from 1 to {_MOST_EFFORT}, not {effort}.")
     column = None if label is None else find_name(part.schema.target.labels, str(label), "class")
-    return Explainer(part, int(effort)).explain(part.schema.matrix(rows), column)
+    raw = part.schema.matrix(rows)
+    return Explainer(part, int(effort or effort_for(len(raw)))).explain(raw, column)
 
 
 def optimise(

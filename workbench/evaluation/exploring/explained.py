@@ -6,7 +6,7 @@ from functools import cached_property
 
 from threadpoolctl import threadpool_limits
 
-from workbench.evaluation.exploring.shapley import Explainer
+from workbench.evaluation.exploring.shapley import Explainer, effort_for
 from workbench.evaluation.multi_target import AnyPredicted
 from workbench.evaluation.prediction import Flag, ResultColumns, raw_matrix
 from workbench.model.multi_target import qualified
@@ -34,7 +34,7 @@ def explained(predicted: AnyPredicted, matching: Matching, progress: Progress = 
     for part in predicted.model.parts:
         raw = raw_matrix(replace(matching, schema=part.schema), progress)[0]
         with threadpool_limits(1, "blas"):
-            found = Explainer(part).explain(raw, progress=progress)
+            found = Explainer(part, effort_for(len(raw))).explain(raw, progress=progress)
         exact &= found.exact
         names = ["baseline", *(f"effect({name})" for name in found.inputs)]
         columns += [

@@ -21,7 +21,7 @@ from workbench.model.model import Model
 from workbench.model.steps import apply_steps
 from workbench.progress import Progress, silent
 
-THOROUGH = 32  # the effort for one row alone
+_MOST_EFFORT, _ROWS = 32, 512  # so many rows get the least effort
 _ALWAYS_EXACT = 6  # inputs
 _WORK = 200_000_000  # multiplications for a row, up to which more coalitions are tried
 _NODE_WORK = 40  # what adding and activating a node costs, in multiplications
@@ -48,8 +48,13 @@ class Explanation:
     exact: bool  # whether every coalition was tried
 
 
+def effort_for(rows: int) -> int:
+    """Few rows can be explained more precisely in the same time."""
+    return min(_MOST_EFFORT, max(1, _ROWS // max(rows, 1)))
+
+
 class Explainer:
-    """A row always gets the same coalitions, so its effects do not depend on the rows around it."""
+    """Every row gets the same coalitions."""
 
     def __init__(self, model: Model, effort: int = 1) -> None:
         """`effort` multiplies the number of coalitions that can be tried."""

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent
 
-from workbench.evaluation.exploring.shapley import THOROUGH, Explainer, Explanation
+from workbench.evaluation.exploring.shapley import Explainer, Explanation, effort_for
 from workbench.gui.explore.present import Present, class_choice, figure, input_text
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
@@ -36,7 +36,7 @@ class WhyPage(View):
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self.present.part, THOROUGH)
+        return Explainer(self.present.part, effort_for(1))
 
     def refresh(self) -> None:
         raw, label = (
