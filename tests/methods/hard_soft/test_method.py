@@ -8,11 +8,14 @@ import pytest
 from benchmarks.samples import array_samples
 from workbench.evaluation.fitting import Recipe, fit
 from workbench.gui.hard_soft.sections import outlook
+from workbench.methods.contract import HARD_MISS
 from workbench.methods.hard_soft.examples import four_points, one_point
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.marquardt import Goal, Networks
-from workbench.methods.hard_soft.method import COMBINED, PRIOR
+from workbench.methods.hard_soft.method import COMBINED, PRIOR, SecondPassInputs, descend
+from workbench.methods.hard_soft.rivals import pooled, pooled_left_out
 from workbench.methods.registry import find_method
+from workbench.progress import silent
 from workbench.project.control import Control
 from workbench.project.run import Run, train
 from workbench.tables.hard_samples import add_sample, move_sample
@@ -127,6 +130,24 @@ def test_both_passes_stream_and_no_training_fit_is_given_as_a_score(run):
         "gaussian-process",
     }
     assert 0.01 < run.own_score.error < run.own_score.errors["pooled"]
+
+
+def test_the_error_curve_falls_and_the_hard_miss_is_in_the_targets_units(run):
+    last_prior = [record for record in run.records if record["phase"] == PRIOR][-1]
+    assert run.records[-1]["train_error"] < last_prior["train_error"] / 3
+    errors = outlook(run, run.detail, run.data, run.recipe.settings).errors
+    assert last_prior[HARD_MISS] == pytest.approx(np.abs(errors).max(), abs=1e-3)
+
+
+def test_one_newton_step_comes_near_to_pooling_without_a_fold(run):
+    prior, rng, settings = run.detail.prior, np.random.default_rng(0), run.recipe.settings
+    x, at = np.linspace(-1.7, 1.7, 320)[:, None], np.array([[-1.0], [-0.98], [1.0]])
+    soft = Goal.exact(x, prior.networks.mean(x) + rng.normal(0, 0.05, 320))
+    hard = Goal.exact(at, prior.networks.mean(at) + 1)
+    given = SecondPassInputs(prior, soft, hard, settings, rng, silent)
+    with_all, without = ([*descend(pooled(replace(given, hard=own)), 25)][-1] for own in (hard, hard[2:]))
+    found = pooled_left_out(given, np.array([0, 0, 1]))
+    assert abs(found[0] - without.mean(at)[0]) < 0.3 * abs(with_all.mean(at)[0] - without.mean(at)[0])
 
 
 def test_the_band_follows_a_moved_sample_without_training(run):
