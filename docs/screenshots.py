@@ -17,6 +17,7 @@ from scipy.spatial import KDTree
 
 from workbench.bundled import RESOURCES
 from workbench.gui.app import prepare
+from workbench.gui.hard_soft.suggesting import SuggestDialog
 from workbench.gui.theme import use_theme
 from workbench.gui.window import Window
 from workbench.project.project import Project
@@ -212,6 +213,8 @@ def hard_and_soft(studio):
     studio.open("four-hard-points")
     studio.take("marks-data")
     studio.train()
+    studio.press("Su&ggest")
+    studio.window.findChild(SuggestDialog).close()
     studio.take("marks-train")
     studio.take("marks-score", "Inspect")
 

@@ -232,7 +232,7 @@ def _draw_hard(plot: Plot, x: Array, y: Array, on: Array) -> None:
 def _fill(choice: Choice, items: list[tuple[str, int | None]]) -> None:
     """Offer `items`, keeping what is chosen if it is among them."""
     if [(choice.itemText(index), choice.itemData(index)) for index in range(choice.count())] != items:
-        chosen = choice.currentText()
+        chosen = choice.currentText() * (choice.count() > 1)  # the only one was not chosen
         choice.clear()
         for text, value in items:
             choice.addItem(text, value)

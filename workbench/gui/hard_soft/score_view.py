@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from workbench.gui.hard_soft.drawing import draw_hard
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, View, column, flat_list, panel, row, stacked
+from workbench.gui.widgets import Placeholder, View, column, flat_list, panel, row, stacked
 from workbench.methods.hard_soft.leave_one_out import LeaveOneOutScore
 from workbench.methods.hard_soft.picking import nearest
 from workbench.methods.hard_soft.rivals import SOFT_ONLY
@@ -17,7 +17,7 @@ class LeaveOneOutView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
-        self.sentence, self.placeholder = Text(), Placeholder()
+        self.placeholder = Placeholder()
         self.ways = flat_list("Ways of learning")
         self.ways.setHeaderLabels(["Method", "RMSE", "95% range", "What it is"])
         self.ways.currentItemChanged.connect(self._draw_samples)
@@ -27,7 +27,7 @@ class LeaveOneOutView(View):
         self.samples = Plot("Left out", "On the line is exact. Click a point to select its row.")
         self.samples.clicked.connect(self._select)
         plots = row((self.bars, 1), (self.samples, 1))
-        self._pages = stacked(self.placeholder, panel(column(self.sentence, self.ways, (plots, 1))))
+        self._pages = stacked(self.placeholder, panel(column(self.ways, (plots, 1))))
         self.setLayout(column(self._pages))
 
     @property
@@ -44,7 +44,6 @@ class LeaveOneOutView(View):
             self.placeholder.setText(score.sentence if score else stopped)
             return
         errors, target = score.errors, run.data.target.name
-        self.sentence.setText(score.sentence)
         self.bars.describe(y_label=f"RMSE of {target}")
         self.samples.describe(x_label=f"true {target}", y_label=f"predicted {target}")
         ranges = np.array([score.range_of(key) for key in errors])

@@ -25,12 +25,12 @@ _FOR_VALUES: Method[Any] = Method(
     train=train,
     needs_marks=True,
     curves={
-        SOFT_MISS: "Soft samples' mean miss; in the second pass, beyond the band.",
+        SOFT_MISS: "Soft samples' mean miss, in standard deviations; in the second pass, beyond the band.",
         HARD_MISS: "The worst hard sample's miss: a training fit, not a score.",
         "error": "On the hard samples, which only the second pass learns from. It is no score.",
     },
     # Release 0.1 recorded a hard miss in the same units as the soft one.
-    units=dict.fromkeys((SOFT_MISS, "hard miss"), "standard deviations"),
+    units=dict.fromkeys((SOFT_MISS, "hard miss"), "SDs"),
     warnings=hard_sample_warnings,
     stopped={PRIOR: "It was stopped in the first pass, so the model has not seen the hard samples."},
     score=LeaveOneOutScore,

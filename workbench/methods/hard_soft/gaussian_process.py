@@ -56,11 +56,11 @@ class Kriging:
     def reach(self) -> float:
         return float(np.median(self.models.reach))
 
-    def noise_at(self, sites: Sites) -> Array:
-        """The standard deviation of a new measurement about the truth."""
+    def noise_at(self, sites: Sites, middle: Callable[..., Array] = np.mean) -> Array:
+        """The standard deviation of a new measurement about the truth, by the `middle` of the models."""
         known = self.residuals
         unstated = np.mean(known.inferred > 0) if len(known) else 0
-        return np.asarray(np.sqrt(known.usual + unstated * self.models.noise_at(sites).mean(axis=0)))
+        return np.asarray(np.sqrt(known.usual + unstated * middle(self.models.noise_at(sites), axis=0)))
 
     def each(self, sites: Sites) -> tuple[Array, Array]:
         """Each model's expected error [models, n], and the whitened covariances [models, n, k] behind it."""

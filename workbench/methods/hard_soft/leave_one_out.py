@@ -216,7 +216,7 @@ def _findings(fit: Trained, noise: Array) -> tuple[dict[str, Any], bool]:
     stated = bool(np.isnan(noise).mean() < 0.5)
     found |= {
         "doubt": _DOUBT * _size(bars * probes.unit),
-        "noise": _size(scatter * probes.unit),
+        "noise": _size(band.kriging.noise_at(probes.sites, np.median) * probes.unit),
         "noise_stated": stated,
     }
     return found, _size(strays) < max(_size(deviation) / 2, _CLOSE_FIT)
