@@ -6,7 +6,8 @@ from workbench.arrays import Array
 from workbench.methods.hard_soft.distances import row_blocks, squared_distances
 
 # A broad kernel and a narrow one: the squared width, in median squared distances, and the ridge.
-BROAD, NARROW = (2.0, 0.05), (0.3, 0.2)
+_BROAD, _NARROW = (2.0, 0.05), (0.3, 0.2)
+_CLEAN = 0.2  # the squared error of labels that need no more ridge than that
 
 
 class KernelRidge:
@@ -30,3 +31,13 @@ class KernelRidge:
         weights = labels @ self._inverse
         blocks = row_blocks(len(x), len(self._x))
         return np.concatenate([weights @ self._kernel(x[block]).T for block in blocks], axis=-1)
+
+
+def broad_and_narrow(x: Array, labels: Array, weights: Array) -> tuple[list[KernelRidge], float]:
+    """Two fits for `labels` [classes, n], and the factor on their ridges: overlapping classes need more."""
+    narrow = KernelRidge(x, weights, *_NARROW)
+    error = np.square(narrow.left_out(labels) - labels).sum(axis=0).mean()
+    factor = float(np.clip((error / _CLEAN / (2 - 2 / len(labels))) ** 4, 1, 20))
+    if factor > 1:
+        narrow = KernelRidge(x, weights / factor, *_NARROW)
+    return [KernelRidge(x, weights / factor, *_BROAD), narrow], factor

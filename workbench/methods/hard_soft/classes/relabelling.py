@@ -11,7 +11,7 @@ from scipy.special import logsumexp, softmax
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
-from workbench.methods.hard_soft.classes.kernel_ridge import BROAD, NARROW, KernelRidge
+from workbench.methods.hard_soft.classes.kernel_ridge import KernelRidge, broad_and_narrow
 from workbench.methods.hard_soft.classes.mixture import Mixtures, fit_mixtures, with_slips
 from workbench.model.ensemble import Ensemble
 from workbench.progress import Progress
@@ -36,9 +36,9 @@ def relabel(
     some, hard = sample_rows(soft, _MOST_SOFT), soft + sample_rows(len(y) - soft, _MOST_HARD)
     rows, one_hot = np.append(some, hard), np.eye(classes, dtype=np.float32)
     weights = np.where(rows < soft, 1, _HARD_WEIGHT)
-    smoothers = [KernelRidge(scaled[rows], weights, *kernel) for kernel in (BROAD, NARROW)]
+    smoothers, overlap = broad_and_narrow(scaled[rows], one_hot[:, y[rows]], weights)
 
-    alone, sure = KernelRidge(scaled[hard], np.ones(len(hard)), 1.0, 0.1), one_hot[:, y[hard]]
+    alone, sure = KernelRidge(scaled[hard], np.ones(len(hard)), 1.0, 0.1 * overlap), one_hot[:, y[hard]]
     hard_says = softmax(5 * alone.at(scaled[:soft], sure), axis=0)
     alone_fit = np.log(
         (with_slips(softmax(5 * alone.left_out(sure), axis=0), classes) * sure).sum(axis=0)
