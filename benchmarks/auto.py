@@ -29,7 +29,6 @@ WITHOUT = {
     "evolution": "search=random",
     "inherited weights": "inheritance=0",
     "solved children": "solved=0",
-    "crossover": "crossover=0",
     "mutation": "mutation=0",
 }
 Result = tuple[Array, float]  # probabilities or values [n, outputs], and seconds

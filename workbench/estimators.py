@@ -2,7 +2,6 @@
 
 import inspect
 import numbers
-from collections import deque
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -68,7 +67,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     _method: ClassVar[Method[Any]]
     _target = "target"  # its name, where y has none
-    model_: Any
+    _model: Any
     random_state: Any
 
     def __init_subclass__(cls, method: str = "", **options: Any) -> None:
@@ -113,10 +112,27 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def save(self, path: PathLike) -> None:
         """The ending chooses the format, as for `workbench.save`."""
-        scripting.save(self._finished(), path)
+        scripting.save(self.model_, path)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "model_")
+        return hasattr(self, "_model")
+
+    def __getstate__(self) -> Any:
+        """A pickle holds the finished model, and never the training rows."""
+        if self.__sklearn_is_fitted__():
+            self._model = self.model_
+        return super().__getstate__()
+
+    @property
+    def model_(self) -> Any:
+        # Intervals and summaries of the inputs would slow every search down, so they wait until wanted.
+        if parts := self._parts():
+            self._model = MultiTargetModel(tuple(part.model_ for part in parts))
+        elif fit := self._unfinished:
+            self._model, self._unfinished = fit.finished(fit.best and fit.best.out_of_fold), None
+            if not (fit.problem.classes or self._model.interval):
+                self._model = fit.finished(fit.out_of_fold())
+        return self._model
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -129,7 +145,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def _fit_each(self, X: Any, y: Any, **per_row: Any) -> bool:
         """Whether y has several columns. If so, each is fitted alone, on the rows that have it."""
-        for name in ("model_", "history_"):  # after a failed fit, they would not match the new columns
+        for name in (
+            "_model",
+            "_unfinished",
+            "history_",
+        ):  # after a failed fit, they would not match the new columns
             self.__dict__.pop(name, None)
         self.estimators_: list[Self] = []
         if not (targets := several_targets(y)):
@@ -143,7 +163,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
             own, part = {key: values[rows] for key, values in given.items()}, clone(self)
             part._target = name
             self.estimators_.append(part.fit(_safe_indexing(X, rows), cells, **own))
-        self.model_ = MultiTargetModel(tuple(part.model_ for part in self.estimators_))
+        self._model = MultiTargetModel(tuple(part._model for part in self.estimators_))
         return True
 
     def _fit_marked(self, X: Any, y: Any, hard: Any, groups: Any, noise: Any = None) -> Self:
@@ -202,29 +222,16 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         values = {name: getattr(self, name) for name in settings.params()}
         fit = Fit(samples, Recipe(self._method, settings(**values), int(seed)))
         self.history_ = list(map(Monitor(fit).record, fit))
-        assert fit.best is not None
-        self.model_ = fit.finished(fit.best.out_of_fold)
-        # Further fits would multiply the time of every search, so they wait until an interval is wanted.
-        waits = not fit.problem.classes and fit.best.out_of_fold is None and not self.model_.interval
-        self._unfinished = (samples, fit.recipe.settings, fit.recipe.seed) if waits else None
+        self._model = fit.model()
+        self._unfinished: Fit | None = fit
         return self
 
     def _parts(self) -> list[Self]:
         check_is_fitted(self)
         return getattr(self, "estimators_", [])
 
-    def _finished(self) -> Any:
-        if parts := self._parts():
-            self.model_ = MultiTargetModel(tuple(part._finished() for part in parts))
-        elif self._unfinished:
-            samples, settings, seed = self._unfinished
-            fit = Fit(samples, Recipe(self._method, settings, seed))
-            deque(fit, maxlen=0)
-            self.model_, self._unfinished = fit.finished(fit.out_of_fold()), None
-        return self.model_
-
     def _prediction(self, X: Any) -> Prediction:
-        prediction: Prediction = self.model_.prediction(self.model_.schema.matrix(self._cells(X)))
+        prediction: Prediction = self._model.prediction(self._model.schema.matrix(self._cells(X)))
         return prediction
 
     def _cells(self, X: Any) -> dict[str, Array]:
@@ -272,11 +279,11 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
 class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
-        return np.asarray(self.model_.predict(self._cells(X))) if self._parts() else self._prediction(X).value
+        return np.asarray(self._model.predict(self._cells(X))) if self._parts() else self._prediction(X).value
 
     def predict_interval(self, X: Any, level: float = DEFAULT_LEVEL) -> Array:
         """[n, 2] or [n, targets, 2]: the bounds between which this share of true values should lie."""
-        return np.asarray(self._finished().predict_interval(self._cells(X), level))
+        return np.asarray(self.model_.predict_interval(self._cells(X), level))
 
     def _outcomes(self, y: Array) -> tuple[Array, tuple[Label, ...]]:
         return check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), ()

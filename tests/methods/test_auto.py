@@ -12,10 +12,11 @@ from workbench.methods.auto.lineage import Lineage
 from workbench.methods.auto.recipes import (
     FIRST_SOLVED,
     Recipe,
-    bred,
+    SolvedRecipe,
     first_recipes,
     from_genes,
     genes_of,
+    mutated,
     random_recipe,
     winning,
 )
@@ -36,7 +37,7 @@ def test_children_descend_from_earlier_individuals_and_a_fresh_one_repeats_no_re
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
-def test_a_child_that_inherits_starts_as_its_mother(problem, classes, monkeypatch):
+def test_a_child_that_inherits_starts_as_its_parent(problem, classes, monkeypatch):
     monkeypatch.setattr(training, "_INHERITED_RATE", 0)
     individuals = run(problem(classes), generations=2, inheritance=1, solved=0)[-1].detail.individuals
     assert [each.inherited for each in individuals[10:]] == [True] * 4
@@ -65,11 +66,11 @@ def test_with_one_thread_the_caller_does_the_work(problem):
     assert threads == {threading.get_ident()}
 
 
-def test_without_mutation_a_child_has_only_its_parents_genes(rng):
-    mother, father = random_recipe(Recipe, rng), random_recipe(Recipe, rng)
-    children = np.array([genes_of(bred(mother, father, 0.25, 0, rng)) for _ in range(50)])
-    assert ((children == genes_of(mother)) | (children == genes_of(father))).all()
-    assert any(bred(mother, mother, 0, 0.5, rng) != mother for _ in range(5))
+def test_a_mutation_moves_genes_by_one_place(rng):
+    for parent in (random_recipe(kind, rng) for kind in (Recipe, SolvedRecipe) for _ in range(20)):
+        assert mutated(parent, 0, rng) == parent
+        assert np.abs(genes_of(mutated(parent, 1, rng)) - genes_of(parent)).max() <= 1
+    assert len({mutated(parent, 0.5, rng) for _ in range(20)}) > 3
 
 
 def test_selection_takes_errors_that_cancel_and_allows_for_its_own_luck(rng):

@@ -47,6 +47,7 @@ class Monitor:
 
     def __init__(self, fit: Fit, holdout: Samples | None = None) -> None:
         steps, self._fit, self._count, self._several = fit.output_steps, fit, 0, False
+        self._last: tuple[Ensemble | None, dict[str, float]] = None, {}
         self.seconds = 0.0  # of processor time spent on figures
         rows = sample_rows(len(fit.problem.x), CURVE_ROWS)
         hard = fit.problem.hard
@@ -74,7 +75,9 @@ class Monitor:
     def record(self, generation: Generation) -> Record:
         self._count += 1
         record: Record = {"generation": self._count, "phase": generation.phase}
-        record |= self.figures(generation.ensemble, generation.out_of_fold)
+        if self._last[0] is not generation.ensemble:  # selection often keeps its choice
+            self._last = generation.ensemble, self.figures(generation.ensemble, generation.out_of_fold)
+        record |= self._last[1]
         if generation.population is not None:
             record["concentration"] = generation.population.concentration
         return record | {label: float(value) for label, value in generation.curves.items()}

@@ -12,7 +12,7 @@ from workbench.model.ensemble import Activation, Stack
 
 _NODES, _ROWS_A_NODE = (256, 1024), 4
 _NUMBERS = 8_000_000  # of hidden activations; more rows than that are sampled
-_RIDGES = 2, 0.1, 3e-3, 1e-4  # for activations whose variances sum to 1
+_RIDGES = 2.0, 0.1, 3e-3, 1e-4  # for activations whose variances sum to 1
 _CONSTANT = 3.0  # the input of the bias: larger than the others, so that the ridge hardly shrinks it
 
 
@@ -45,8 +45,6 @@ def solved_network(
     rng: np.random.Generator,
 ) -> tuple[Stack, Array]:
     """One network for all rows, and out-of-fold residuals, at the ridge that makes those least."""
-    from scipy.linalg import cho_factor, cho_solve
-
     weights, biases = layer
 
     def hidden(rows: Array) -> Array:
@@ -67,8 +65,7 @@ def solved_network(
 
     def solve(equations: Array, ridge: float) -> Array:
         problem.progress()
-        factor = cho_factor(equations[:, :-1] + ridge * np.eye(len(equations)), check_finite=False)
-        return np.asarray(cho_solve(factor, equations[:, -1], check_finite=False))
+        return np.linalg.solve(equations[:, :-1] + ridge * np.eye(len(equations)), equations[:, -1])
 
     values = design(values)
     whole = equations(slice(None))
@@ -85,6 +82,6 @@ def solved_network(
         best, kept = residuals, ridge
     solution = solve(whole, kept)
     last = (solution[:-1] / scale).astype(np.float32)
-    bias = np.float32(_CONSTANT * solution[-1] - last @ centre)
-    stack = Stack((weights[None], last[None, None]), (biases[None], bias[None, None]), activation, "identity")
+    bias = np.full((1, 1), _CONSTANT * solution[-1] - last @ centre, np.float32)
+    stack = Stack((weights[None], last[None, None]), (biases[None], bias), activation, "identity")
     return stack, best.astype(np.float32)

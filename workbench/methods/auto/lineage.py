@@ -22,7 +22,7 @@ class Individual:
     parents: tuple[int, ...]  # places in the lineage
     networks: Stack
     residuals: Array  # [outputs × validation rows]
-    inherited: bool = False  # whether it started from the weights of its first parent
+    inherited: bool = False  # whether it started from its parent's weights
 
     @cached_property
     def error(self) -> float:

@@ -17,8 +17,8 @@ from workbench.methods.auto.recipes import (
     AnyRecipe,
     Recipe,
     SolvedRecipe,
-    bred,
     first_recipes,
+    mutated,
     random_recipe,
 )
 from workbench.methods.auto.training import SMALL_TABLE, Child, Training, plainest
@@ -60,15 +60,12 @@ class AutoSettings(MethodSettings):
     inheritance: float = param(
         0.75,
         "Inheritance",
-        "The chance that a child starts from its mother's weights.",
+        "The chance that a child starts from its parent's weights.",
         high=1,
         advanced=True,
     )
-    crossover: float = param(
-        0.25, "Crossover rate", "The chance that a gene is the father's.", high=1, advanced=True
-    )
     mutation: float = param(
-        0.25, "Mutation rate", "The chance that a gene moves to a neighbouring value.", high=1, advanced=True
+        0.35, "Mutation rate", "The chance that a gene moves to a neighbouring value.", high=1, advanced=True
     )
     search: str = param(
         "evolution",
@@ -176,21 +173,21 @@ def _breed(
     children = []
     for _ in range(count):
         for _ in range(_TRIES):
-            parents = rng.choice(places, 2, p=chances / chances.sum()).tolist()
-            mother, father = (individuals[parent].recipe for parent in parents)
-            recipe, inherits = bred(mother, father, settings.crossover, settings.mutation, rng), False
+            place = int(rng.choice(places, p=chances / chances.sum()))
+            parent = individuals[place].recipe
+            recipe, inherits = mutated(parent, settings.mutation, rng), False
             if (
                 isinstance(recipe, Recipe)
-                and isinstance(mother, Recipe)
+                and isinstance(parent, Recipe)
                 and rng.random() < settings.inheritance
             ):
-                recipe, inherits = recipe.shaped_as(mother), True
+                recipe, inherits = recipe.shaped_as(parent), True
             offspring = recipe.twins() if isinstance(recipe, Recipe) else (recipe,)
-            if parents[0] not in continued if inherits else not tried.issuperset(offspring):
+            if place not in continued if inherits else not tried.issuperset(offspring):
                 break
         tried.update(offspring)
-        continued.update(parents[:inherits])
-        children.append(Child(recipe, tuple(dict.fromkeys(parents)), rng.spawn(1)[0], inherits))
+        continued.update([place] * inherits)
+        children.append(Child(recipe, (place,), rng.spawn(1)[0], inherits))
     return children
 
 

@@ -142,12 +142,11 @@ def first_recipes(classification: bool) -> list[Recipe]:
     ]
 
 
-def bred(mother: R, father: R, crossover: float, mutation: float, rng: np.random.Generator) -> R:
-    """Each gene is the father's with chance `crossover`, and moves by one place with chance `mutation`."""
-    counts = np.array(list(map(len, _GENES[type(mother)])))
-    genes = np.where(rng.random(len(counts)) < crossover, genes_of(father), genes_of(mother))
-    genes += (rng.random(len(genes)) < mutation) * rng.choice([-1, 1], len(genes))
-    return from_genes(type(mother), genes.clip(0, counts - 1))
+def mutated(parent: R, rate: float, rng: np.random.Generator) -> R:
+    """Each gene moves by one place with chance `rate`. Crossover on top of this gains nothing measurable."""
+    counts = np.array(list(map(len, _GENES[type(parent)])))
+    genes = genes_of(parent) + (rng.random(len(counts)) < rate) * rng.choice([-1, 1], len(counts))
+    return from_genes(type(parent), genes.clip(0, counts - 1))
 
 
 def random_recipe(kind: type[R], rng: np.random.Generator) -> R:

@@ -27,7 +27,7 @@ class Child(NamedTuple):
     recipe: AnyRecipe
     parents: tuple[int, ...]
     rng: np.random.Generator  # its own, so that neither threads nor going on from a lineage change a run
-    inherits: bool = False  # whether it starts from its mother's weights
+    inherits: bool = False  # whether it starts from its parent's weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Training:
         rates = schedule(_INHERITED_RATE if start else _RATE, max(1, round(steps)))
         first = self.born == 1 and recipe == first_recipes(bool(problem.classes))[0]
         watch = early_watch(problem, bag.validators, self.blend, 2) if first else None
-        # A child that inherits is not stopped early: its mother already stands for its earlier self.
+        # A child that inherits is not stopped early: its parent already stands for its earlier self.
         for number, part in enumerate(np.array_split(rates, 1 if start else _CHECKS)):
             bag.train(part, self.folds.copies > 1 and not start, None if number else watch)
         return [
