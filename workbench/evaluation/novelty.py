@@ -45,6 +45,10 @@ def fit_novelty(x: Array, measured: int, folds: Folds, skipped: Sequence[int] = 
 
 def _fills_ranges(novelty: Novelty, x: Array, measured: int) -> bool:
     """Whether rows with each number drawn evenly from its range, as in a designed study, all pass too."""
+    hot = x[:, novelty.source[novelty.source >= measured]]
+    apart = (hot.T @ hot == 0) | np.eye(hot.shape[1], dtype=bool)
+    if ((apart @ apart) != apart).any():  # more categories exclude each other than those of one input
+        return False
     rng = np.random.default_rng(0)
     drawn = x[rng.integers(len(x), size=_MOST_ROWS)]
     for j, low, high in zip(novelty.source, novelty.low, novelty.high, strict=True):

@@ -81,3 +81,16 @@ def test_a_contour_of_a_cone_is_a_circle():
     x, y = contours(Surface(axis, axis, values, values < 0), values, 0.7)
     np.testing.assert_allclose(np.hypot(x, y)[~np.isnan(x)], 0.7, atol=1e-3)
     assert np.nansum(np.hypot(np.diff(x), np.diff(y))) == pytest.approx(1.4 * np.pi, rel=0.01)
+
+
+def test_categories_that_never_met_stay_unfamiliar_beside_even_numbers(model_for):
+    rng = np.random.default_rng(0)
+    (a, b), (fuel, oven) = (
+        rng.random((2, 200)),
+        rng.choice([["gas", "old"], ["gas", "new"], ["coal", "old"]], 200).T,
+    )
+    model = model_for(a=a, b=b, fuel=fuel, oven=oven, y=a + (fuel == "coal") + (oven == "new"))
+    unmet = model.schema.matrix({"a": [0.5], "b": [0.5], "fuel": ["coal"], "oven": ["new"]})
+    assert model.prediction(unmet).unfamiliar[0]
+    best = workbench.optimise(model, maximise="y")
+    assert ("coal", "new") not in zip(best["fuel"], best["oven"], strict=True)

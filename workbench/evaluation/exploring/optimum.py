@@ -169,14 +169,18 @@ def _distinct(search: Search, losses: _Losses, answers: Tried, count: int) -> Tr
     def among(taken: Array) -> Loss:
         return lambda tried: losses.overall(tried) + 1e3 * ((near := crowding(taken, tried)) + (near > 0))
 
-    while len(answers.rows) < count:
+    def hits(tried: Tried) -> bool:
+        return bool((losses.misses(tried)[0] <= _HIT).all())
+
+    narrowings = 0
+    while len(answers.rows) < count and narrowings <= 2:
         found = search.minimise(among(answers.rows), 0.4)
-        if crowding(answers.rows, found)[0] or not search.supported(found)[0]:
-            break
-        answers = answers.joined(found)
-    # An answer that misses a value which the best one hits is no answer.
-    hits = (losses.misses(answers) <= _HIT).all(axis=1)
-    return answers.take(np.flatnonzero(hits | ~hits.any()))
+        # A row that misses a value which the best one hits is no answer.
+        if crowding(answers.rows, found)[0] or not search.supported(found)[0] or hits(answers) > hits(found):
+            apart, narrowings = apart / 2.5, narrowings + 1
+        else:
+            answers = answers.joined(found)
+    return answers
 
 
 def _notes(search: Search, goals: Sequence[Goal], losses: _Losses, answers: Tried, count: int) -> list[str]:

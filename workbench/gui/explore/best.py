@@ -89,7 +89,10 @@ class BestPage(View):
     def _take(self, found: Optimum) -> None:
         self.found = found
         self._list()
-        self.notes.say("\n".join([*found.notes, *found.predicted.notes][:3]))
+        flagged = dict.fromkeys(
+            note for part in found.predicted.parts for flag in part.flags for note in flag.notes
+        )
+        self.notes.say("\n".join([*found.notes, *flagged][:3]))
         self.save.setEnabled(True)
         self._show()
         self.plot.canvas.view.enableAutoRange()

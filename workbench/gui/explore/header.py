@@ -94,7 +94,9 @@ def _worded(predicted: PredictedTable, spread: float) -> tuple[str, str, str]:
         share, votes = found.probabilities[0, value], model.ensemble.rule == "vote"
         text = f"{share:.0%} of the votes" if votes else f"probability {np.clip(share, 0.001, 0.999):.1%}"
         if threshold := model.threshold:
-            text += f" · {target.labels[threshold.positive]} from {100 * threshold.probability:.3g}%"
+            text += (
+                f" · threshold for {target.labels[threshold.positive]}: {100 * threshold.probability:.3g}%"
+            )
         return target.labels[value], text, " ".join(model.notes)
     if found.low is None or found.high is None or model.interval is None:
         return figure(value, spread), "no interval", model.no_interval
