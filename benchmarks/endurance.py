@@ -17,7 +17,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox, QTabWidget
 
@@ -32,7 +32,7 @@ from workbench.gui.window import TABS, Window
 
 HANG_SECONDS = 120
 WEIGHTS = {"open": 2, "change": 6, "train": 4, "pause": 1, "step": 1, "stop": 3, "compare": 0.5, "undo": 2}
-WEIGHTS |= {"save": 1, "close": 0.3, "export": 1, "turn": 12, "click": 48, "run": 5, "rename": 1, "menu": 3}
+WEIGHTS |= {"save": 1, "close": 0.3, "export": 1, "turn": 12, "click": 48, "run": 5, "rename": 1, "menu": 4}
 WEIGHTS |= {"theme": 0.3, "resize": 0.5, "rest": 5}
 _EARS = RESOURCES / "synthetic-ears"
 Answer = QMessageBox.StandardButton
@@ -152,12 +152,7 @@ class User:
             QTest.keyClick(covers[0], Qt.Key.Key_Escape)
 
     def menu(self):
-        for menu in self.window.menuBar().findChildren(QMenu):
-            menu.aboutToShow.emit()
-        do = self.window.commands
-        actions = [each for each in self.window.findChildren(QAction) if each.text() and each.isEnabled()]
-        actions = [each for each in actions if allowed(each.text()) and each not in (do.quit, do.new)]
-        self._least_used({f"Menu: {each.text()[:24]}": each for each in actions}).trigger()
+        self._choose_from(self.window.menuBar())
 
     def rename(self):
         self.window.commands.rename.trigger()
@@ -185,6 +180,14 @@ class User:
         self.random.shuffle(widgets)
         if widgets:
             operate(self._least_used({kind_of(widget): widget for widget in widgets}), self.random)
+
+    def _choose_from(self, menu):
+        do = self.window.commands
+        actions = [each for each in _leaves(menu) if each not in (do.quit, do.new)]
+        if actions:
+            self._least_used(
+                {f"Menu: {each.text()[:24].strip('0123456789. ')}": each for each in actions}
+            ).trigger()
 
     def _least_used(self, offered):
         weights = [(1 + self.used.setdefault(kind, 0)) ** -2 for kind in offered]
@@ -226,12 +229,14 @@ class User:
             self.faults.append(f"Action {self.done.total()}: {text}")
 
     def _attend(self):
-        """Close menus, and work dialogs. A dialog may wait inside this call, so the next is booked first."""
+        """Work menus and dialogs. A dialog may wait inside this call, so the next is booked first."""
         if not self._working:
             return
         QTimer.singleShot(20, self._attend)
         if popup := QApplication.activePopupWidget():
             popup.close()
+            if isinstance(popup, QMenu):
+                self._choose_from(popup)
         elif dialog := QApplication.activeModalWidget():
             if self.random.random() < 0.9:
                 self._operate(dialog)
@@ -255,6 +260,18 @@ class User:
         self._breathe(0)
         self.window.deleteLater()
         self._breathe(0)
+
+
+def _leaves(menu):
+    """The commands that a user could reach through it."""
+    for action in menu.actions():
+        if not (action.text() and action.isEnabled() and allowed(action.text())):
+            continue
+        if submenu := QMenu.menuInAction(action):
+            submenu.aboutToShow.emit()
+            yield from _leaves(submenu)
+        else:
+            yield action
 
 
 def _offline(*_, **__):

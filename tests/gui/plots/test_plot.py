@@ -17,7 +17,7 @@ def plot(qtbot):
 def texts(plot, axis):
     for _ in range(3):
         plot.grab()
-        plot.canvas.item.layout.activate()
+        plot.canvas.layout.activate()
     return plot.canvas.axes[axis].marks.texts
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QGraphicsGridLayout
 
 from workbench.arrays import Array
 from workbench.gui.plots.axis import Axis
@@ -24,11 +25,20 @@ class Canvas:
         self.view: Any = ZoomBox()
         self.scale = ColourScale()
         self.axes = {name: Axis(name) for name in ("left", "bottom")}
-        self.widget = pg.PlotWidget(enableMenu=False, viewBox=self.view, axisItems=self.axes)
-        self.item = self.widget.getPlotItem()
-        self.item.hideButtons()
-        self.item.layout.setContentsMargins(0, 5, 4, 0)
-        self.item.layout.addItem(self.scale, 2, 3)
+        # Not a PlotItem, whose hidden menus are 75 widgets, of which seven are never freed.
+        self.widget, self._page = pg.GraphicsView(), pg.GraphicsWidget()
+        self.layout = QGraphicsGridLayout()
+        self._page.setLayout(self.layout)
+        self.layout.setContentsMargins(0, 5, 4, 0)
+        self.layout.setSpacing(0)
+        places = (self.axes["left"], 0, 0), (self.view, 0, 1), (self.scale, 0, 2), (self.axes["bottom"], 1, 1)
+        for place in places:
+            self.layout.addItem(*place)
+        self.layout.setRowStretchFactor(0, 1)
+        self.layout.setColumnStretchFactor(1, 1)
+        for axis in self.axes.values():
+            axis.linkToView(self.view)
+        self.widget.setCentralItem(self._page)
         self.items: list[tuple[str, Any]] = []
         self._dressed: object = None
         self._drawn: list[Series] = []
@@ -52,7 +62,7 @@ class Canvas:
         kinds = [series.kind for series in figure.series]
         if kinds != [kind for kind, _ in self.items]:
             for _, item in self.items:
-                self.item.removeItem(item)
+                self.view.removeItem(item)
             self.items, self._drawn = [(kind, self._new_item(kind)) for kind in kinds], []
         before = self._drawn if live == self._live else []
         self._drawn, self._live = list(figure.series), live
@@ -85,7 +95,7 @@ class Canvas:
             item.setZValue(-10)
         else:
             item = pg.ScatterPlotItem() if kind == "points" else pg.PlotCurveItem()
-        self.item.addItem(item, ignoreBounds=kind == "rule")
+        self.view.addItem(item, ignoreBounds=kind == "rule")
         return item
 
 

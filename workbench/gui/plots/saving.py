@@ -126,7 +126,7 @@ def _laid_out(figure: Figure, view: _ViewState, page: Page) -> Iterator[tuple[Ca
         canvas.view.setState(view | {"linkedViews": [None, None]})
     for _ in range(3):  # an axis learns how wide its labels are by painting them
         canvas.widget.grab()
-        canvas.item.layout.activate()
+        canvas.layout.activate()
     for kind, item in canvas.items:
         if kind != "image":
             item.setOpacity(0)  # left to `paint_series`; hiding it would change the ranges
