@@ -11,8 +11,8 @@ from workbench.methods.hard_soft.residuals import Residuals
 # These sizes are relative to the errors' own size.
 _TRENDS = {
     "offset": (0.9, -1.0, 0.8),
-    "scale": (0.8, -1.0, 0.8),  # in proportion to the prior
-    "tilt": (0.8, -1.2, 0.8),  # to the inputs
+    "scale": (0.8, -0.6, 0.7),  # in proportion to the prior
+    "tilt": (0.85, -0.6, 0.7),  # to the inputs
     "shift": (0.1, -1.0, 0.3),  # to the prior's slopes, as when its features lie a little to one side
 }
 # These are further scaled by `rest`, so that a trend which explains the errors exactly leaves them all out.
@@ -32,11 +32,12 @@ _OTHERS = {
     "reach": (1.0, -0.1, 1.1),  # r over the root of the number of inputs
     "unevenness": (1.0, -0.5, 0.6),  # the powers of ten over which the inputs' relevance ranges
     "along prior": (0.2, -1.0, 0.0),  # the share of distance that is measured in the prior's value
-    "proportion": (0.35, -0.4, -0.1),  # the share of the discrepancy that grows with the prior's value
+    "proportion": (0.45, -0.4, -0.1),  # the share of the discrepancy that grows with the prior's value
     "relative noise": (0.5, -0.4, -0.1),  # and likewise of the noise
     "no prior": (0.08, 0.0, 0.0),  # the truth has nothing to do with the prior
     "gaps": (1.0, -1.5, 0.0),  # the noise of a point with a gap, in deviations of the target
     "noise": (0.5, -1.9, -0.55),  # of a measurement, over the deviation of them all
+    "heavy noise": (0.05, -0.55, 0.0),  # which is rare, and may be all there is
     "repeated noise": (1.0, -0.5, 0.7),  # in its place where there are repeats, and over their scatter
 }
 PARTS = _TRENDS | _DETAILS | _OTHERS
@@ -71,7 +72,8 @@ class DiscrepancyModels:
         part["tilt"] = part["tilt"] * (part["shift"] == 0)
         variance = {name: (size * part[name]) ** 2 for name in _TRENDS}
         variance |= {name: (size * part["rest"] * part[name]) ** 2 for name in _DETAILS}
-        noise = part["repeated noise"] * residuals.scatter if residuals.scatter else part["noise"] * deviation
+        noise = np.maximum(part["noise"], part["heavy noise"]) * deviation
+        noise = part["repeated noise"] * residuals.scatter if residuals.scatter else noise
 
         inputs = ranks.shape[1]
         self.relevance = 10 ** (-part["unevenness"] * ranks)

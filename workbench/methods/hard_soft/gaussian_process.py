@@ -58,9 +58,11 @@ class Kriging:
 
     def noise_at(self, sites: Sites, middle: Callable[..., Array] = np.mean) -> Array:
         """The standard deviation of a new measurement about the truth, by the `middle` of the models."""
-        known = self.residuals
-        unstated = np.mean(known.inferred > 0) if len(known) else 0
-        return np.asarray(np.sqrt(known.usual + unstated * middle(self.models.noise_at(sites), axis=0)))
+        known, models = self.residuals, self.models
+        unstated, inexact = (each.sum() / max(len(known), 1) for each in (known.inferred > 0, ~known.exact))
+        # Where the fit need not pass through the samples, what is too fine to follow is noise to it.
+        further = unstated * models.noise_at(sites) + inexact * models.roughness(sites)
+        return np.asarray(np.sqrt(known.usual + middle(further, axis=0)))
 
     def each(self, sites: Sites) -> tuple[Array, Array]:
         """Each model's expected error [models, n], and the whitened covariances [models, n, k] behind it."""
