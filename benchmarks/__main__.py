@@ -25,6 +25,8 @@ def commands(data: str, ears: list[str]) -> list[list[str]]:
         ["workers"],
         *(["hard_soft", part] for part in ("speed", "memory", "accuracy", "suggestions", "scores", "exact")),
         ["hard_soft", "indentation", "--data", data],
+        ["levels"],
+        ["doubtful_labels"],
         ["bel"],
         *([["ears", *ears]] if ears else []),
         ["large", data],

@@ -143,6 +143,13 @@ EXAMPLES = {
             lambda progress: marked_examples.surface(),
         ),
         Example(
+            "doubtful-labels",
+            "Doubtful labels",
+            "A camera's 400 verdicts on parts, put right by an inspector's 40.",
+            _MADE_UP,
+            lambda progress: marked_examples.doubtful_labels(),
+        ),
+        Example(
             "synthetic-ears",
             "Synthetic ears",
             "102 drawn ears of 17 made-up people, to recognise each.",

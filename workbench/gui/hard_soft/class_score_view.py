@@ -16,7 +16,7 @@ class ClassScoreView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state.model_changed)
         self.state = state
-        self.sentence, self.placeholder = Text(), Placeholder()
+        self.placeholder = Placeholder()
         self.bars = Plot("Left-out error", "Lower is better. No fit saw the samples that it is scored on.")
         self.bars.describe(x_label="method", y_label="hard samples missed (%)")
         self.bars.canvas.view.setMouseEnabled(x=False, y=False)
@@ -27,7 +27,7 @@ class ClassScoreView(View):
             "Hard samples that this run, or the soft samples alone, missed. Enter shows the row.", "faint"
         )
         parts = row((self.bars, 3), (panel(column((self.samples, 1), hint)), 2))
-        self._pages = stacked(self.placeholder, panel(column(self.sentence, (parts, 1))))
+        self._pages = stacked(self.placeholder, panel(parts))
         self.setLayout(column(self._pages))
 
     def refresh(self) -> None:
@@ -39,7 +39,6 @@ class ClassScoreView(View):
             stopped = "This run was stopped before it was scored. Train it to the end (F5) for a score."
             self.placeholder.setText(score.sentence if score else stopped)
             return
-        self.sentence.setText(score.sentence)
         keys, heights = list(score.errors), 100 * np.array(list(score.errors.values()))
         own = np.array(keys) == score.own
         self.bars.name_ticks(keys)

@@ -158,7 +158,7 @@ class HardSoftView(RunView):
             else np.array([through] * (through is not None), int)
         )
         with plot.drawing(frame.live):
-            draw_soft(plot, x[~hard], y[~hard])
+            draw_soft(plot, x[~hard], y[~hard], levels=view.samples.take(~hard).levels)
             draw_prior(plot, section)
             if second:
                 plot.line("combined", section.axes[0], section.fit, 0)

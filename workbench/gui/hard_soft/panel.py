@@ -141,6 +141,8 @@ class MarkingPanel(View):
         inputs = data.inputs
         first = next((index for index in inputs if data.kinds[index] == "numeric"), min(inputs, default=0))
         usual = first, max(data.having("target"), default=len(data.roles) - 1)
+        if "hard" in data.roles and data.kinds[usual[1]] == "categorical":  # which then colours the points
+            usual = first, next((j for j in inputs if j != first and data.kinds[j] == "numeric"), usual[1])
         if self._offered != (offered := (data.name, data.table.names, usual)):
             self._offered = offered
             for choice, index in zip(self.axes, usual, strict=True):

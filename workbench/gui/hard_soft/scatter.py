@@ -1,5 +1,6 @@
 """The scatter plot in which rows are selected, and hard samples added and dragged."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.arrays import Array
 from workbench.engine.sampling import sample_rows
-from workbench.gui.hard_soft.drawing import draw_hard, draw_prior, draw_soft, draw_suggested
+from workbench.gui.hard_soft.drawing import draw_classes, draw_hard, draw_prior, draw_soft, draw_suggested
 from workbench.gui.hard_soft.preview import Preview
 from workbench.gui.hard_soft.sections import Section, is_version_of
 from workbench.gui.hard_soft.suggesting import Suggestions
@@ -23,6 +24,7 @@ from workbench.tables.dates import dates_in
 from workbench.tables.hard_samples import add_sample, hard_flags, move_sample
 
 _DRAWN_ROWS = 5_000
+_COLOURS = 6
 _EXTENDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 
@@ -78,7 +80,13 @@ class Scatter(Plot):
         )
         self.name_ticks(*ticks)
         with self.drawing(live=self._moved is not None):
-            draw_soft(self, x[soft_rows], y[soft_rows], "soft" if hard.any() else "rows")
+            if labels := self._classes(data):
+                for rows, sure in ((soft_rows, False), (hard_rows, True)):
+                    draw_classes(self, x[rows], y[rows], data.outcomes[rows], labels, sure)
+                soft_rows, hard_rows = (r[np.isnan(data.outcomes[r])] for r in (soft_rows, hard_rows))
+            if len(soft_rows):
+                levels = None if data.levels is None else data.levels[soft_rows]
+                draw_soft(self, x[soft_rows], y[soft_rows], "soft" if hard.any() else "rows", levels)
             if section := self._section(data):
                 draw_prior(self, section)
             if len(hard_rows):
@@ -88,6 +96,12 @@ class Scatter(Plot):
             if len(selected):
                 size = 17 if hard[selected].any() else 10
                 self.points("selected", x[selected], y[selected], 0, size=size, style="ring")
+
+    def _classes(self, data: Dataset) -> Sequence[str]:
+        """Those that colour the points: the target's, if it has a few and no axis shows them."""
+        if data.obstacle or data.roles.index("target") in self.columns or len(data.target.classes) > _COLOURS:
+            return ()
+        return data.target.labels
 
     def _section(self, data: Dataset) -> Section | None:
         """The selected run's prior, with the band that these hard flags would give."""

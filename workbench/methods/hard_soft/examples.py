@@ -1,4 +1,4 @@
-"""Three made-up problems in the manner of the hard-soft paper: a biased simulation, and a few true points."""
+"""Made-up problems in the manner of the hard-soft paper: a biased simulation, and a few true points."""
 
 from collections.abc import Callable
 
@@ -52,8 +52,19 @@ def surface(truth: bool = False) -> Dataset:
     )
 
 
+def doubtful_labels() -> Dataset:
+    """A camera's verdicts on parts, which are reversed for the fastest fifth; and an inspector's on a few."""
+    speed, heat = np.random.default_rng(0).uniform((0, 150), (10, 250), (440, 2)).round(2).T
+    sure = np.arange(len(speed)) >= 400
+    cracked = (heat > 200 + 25 * np.sin(0.8 * speed)) ^ ((speed > 8) & ~sure)
+    texts = {"part": np.where(cracked, "cracked", "sound"), "hard": np.where(sure, "sure", "doubtful")}
+    columns = [Column.from_numbers("speed", speed), Column.from_numbers("heat", heat)]
+    columns += [Column.from_texts(name, cells.tolist()) for name, cells in texts.items()]
+    return Dataset.of(Table("Doubtful labels", tuple(columns)))
+
+
 def with_truth() -> tuple[Dataset, ...]:
-    """The three, each with test rows that hold the true values at the soft samples' places."""
+    """The three of values, each with test rows that hold the true values at the soft samples' places."""
     return tuple(example(truth=True) for example in (one_point, four_points, surface))
 
 
