@@ -200,7 +200,9 @@ class RunList(QFrame):
         leading = [next(iter(figures(part)), None) for part in parts]
         measures = {figure.label for figure in leading if figure}
         ways = [way_taken(run) for run in project.runs]
-        targets = [part.data.target.name for part in parts]
+        targets = {
+            part.data.target.name for part in parts if not project.changes_since(part).startswith("on ")
+        }
         seeded = {run.recipe.method.key for run in project.runs if run.recipe.seed}
         with QSignalBlocker(table):
             for gone in self.rows.keys() - set(project.runs):
@@ -222,7 +224,7 @@ class RunList(QFrame):
                     *run.recipe.notes,
                     f"seed {run.recipe.seed}" * (run.recipe.method.key in seeded),
                     figure.label if figure and len(measures) > 1 and "%" not in figure.text else "",
-                    part.data.target.name * (len(run.parts) > 1 or (len(set(targets)) > 1 and not elsewhere)),
+                    part.data.target.name * (len(run.parts) > 1 or (len(targets) > 1 and not elsewhere)),
                     *part.outcome.split(", ")[bool(figure) :],
                     way * (len(set(ways) - {""}) > 1),
                     since * elsewhere,

@@ -75,25 +75,30 @@ def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing], unit: str) -
         plot.points(f"a {unit}", np.concatenate(folds), np.concatenate(rows), 0, alpha=0.55, size=5)
         for row, each in enumerate(shown):
             if each.interval:
-                plot.line("95%", each.interval, (row, row), 1)
-        plot.points("all", [each.figures[name] for each in shown], range(len(shown)), 1, style="d", size=10)
+                plot.line("95% range", each.interval, (row, row), 1)
+        plot.points(
+            "overall", [each.figures[name] for each in shown], range(len(shown)), 1, style="d", size=10
+        )
 
 
 def draw_gaps(plot: Plot, trial: Trial, table: Sequence[Standing], unit: str) -> None:
     """The paired differences that the test judges."""
     name, shown = error_name(trial.task), [each for each in table if each.error is not None]
     if len(shown) < 2:
-        plot.describe(title="Gaps", caption="Each method against the first, on the same rows.")
+        plot.describe(title="Gap to the best", caption="Each method against the best, on the same rows.")
         plot.show_nothing(_WAITING if len(table) > 1 else "Gaps need two methods.")
         return
     caption = f"Right of the line, {shown[0].contender.label} won that {unit}."
     plot.describe(
-        title="Gaps", caption=caption, x_label=f"{SCORE_LABELS[name]} over the first's", y_label="method"
+        title="Gap to the best",
+        caption=caption,
+        x_label=f"{SCORE_LABELS[name]} above the best method's",
+        y_label="method",
     )
     rivals = shown[:0:-1]
     plot.name_ticks(y=_ticks([each.contender for each in rivals]))
     with plot.drawing():
-        plot.rule("level", 0)
+        plot.rule("no gap", 0)
         for row, each in enumerate(rivals):
             pairs = zip(trial.outcomes[each.index], trial.outcomes[shown[0].index], strict=True)
             gaps = [

@@ -23,7 +23,7 @@ class Results(QWidget):
         self._jobs, self._busy, self._behind = state.jobs, False, False
         self.data = Choice(14, "Data set")
         self.data.activated.connect(lambda: self.refresh())
-        self.title, self.verdict, self.notes = Text(look="bold"), Text(), Text(look="faint")
+        self.title, self.verdict, self.notes = Text(look="faint"), Text(look="bold"), Text(look="faint")
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.table = SheetTable("Ranked results")
         self.plots = Plot(), Plot()
@@ -41,7 +41,7 @@ class Results(QWidget):
             grid.setColumnStretch(at, 1)
 
         # Notes can be long, and must not squeeze the plots out.
-        self._words = column(self.table, self.verdict, self.notes)
+        self._words = column(self.verdict, self.table, self.notes)
         self._top = scrolled(self._words)
         self._plots = stacked(panel(grid), panel(row((self.plots[0], 1), (self.plots[1], 1))))
         head = row((self.title, 1), self.data, self.views)

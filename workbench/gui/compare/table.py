@@ -14,6 +14,12 @@ from workbench.gui.state import State
 from workbench.gui.widgets import style_table, tip
 
 _WIDEST = 30  # characters in a column
+_HEADINGS = {
+    "p vs first": ("p against best", "Under 0.05, the gap to the best method is unlikely to be chance."),
+    "s per fit": ("seconds a fit", "The mean time that training took on one fold."),
+    "95% from": ("95% range from", "The true error is likely to lie in this range."),
+    "folds": ("folds", "How many of the splits into training and test rows have finished."),
+}
 
 
 class SheetTable(QTableWidget):
@@ -33,7 +39,9 @@ class SheetTable(QTableWidget):
         self.setRowCount(len(sheet.rows))
         for column, heading in enumerate(sheet.header):
             side = Qt.AlignmentFlag.AlignRight if sheet.is_numeric(column) else Qt.AlignmentFlag.AlignLeft
-            self.setHorizontalHeaderItem(column, _item(heading, side))
+            shown, meaning = _HEADINGS.get(heading, (heading, ""))
+            self.setHorizontalHeaderItem(column, item := _item(shown, side))
+            item.setToolTip(tip(meaning))
             for row, cells in enumerate(sheet.rows):
                 self.setItem(row, column, _item(str(cells[column]), side))
         self._spread()

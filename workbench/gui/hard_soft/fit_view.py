@@ -21,10 +21,11 @@ from workbench.gui.widgets import Text, column, named, panel, row
 from workbench.methods.hard_soft.method import PRIOR
 from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.source import Samples
+from workbench.text import rounded
 
 _REACHES = np.array([float(f"{r:.2g}") for r in np.geomspace(0.1, 20, 47)])
 _LISTED_ROWS = 200
-_AHEAD = "The band is for the present r and hard flags. Train (F5) to fit to it."
+_AHEAD = "The band is for the present reach and hard flags. Train (F5) to fit to it."
 _NO_BARS = "The paper's band gives no uncertainty. The default does."
 _LATER = "This comes with the second pass."
 
@@ -43,11 +44,11 @@ class HardSoftView(RunView):
         self.reach.setPageStep(4)
         named(self.reach, "Reach r", HardSoftSettings.params()["r"].help)
         self.reach.valueChanged.connect(lambda step: self._set_reach(_REACHES[step]))
-        self.chosen = QCheckBox("Choose r for me")
+        self.chosen = QCheckBox("Automatic")
         self.chosen.clicked.connect(lambda on: self._set_reach(0 if on else _REACHES[self.reach.value()]))
         self.suggest = suggest_button(self, state)
         self.reach_text = Text()
-        self.reach_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("r = 0.000"))
+        self.reach_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Reach 0.000"))
 
         self.slice = Plot("Fit")
         self.correction = Plot("Correction")
@@ -117,7 +118,7 @@ class HardSoftView(RunView):
         present = data is not None and data.name == view.data.name
         given = settings.r if present and isinstance(settings, HardSoftSettings) else view.settings.r
         r = given or (view.band.r if second and view.band else 0)
-        self.reach_text.setText(f"r = {r:.3g}" if r else "r")
+        self.reach_text.setText(f"Reach {rounded(r)}" if r else "Reach")
         self.chosen.setChecked(not given)
         for control in (self.reach, self.chosen):
             control.setEnabled(present)
@@ -187,7 +188,7 @@ class HardSoftView(RunView):
         caption = (
             _AHEAD if view.ahead else "The band is no error bar: within it, straying costs training nothing."
         )
-        plot.describe(caption=caption, y_label="less the prior")
+        plot.describe(caption=caption, y_label="change from the prior")
         with plot.drawing(frame.live):
             if section.band is not None:
                 low, high = section.band
@@ -199,7 +200,9 @@ class HardSoftView(RunView):
         schema, expected = view.model.schema, second and view.ahead
         section = view.section((0, 1), frame.ensemble, banded=second and (expected or not frame.live))
         aim = section.fit if section.band is None or not expected else sum(section.band) / 2
-        caption = "The band's middle, for the present r and flags." if expected else "Combined less prior."
+        caption = (
+            "The band's middle, for the present reach and flags." if expected else "Combined minus prior."
+        )
         self.maps[2].describe(title="Band" if expected else "Difference", caption=caption)
         both = np.array([section.prior, section.fit])
         shared = {"levels": (float(both.min()), float(both.max()))}

@@ -59,10 +59,10 @@ class MarkingPanel(View):
         )
         self.click_in.toggled.connect(self._set_adding)
         self.open_file = button(
-            "Open hard file…", self._ask_file, "Add another table's rows as hard samples."
+            "Hard samples from a file…", self._ask_file, "Add another table's rows as hard samples."
         )
         self.open_level = button(
-            "Open level file…",
+            "Next fidelity from a file…",
             partial(self._ask_file, False),
             "Add another table's rows as soft samples, of a higher fidelity than those so far.",
         )

@@ -233,8 +233,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
 
 
 def _in_two(name: str, metrics: QFontMetrics) -> str:
-    """Broken at the space that makes it narrowest."""
-    ways = [f"{name[:at]}\n{name[at + 1 :]}" for at, letter in enumerate(name[:60]) if letter == " "]
+    """Broken at the space or hyphen that makes it narrowest."""
+    ways = [
+        f"{name[:at].rstrip()}\n{name[at:]}" for at in range(2, min(len(name), 60)) if name[at - 1] in " -_"
+    ]
     return min(ways, key=lambda text: metrics.size(0, text).width(), default=name)
 
 

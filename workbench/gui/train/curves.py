@@ -100,7 +100,7 @@ class CurvePlot(Plot):
             self.canvas.view.setLimits(yMin=-0.01 if floored else -1e307)  # or 0 would lie in the middle
             for before, record in pairwise(records[len(run.early_records) :]):
                 if record["phase"] != before["phase"]:
-                    label = f"{record['phase']} begins"
+                    label = f"{record['phase']} phase"
                     self.rule(label, record["generation"] - 0.5, in_legend=self.quantity != ERROR, alpha=0.5)
             if run.kept and not live:
                 self.rule("model kept", run.kept, style="dashed", in_legend=self.quantity == ERROR)

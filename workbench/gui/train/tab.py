@@ -68,7 +68,9 @@ class TrainTab(View):
         self.position, self.card = Counter(), ResultCard(state)
 
         self._pictures = column((self._fit_views[0], 1), (self._others, 1))
-        plots = row((panel(column(*((plot, 1) for plot in self._plots))), 1), (panel(self._pictures), 1))
+        self._halves = plots = row(
+            (panel(column(*((plot, 1) for plot in self._plots))), 1), (panel(self._pictures), 1)
+        )
         controls = row(self.play, (self.slider, 1), self.position, self.speed)
         self.placeholder = Placeholder(picture="chart-line-up")
         self._pages = stacked(self.placeholder, panel(column(self.card, (plots, 1), controls)))
@@ -184,6 +186,9 @@ class TrainTab(View):
             with QSignalBlocker(self._others):
                 self._others.setCurrentIndex(self._others.insertTab(0, detail, detail.title))
         chosen = fit if fit is not None and fit.suits(frame) else self._fit_views[0]
+        # What a method draws itself is what its user came for.
+        self._halves.setStretch(0, 2 if chosen is fit else 3)
+        self._halves.setStretch(1, 3)
         for view in self._fit_views:
             view.setVisible(view is chosen)
         usual = self._other_views[-1]

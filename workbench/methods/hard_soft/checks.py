@@ -6,7 +6,7 @@ from workbench.arrays import Array
 from workbench.methods.hard_soft.prior import MOST_PRIOR
 from workbench.source import Source
 from workbench.tables.dataset import Dataset
-from workbench.text import listed
+from workbench.text import listed, rounded
 
 _FAR = 0.5  # beyond the soft samples' range, as a share of that range
 _FAR_TARGET = 5.0
@@ -72,7 +72,7 @@ def _outside(data: Dataset, hard: Array, soft: Array) -> list[str]:
             effect = "The fit will follow" if is_target else "The soft samples give the fit no shape there"
             warnings.append(
                 f"Hard {_rows(far)}: {column.name!r} lies far outside the soft samples' range, "
-                f"{low:.4g} to {high:.4g}. {effect}; check that the units agree."
+                f"{rounded(low, 4)} to {rounded(high, 4)}. {effect}; check that the units agree."
             )
     return warnings
 
@@ -122,8 +122,8 @@ def _contradictions(data: Dataset, hard: Array, soft: Array) -> list[str]:
         effect = "The stated noise cannot explain that, so the fit may bend sharply. State more, or none."
     return [
         f"Hard {_rows(hard[np.union1d(first, second)])} contradict each other: almost the same inputs, but "
-        f"different values of {data.target.name!r}, such as {y[first[0]]:.4g} and {y[second[0]]:.4g}. "
-        + effect
+        f"different values of {data.target.name!r}, "
+        f"such as {rounded(y[first[0]], 4)} and {rounded(y[second[0]], 4)}. " + effect
     ]
 
 
@@ -135,7 +135,8 @@ def _about_noise(data: Dataset) -> list[str]:
     stated, spread = np.nanmax(data.noise[data.hard], initial=0), np.nanstd(data.outcomes)
     if stated > spread:
         return [
-            f"The stated noise, up to {stated:.4g}, is more than {data.target.name!r} varies, so those hard "
-            "samples count for little. It must be a standard deviation in the target's units."
+            f"The stated noise, up to {rounded(stated, 4)}, is more than {data.target.name!r} varies, "
+            "so those hard samples count for little. "
+            "It must be a standard deviation in the target's units."
         ]
     return []

@@ -27,7 +27,7 @@ from workbench.methods.hard_soft.rivals import (
 from workbench.methods.hard_soft.settings import HardSoftSettings
 from workbench.model.steps import apply_output_steps
 from workbench.progress import Progress, silent
-from workbench.text import counted
+from workbench.text import counted, rounded
 
 PHRASES = {
     HARD_SOFT: "learning in two passes",
@@ -104,11 +104,13 @@ class LeaveOneOutScore:
         words = [self._verdict]
         if self.noise:
             source = "as stated" if self.noise_stated else "as inferred"
-            words.append(f"A measurement's noise, {source}, is about {self.noise:.2g}.")
+            words.append(f"A measurement's noise, {source}, is about {rounded(self.noise, 2)}.")
         elif self.noise is None and self.noise_stated:
             words.append("The paper's band takes every hard sample as exact, whatever noise is stated.")
         if self.missed:
-            words.append(f"The fit could not reach every hard sample: it misses one by {self.missed:.3g}.")
+            words.append(
+                f"The fit could not reach every hard sample: it misses one by {rounded(self.missed)}."
+            )
         return " ".join(words)
 
     @property
@@ -117,22 +119,22 @@ class LeaveOneOutScore:
         if self.range is None:
             return (
                 "There is no leave-one-out score: it needs hard samples in at least two places. "
-                f"The prior alone is off by {errors[SOFT_ONLY]:.3g} there."
+                f"The prior alone is off by {rounded(errors[SOFT_ONLY])} there."
             )
         own, (low, high) = errors.pop(self.own), self.range
         rival = min(errors, key=errors.__getitem__)
-        phrase, figure = PHRASES[rival], f"{errors[rival]:.3g}"
+        phrase, figure = PHRASES[rival], rounded(errors[rival])
         if self.folds >= _FEWEST_FOLDS and errors[rival] < low:
             verdict = f"{phrase[0].upper()}{phrase[1:]} does better here, with {figure}."
         elif self.folds >= _FEWEST_FOLDS and errors[rival] > high:
             verdict = f"That beats the other ways; the next best is {phrase}, with {figure}."
         else:
             verdict = f"That is too rough to tell it from {phrase}, with {figure}."
-        return f"{self.title}: {own:.3g} ({low:.3g} to {high:.3g}). {verdict}"
+        return f"{self.title}: {rounded(own)} ({rounded(low)} to {rounded(high)}). {verdict}"
 
     @property
     def brief(self) -> str:
-        return "" if self.error is None else f"left-out RMSE {self.error:.3g}"
+        return "" if self.error is None else f"left-out RMSE {rounded(self.error)}"
 
     @property
     def rows(self) -> list[tuple[str, float, str]]:
