@@ -163,7 +163,7 @@ def fidelity_of(hard: Any, rows: int) -> Array:
     order = [_label(each) for each in getattr(kind, "categories", ())] * bool(getattr(kind, "ordered", False))
     advice = "To say which are hard, pass true and false, or an ordered pandas Categorical."
     try:
-        levels = read_levels(column, [label for label in order if label in column.labels])
+        levels = read_levels(column, [label for label in order if label in (*column.labels, order[-1])])
     except DataError as error:
         raise DataError(f"{str(error).rsplit('. ', 1)[0].removesuffix('.')}. {advice}") from None
     if levels.by_counts:

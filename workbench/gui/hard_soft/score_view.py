@@ -83,7 +83,7 @@ class LeaveOneOutView(View):
             return
         points = np.column_stack([score.truth, score.predictions[item.text(0)]])
         found = nearest(points, (x, y), self.samples.canvas.view.viewPixelSize(), np.ones(len(points), bool))
-        if len(found) and run.data is not self.state.data:
+        if len(found) and (self.state.data is None or run.data not in self.state.data.parts):
             self.state.complain("The table has changed since this run, so its rows cannot be shown.")
         elif len(found):
             self.state.select_rows(run.split.train[run.data.hard[run.split.train]][found], reveal=True)

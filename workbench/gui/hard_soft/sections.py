@@ -145,7 +145,8 @@ def outlook(run: Run, detail: Detail | None, data: Source | None, settings: Sett
         return None
     assert isinstance(run.data, Dataset)
     wanted = trained
-    if not (isinstance(data, Dataset) and is_version_of(data, run.data)):
+    parts = data.parts if isinstance(data, Dataset) else ()
+    if (data := next((part for part in parts if is_version_of(part, run.data)), None)) is None:
         data = run.data
     elif isinstance(settings, HardSoftSettings):
         wanted = replace(trained, r=settings.r, interval=settings.interval, width=settings.width)

@@ -77,7 +77,7 @@ class CurvePlot(Plot):
             )
         elif self.quantity in (units := run.method.units) or self.quantity == HARD_MISS:
             unit = f"{units[self.quantity]} of " if self.quantity in units else ""
-            self.describe(y_label=f"{unit}{run.data.target.name}")
+            self.describe(y_label=unit + ("labels" if run.data.target.classes else run.data.target.name))
         phased = run.records and run.records[0]["phase"]
         self.describe(caption=caption, x_label="generations, all phases" if phased else "generation")
         records = _records(run, live)
