@@ -129,10 +129,10 @@ def main():
     print_table("The window while training", header, rows)
     refreshes, lag, share, stop = np.array(list(figures.values())).T
     targets = [
-        at_most(f"seconds to show ({ours / empty:.2f} times an empty pyqtgraph window)", 2, ours),
+        at_most(f"seconds to show ({ours / empty:.2f} times an empty pyqtgraph window)", 1.5, ours),
         at_least("refreshes a second, slowest curve", 10, refreshes.min()),
         at_most("event-loop lag at the 99th percentile, ms", 50, lag.max()),
-        at_least("share of headless speed", 0.7, share.min()),
+        at_least("share of headless speed", 0.8, share.min()),
         at_most("Stop, ms", 200, stop.max()),
     ]
     print_table("Window targets, worst of the runs", TARGET_HEADER, targets)
