@@ -1,5 +1,6 @@
 """Which of several targets the tabs show."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.forms import Choice
@@ -15,6 +16,7 @@ class TargetChooser(QWidget):
         self.choice.activated.connect(state.show_target)
         self.setLayout(row(Text("Show target", wrap=False), self.choice))
         self.setContentsMargins(0, 0, 6, 0)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._wanted = False
         state.model_changed.connect(self._refresh)
 

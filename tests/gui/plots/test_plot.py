@@ -1,9 +1,12 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from workbench.gui.plots.axis import round_values, spelt
 from workbench.gui.plots.plot import Plot
+from workbench.gui.theme import DARK, LIGHT
 
 
 @pytest.fixture
@@ -73,3 +76,22 @@ def test_a_double_click_enlarges_and_escape_or_another_tab_puts_back(window, iri
         put_back()
         assert plot.enlarged is None
         assert plot.isAncestorOf(viewport)
+
+
+def test_a_live_line_is_followed_by_the_axes(plot):
+    for top in (5, 500):
+        with plot.drawing(live=True):
+            plot.line("line", [10, 11, 12, 13], [3, top, np.nan, 4])
+            plot.line("nothing", [], [])
+        plot.grab()
+        (left, _), (low, high) = plot.canvas.view.viewRange()
+        assert left > 9
+        assert low < 3 < top < high < 1.2 * top
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_six_classes_have_clearly_different_colours(theme):
+    from skimage.color import rgb2lab
+
+    lab = rgb2lab([theme.colour(at).getRgbF()[:3] for at in range(6)])
+    assert min(np.linalg.norm(a - b) for a, b in combinations(lab, 2)) > 40

@@ -93,7 +93,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
         if not isinstance(names, DateTicks):
             self._names = [" ".join(name.split()) for name in names]
         self.setZValue(-1000)  # the grid lies under the data
-        self.setGrid(self.orientation == "left" and 1)
         self.setTicks(None)  # redraws
 
     @property
@@ -116,7 +115,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
         return marks
 
     def boundingRect(self) -> Any:
-        return super().boundingRect().adjusted(-200, -10, 20, 10)  # texts at the ends stick out
+        """Texts at the ends stick out, and the grid crosses the plot."""
+        if self.orientation == "left":
+            return self.rect().adjusted(0, -10, self.parentItem().width() - self.width(), 20)
+        return self.rect().adjusted(-self.x(), -1, 20, 1)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         marks, theme, box = self.marks, self._theme, self.mapRectFromParent(self.geometry())

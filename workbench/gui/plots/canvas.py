@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont
-from PySide6.QtWidgets import QGraphicsGridLayout
+from PySide6.QtGui import QColor, QFont, QPen
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsPathItem
 
 from workbench.arrays import Array
 from workbench.gui.plots.axis import Axis
@@ -18,6 +18,7 @@ from workbench.gui.plots.zoom import ZoomBox
 from workbench.gui.theme import Theme
 
 _LIVE_POINTS = 1000
+_LIVE_LINE = "live line"  # a plain Qt path, which is measured and painted without calls into Python
 
 
 class Canvas:
@@ -59,20 +60,26 @@ class Canvas:
         if dress != self._dressed:
             self._dressed, self._drawn = dress, []
             self._dress(figure, theme)
-        kinds = [series.kind for series in figure.series]
+        kinds = [_LIVE_LINE if live and each.kind == "line" else each.kind for each in figure.series]
         if kinds != [kind for kind, _ in self.items]:
             for _, item in self.items:
                 self.view.removeItem(item)
             self.items, self._drawn = [(kind, self._new_item(kind)) for kind in kinds], []
+        if live != self._live:  # a live plot's axes seldom change, so their pictures are kept
+            modes = QGraphicsItem.CacheMode
+            for axis in self.axes.values():
+                axis.setCacheMode(modes.DeviceCoordinateCache if live else modes.NoCache)
         before = self._drawn if live == self._live else []
         self._drawn, self._live = list(figure.series), live
         for series, old, (_, item) in zip_longest(figure.series, before, self.items):
             if old is None or not series.same_as(old):
                 size = series.size * (self.dots if series.kind == "points" else 1)
                 _update(item, replace(figure.placed(series), size=size), theme, live)
+                if isinstance(item, QGraphicsPathItem):
+                    self.view.itemBoundsChanged(item)
         maps = [each for each in figure.series if each.kind == "image" and each.style != "classes"]
         self.axes["left"].ruled = "image" not in kinds
-        self.view.setDefaultPadding(0 if kinds == ["image"] else 0.02)
+        self.view.setDefaultPadding(0 if kinds == ["image"] else 0.008 if "image" in kinds else 0.02)
         if maps:
             self.scale.show_scale(maps[0].label, levels(maps[0]), colour_scale(maps[0], theme), theme)
         else:
@@ -85,7 +92,10 @@ class Canvas:
             self.axes[name].dress(label, figure.ticks.get(name, ()), theme)
 
     def _new_item(self, kind: str) -> Any:
-        if kind == "rule":
+        item: Any
+        if kind == _LIVE_LINE:
+            item = QGraphicsPathItem()
+        elif kind == "rule":
             item = pg.InfiniteLine()
         elif kind == "bars":
             item = pg.BarGraphItem(x=[0], height=[0], width=1)
@@ -123,10 +133,14 @@ def levels(series: Series) -> tuple[float, float]:
 def _update(item: Any, series: Series, theme: Theme, live: bool) -> None:
     colour = theme.colour(series.colour, series.alpha)
     dashes = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
-    pen = pg.mkPen(colour, width=1 if live else series.size, style=dashes)
-    if series.kind == "line":
-        x, y = _joined(series, live)
-        item.setData(x, y, pen=pen, connect="finite", antialias=not live)
+    pen = QPen(colour, 0 if live else series.size, dashes)  # 0 is a hairline
+    pen.setCosmetic(True)
+    if series.kind == "line" and live:
+        item.setPen(pen)
+        item.setPath(path := pg.arrayToQPath(*_joined(series, live), connect="finite"))
+        item.setVisible(path.elementCount() > 1)  # or the range would take in the origin
+    elif series.kind == "line":
+        item.setData(*_joined(series, live), pen=pen, connect="finite", antialias=True)
     elif series.kind == "rule":
         item.setPen(pen)
         item.setPos(float(series.x[0]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import itemgetter, methodcaller
 
 import numpy as np
 
@@ -98,7 +99,7 @@ class CurvePlot(Plot):
             self.figure.logarithmic = self.quantity != "concentration" and _spans_decades(self.figure.series)
             floored = self.quantity in (ERROR, "concentration") and not self.figure.logarithmic
             self.canvas.view.setLimits(yMin=-0.01 if floored else -1e307)  # or 0 would lie in the middle
-            for before, record in pairwise(records[len(run.early_records) :]):
+            for before, record in pairwise(records[len(run.early_records) :] if phased else ()):
                 if record["phase"] != before["phase"]:
                     label = f"{record['phase']} phase"
                     self.rule(label, record["generation"] - 0.5, in_legend=self.quantity != ERROR, alpha=0.5)
@@ -108,8 +109,8 @@ class CurvePlot(Plot):
                 self.rule("replayed", cursor, "ink", in_legend=False)
 
     def _curve(self, label: str, records: Sequence[Record], name: str, colour: int, style: str = "") -> None:
-        generations = [record["generation"] for record in records]
-        values = np.array([record.get(name, np.nan) for record in records], float)
+        generations = list(map(itemgetter("generation"), records))
+        values = np.array(list(map(methodcaller("get", name, np.nan), records)), float)
         reported = np.isfinite(values).sum()
         if reported == 1:
             self.points(label, generations, values, colour)

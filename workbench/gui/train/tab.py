@@ -32,8 +32,8 @@ from workbench.project.result import position
 from workbench.project.run import Run
 
 # Training loses about the share of time that drawing takes, so a tick draws one curve, and seldom more.
-_TICK_MS = 31
-_TICKS_APART = 8  # between two pictures, at full speed
+_TICK_MS = 32
+_TICKS_APART = 11  # between two pictures, at full speed
 _MOST_CURVES = 3
 _LINES_A_CURVE = 13  # of text: the least height at which a curve can be read
 _SPEEDS = {"Full speed": 0.0, "50 a second": 0.02, "10 a second": 0.1, "2 a second": 0.5}
