@@ -226,8 +226,9 @@ def ears(studio):
     studio.train()
     studio.take("images-train")
     studio.take("images-match", "Inspect", "Match curve")
+    studio.take("images-measures", "Inspect", "Verification and strangers")
     studio.turn("Predict")
-    studio.window.pages["Predict"].content.open_paths([RESOURCES / "synthetic-ears" / "synthetic-03_2.jpg"])
+    studio.window.pages["Predict"].content.open_paths([RESOURCES / "synthetic-ears" / "synthetic-03_5.jpg"])
     studio.take("images-identify")
 
 

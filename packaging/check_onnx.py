@@ -86,7 +86,11 @@ def as_column(cells):
 
 def picture_models(pretrained):
     kinds = {preset: {"preset": preset} for preset in PRESETS}
-    kinds |= {"hog": {"discriminant": False}, "pretrained": {"pretrained": pretrained}}
+    kinds |= {
+        "classes": {"pictures_of": "classes"},
+        "hog": {"discriminant": False},
+        "pretrained": {"pretrained": pretrained},
+    }
     for name, features in kinds.items():
         ears = workbench.read_pictures("synthetic-ears", copies=0, **features).excluding(range(12, 102))
         model = trained(ears, QUICK, "default")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         NEILRegressor,
     )
     from workbench.model.multi_target import AnyModel
+    from workbench.people import enrol, identify, verify
     from workbench.questions import explain, optimise
     from workbench.scripting import read, read_pictures, repeat, save, train, train_more
 
@@ -37,7 +38,9 @@ __all__ = [
     "NEILClassifier",
     "NEILRegressor",
     "__version__",
+    "enrol",
     "explain",
+    "identify",
     "load",
     "optimise",
     "read",
@@ -46,6 +49,7 @@ __all__ = [
     "save",
     "train",
     "train_more",
+    "verify",
 ]
 
 
@@ -63,6 +67,7 @@ def __getattr__(name: str) -> Any:
     module = (
         "estimators" if name[0].isupper() else "questions" if name in ("explain", "optimise") else "scripting"
     )
+    module = "people" if name in ("enrol", "identify", "verify") else module
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
 

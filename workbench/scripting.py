@@ -89,16 +89,23 @@ def read_pictures(
     *,
     grouping: str = "",
     first: int | None = None,
+    test: PathLike | None = None,
+    pictures_of: str = "",
     preset: str = "default",
     **features: Value,
 ) -> ImageSet:
-    """A folder of pictures. `preset` and `features` say how they are described."""
-    images = read(folder)
+    """A folder of pictures. `preset` and `features` say how they are described.
+
+    `test` is a folder of pictures to hold out. `pictures_of` is "people" or "classes", in place of the guess.
+    """
+    if first is not None and test:
+        raise SettingError("first and test each say which pictures to hold out. Give one of them.")
+    images = read(folder, test=test)
     if not isinstance(images, ImageSet):
         raise DataError(f"{folder} is a table, not a folder of pictures.")
     images = images.regrouped(grouping) if grouping else images
     images = images if first is None else images.with_first(first)
-    return images.with_features(images.features.preset(preset).changed(features))
+    return images.with_subject(pictures_of).with_features(images.features.preset(preset).changed(features))
 
 
 @_naming_keywords()

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.model.digest import Digest
+from workbench.model.model import Model
 from workbench.model.schema import Label, Schema, Target
 from workbench.model.steps import Step
 from workbench.params import Settings
@@ -24,6 +25,8 @@ class Encoded:
     flags: int = 0  # as in `Problem`
     trend: tuple[Step, ...] = ()  # the output steps of the linear path
     ongoing: tuple[int, ...] = ()  # features that move on with time, and so make no row unfamiliar
+    matchers: tuple[str, ...] = ()  # as in `Problem`
+    finish: Callable[[Model], Model] | None = None  # adds to a model what depends on its ensemble
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Samples(ABC):
     times: Array | None = None
     levels: Array | None = None  # [n], as in `Source`
     noise: Array | None = None  # [n], likewise
+    fused: bool = False  # whether the method would rather have `Problem.matchers`, if there can be any
 
     @property
     def numeric(self) -> list[int]:

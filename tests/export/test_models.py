@@ -14,8 +14,8 @@ from workbench.errors import FileError
 from workbench.export.onnx.picture_ops import EMITTERS
 from workbench.model.ensemble import Activation, Ensemble, Rule, Stack
 from workbench.model.model import Model
-from workbench.model.picture_ops import PIXEL_OPS
 from workbench.model.schema import Input, Schema, Target
+from workbench.model.steps import PIXEL_OPS
 from workbench.saving import export_model
 
 

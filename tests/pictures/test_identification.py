@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from workbench.errors import DataError
-from workbench.evaluation.match_curves import BAG, ENSEMBLE, ONE, SELECTED, cumulative_matches
+from workbench.evaluation.match_curves import ALONE, BAG, ENSEMBLE, ONE, SELECTED, cumulative_matches
 from workbench.evaluation.splits import Split
 from workbench.model.ensemble import Ensemble, Stack
 from workbench.model.output import Output
@@ -35,8 +35,12 @@ def test_strangers_and_things_that_are_no_ears_get_no_confident_match(run, ears,
 
 def test_a_split_vote_is_no_confident_match(run, few):
     biases = np.eye(6, dtype=np.float32)[[0, 0, 1, 2]]
-    stack = Stack((np.zeros((4, 6, 6), np.float32),), (biases,), "identity", "softmax")
-    (match,) = match_rows(replace(run.model, ensemble=Ensemble.equal(stack, rule="vote")), few, [0])
+    stack = Stack((np.zeros((4, 6, 60), np.float32),), (biases,), "identity", "softmax")
+    voting = {
+        "ensemble": Ensemble.equal(stack, rule="vote"),
+        "open_set": replace(run.model.open_set, majority=True),
+    }
+    (match,) = match_rows(replace(run.model, **voting), few, [0])
     assert [candidate.votes for candidate in match.candidates] == [2, 1, 1, 0, 0]
     assert match.doubt == "Nobody has a majority: synthetic-01 has 2 of 4 votes."
 
@@ -53,7 +57,16 @@ def test_a_folder_is_identified_in_path_order(run, few, save, tmp_path):
 
 def test_a_namesake_in_another_folder_is_no_portrait(run, few):
     swapped = few.relabelled(range(6), "synthetic-02").relabelled(range(6, 12), "synthetic-01")
-    assert portraits(run.model, swapped, ["synthetic-01", "synthetic-03", "absent"]) == {"synthetic-03": 12}
+    assert list(portraits(swapped, ["synthetic-01", "synthetic-03", "absent"], few, 30, run.model)) == [
+        "synthetic-03"
+    ]
+
+
+def test_a_portrait_is_a_training_picture_and_never_the_probe(run, few):
+    copy = replace(few, pictures=(replace(few.pictures[0], path="elsewhere.png"),))
+    for trained in (run.split.train, run.model):
+        assert portraits(few, ["synthetic-01"], copy, 0, trained)["synthetic-01"] is few.pictures[1].pixels
+    assert portraits(few, ["synthetic-01"], few, 0, np.array([0])) == {}
 
 
 def test_a_match_curve_by_hand():
@@ -64,10 +77,14 @@ def test_a_match_curve_by_hand():
 
 
 def test_the_curves_of_a_run_agree_with_its_score(run):
-    one, bag, selected = run_match_curves(run)
-    assert (one.label, bag.label, selected.label) == (ONE, BAG, SELECTED)
+    one, bag, selected, alone = run_match_curves(run)
+    assert (one.label, bag.label, selected.label, alone.label) == (ONE, BAG, SELECTED, ALONE)
     assert (bag.networks, selected.networks) == (len(run.best.detail.bag), len(run.model.ensemble))
     assert selected.at(1) == pytest.approx(1 - run.error)
-    assert [curve.label for curve in run_match_curves(replace(run, replay=Replay()))] == [ONE, ENSEMBLE]
+    assert [curve.label for curve in run_match_curves(replace(run, replay=Replay()))] == [
+        ONE,
+        ENSEMBLE,
+        ALONE,
+    ]
     with pytest.raises(DataError, match="No picture was held out"):
         run_match_curves(replace(run, split=Split(run.split.train, run.split.test[:0])))

@@ -10,6 +10,7 @@ from workbench.errors import DataError, SettingError
 from workbench.methods.registry import data_warnings
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
+from workbench.pictures.subject import SUBJECTS
 from workbench.progress import Progress
 from workbench.source import Source
 from workbench.tables.column_kinds import COLUMN_KINDS
@@ -58,7 +59,7 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
     files.add_argument(
         "--stack", action="append", default=[], metavar="FILE", help="more rows; may be repeated"
     )
-    files.add_argument("--test", metavar="FILE", help="the rows to hold out")
+    files.add_argument("--test", metavar="FILE", help="the rows to hold out; for pictures, a folder")
     files.add_argument("--hard-file", metavar="FILE", help="hard samples, where DATA has the soft ones")
     files.add_argument(
         "--level-file",
@@ -71,6 +72,11 @@ def add_data_options(parser: argparse.ArgumentParser, many: bool = False) -> Non
     pictures = parser.add_argument_group("image folders")
     pictures.add_argument(
         "--grouping", choices=GROUPINGS, metavar="RULE", help=f"what names the person: {', '.join(GROUPINGS)}"
+    )
+    pictures.add_argument(
+        "--pictures-of",
+        choices=SUBJECTS,
+        help="people are compared in grey and told from strangers; classes keep colour (default: guessed)",
     )
     pictures.add_argument(
         "--first", type=int, metavar="N", help="train on each person's first N; 0 splits at random"
@@ -156,9 +162,12 @@ def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) ->
     data = open_data(request, progress)
     if isinstance(data, ImageSet):
         return _with_picture_options(data, args)
-    if (args.grouping or args.first is not None or args.features) and len(paths) == len(args.data):
+    if (args.grouping or args.pictures_of or args.first is not None or args.features) and len(paths) == len(
+        args.data
+    ):
         raise DataError(
-            f"{data.name} is a table, and --grouping, --first and --features are for image folders."
+            f"{data.name} is a table, and --grouping, --pictures-of, --first and --features "
+            "are for image folders."
         )
     return data
 
@@ -166,9 +175,12 @@ def _open(args: argparse.Namespace, paths: Sequence[str], progress: Progress) ->
 def _with_picture_options(images: ImageSet, args: argparse.Namespace) -> ImageSet:
     if args.first is not None and args.first < 0:
         raise SettingError(f"--first must be 0 or more, not {args.first}.")
+    if args.first is not None and args.test:
+        raise SettingError("--first and --test each say which pictures to hold out. Give one of them.")
     features = images.features
     for text in args.features:
         name, equals, value = text.partition("=")
         features = features.parsed({name.strip(): value}) if equals else features.preset(text)
     images = images.regrouped(args.grouping) if args.grouping else images
-    return images.with_first(images.first if args.first is None else args.first).with_features(features)
+    images = images if args.first is None else images.with_first(args.first)
+    return images.with_subject(args.pictures_of or "").with_features(features)

@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.atomic import check_not_input
 from workbench.cli.output import note
 from workbench.model.multi_target import AnyModel
+from workbench.model.open_set import DEFAULT_RATE
 from workbench.model.uncertainty import DEFAULT_LEVEL
 from workbench.saving import EXPORT_SUFFIXES, export_model
 from workbench.storage.model_file import load_model
@@ -17,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "out", metavar="OUT", type=Path, help=f"the file to write, ending in {EXPORT_SUFFIXES}"
     )
     add_level(parser)
+    add_strangers(parser)
 
 
 def add_level(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +26,22 @@ def add_level(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--level", type=float, metavar="SHARE", help=text)
 
 
+def add_strangers(parser: argparse.ArgumentParser) -> None:
+    text = (
+        f"for people, the share of strangers to let through (default: the model's, at first {DEFAULT_RATE})"
+    )
+    parser.add_argument("--strangers", type=float, metavar="SHARE", help=text)
+
+
+def add_mirror(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--mirror", action="store_true", help="for people, also try the mirrored picture")
+
+
 def model_at_level(args: argparse.Namespace) -> AnyModel:
-    model = load_model(args.model)
-    return model if args.level is None else model.at_level(args.level)
+    """And at the rate of strangers, as far as the command takes them."""
+    model, level, rate = load_model(args.model), vars(args).get("level"), vars(args).get("strangers")
+    model = model if rate is None else model.parts[0].at_stranger_rate(rate)
+    return model if level is None else model.at_level(level)
 
 
 def run(args: argparse.Namespace) -> None:

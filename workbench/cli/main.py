@@ -20,6 +20,8 @@ COMMANDS = {
     "predict": "predict with a saved model, as CSV on standard output",
     "optimise": "find the inputs that maximise, minimise or hit a value, as CSV on standard output",
     "suggest": "say where to measure next, as CSV on standard output",
+    "enrol": "add people to a model of pictures, or remove them, without training again",
+    "verify": "say whether two pictures are of the same person",
     "export": "write a saved model in a form that other programs run",
     "compare": "compare methods on the same folds",
     "reproduce": "run a paper's experiment, beside its published figures",

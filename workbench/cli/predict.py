@@ -9,10 +9,11 @@ from typing import Any
 
 from workbench.atomic import check_not_input
 from workbench.cli.data_options import add_read_options, read_options
-from workbench.cli.export import add_level, model_at_level
+from workbench.cli.export import add_level, add_mirror, add_strangers, model_at_level
 from workbench.cli.output import ConsoleProgress, note, print_json, with_flags
 from workbench.data.opening import Request, open_data
 from workbench.errors import DataError
+from workbench.evaluation.biometrics import score_folder, scored_columns
 from workbench.evaluation.exploring.explained import explained
 from workbench.evaluation.exploring.space import summary_of
 from workbench.evaluation.multi_target import predict_all
@@ -43,6 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--explain", action="store_true", help="add a baseline, and each input's effect as a Shapley value"
     )
     add_level(parser)
+    add_strangers(parser)
+    add_mirror(parser)
     columns = parser.add_argument_group(
         "columns", "They are matched by name or, without a header, by position. These options overrule that."
     )
@@ -90,6 +93,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _rows(model: AnyModel, args: argparse.Namespace, progress: Progress) -> _Outcome:
+    if args.mirror:
+        raise DataError("This model takes the rows of a table, and --mirror is for pictures.")
     matching = _matching(model, args, progress)
     if args.inputs or args.target:
         table = matching.table
@@ -120,12 +125,20 @@ def _pictures(model: Model, args: argparse.Namespace, progress: Progress) -> _Ou
         raise DataError("This model takes pictures, so there are no columns to choose.")
     path = Path(args.data).expanduser()
     if path.is_dir() or is_picture(path):
-        found = identify_path(model, path, progress)
+        found = identify_path(model, path, progress, args.mirror)
     elif not path.exists() and isinstance(data := open_data(Request([args.data]), progress), ImageSet):
-        found = identify(model, data, progress)
+        found = identify(model, data, progress, args.mirror)
     else:
         raise DataError(f"This model takes pictures, and {args.data} is neither a picture nor a folder.")
-    return columns_of(found.columns()), [f"Skipped {name}: {reason}." for name, reason in found.skipped], {}
+    notes = [f"Skipped {name}: {reason}." for name, reason in found.skipped] + found.model.notes
+    if not args.mirror and any(match.doubt for match in found.matches):
+        notes.append("For pictures that may show the other ear, --mirror tries each one both ways.")
+    score = score_folder(found)
+    return (
+        columns_of(scored_columns(found, score)),
+        notes + (score.lines if score else []),
+        score.figures if score else {},
+    )
 
 
 def _json_cells(column: Column) -> list[Any]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.data.examples import EXAMPLES, find_example
 from workbench.errors import DataError
-from workbench.pictures.folder import load_images
+from workbench.pictures.folder import load_images, with_test
 from workbench.pictures.reading import is_picture
 from workbench.progress import Progress, silent
 from workbench.source import Source
@@ -120,8 +120,10 @@ def _load(request: Request, progress: Progress, found: Findings) -> Source:
     if request.pasted or (located and not path.is_dir()):
         return _read(request, progress, found)
     if located:
-        _check_alone(request, "An image folder")
-        return load_images(path, progress)
+        if len(request.paths) > 1:
+            raise DataError("An image folder cannot be stacked with other files.")
+        images = load_images(path, progress)
+        return with_test(images, Path(request.test), progress) if request.test else images
     if name.lower().startswith(uci.PREFIX):
         _check_alone(request, "A UCI set")
         table = uci.read_uci(name[len(uci.PREFIX) :], request.options, progress, found)

@@ -61,6 +61,8 @@ class Problem:
     splitter: RowSplitter
     measured: int = 0  # how many leading columns are a table's standardised numbers; the rest are not binned
     hard: Array | None = None  # bool [n]
+    # With these, x [n, matchers × classes] is each one's out-of-fold similarity to each class.
+    matchers: tuple[str, ...] = ()
     threads: int = 1  # how many may be used; the result must not depend on it
     progress: Progress = silent  # call it inside a long generation, so that Stop is prompt
     flags: int = 0  # how many columns after the measured ones are 1 where an input was missing

@@ -110,6 +110,7 @@ class Fit:
         self._rng = np.random.default_rng(recipe.seed)
         with threadpool_limits(1, "blas"):
             samples, self.outliers = samples.screened(progress) if recipe.screens else (samples, [])
+            samples = replace(samples, fused=recipe.method.fuses(recipe.settings))
             self.samples, self.encoded = samples, samples.encode(self._rng, progress)
         self.output_steps = _output_steps(samples, self.encoded.trend) if target.task == "regression" else ()
         y = undo_output_steps(self.output_steps, samples.y, samples.x)
@@ -124,6 +125,7 @@ class Fit:
             classes=len(target.classes),
             measured=self.encoded.measured,
             flags=self.encoded.flags,
+            matchers=self.encoded.matchers,
             hard=samples.hard,
             levels=samples.levels,
             noise=noise,
@@ -157,13 +159,14 @@ class Fit:
         """The model around the best ensemble so far."""
         if self.best is None:
             raise TrainingError("Training ended before its first generation, so there is no model.")
-        return Model(
+        model = Model(
             self.samples.schema,
             self.encoded.steps,
             self.best.ensemble,
             self.output_steps,
             self.recipe.as_json(),
         )
+        return self.encoded.finish(model) if self.encoded.finish else model
 
     def out_of_fold(self, progress: Progress = silent) -> OutOfFold | None:
         """For rows of `samples`: from the method if it hands them out, and otherwise from further fits."""

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import DataError
 from workbench.model.ensemble import Ensemble
 from workbench.model.model import Model
-from workbench.pictures.identification import describe
-from workbench.pictures.image_set import ImageSet
-from workbench.progress import Progress, silent
+from workbench.model.steps import apply_steps
+from workbench.pictures.identification import deciding
 
 ONE, BAG, SELECTED, ENSEMBLE = "one network", "whole bag", "selected ensemble", "ensemble"
+ALONE = "similarity alone"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +24,12 @@ class MatchCurve:
         return float(self.shares[min(rank, len(self.shares)) - 1])
 
 
-def match_curves(
-    model: Model, images: ImageSet, rows: Array, bag: Ensemble | None = None, progress: Progress = silent
-) -> list[MatchCurve]:
-    """On `rows`: the mean single network, the bag that was selected from, if any, and the model."""
-    if not len(rows):
-        raise DataError("No picture was held out of this run, so there is none to try it on.")
-    features, _ = describe(model, images, rows, progress)
-    people, output = model.schema.target.classes, model.output
-    y = np.array([people.index(images.pictures[row].person) for row in rows])
+def match_curves(model: Model, compared: Array, y: Array, bag: Ensemble | None = None) -> list[MatchCurve]:
+    """The mean single network, the bag that was selected from, if any, and the model.
+
+    `compared` is as `identification.compare` gives it.
+    """
+    features, output = apply_steps(deciding(model).steps, compared).astype(np.float64), model.output
     ensembles = {ENSEMBLE: model.ensemble} if bag is None else {BAG: bag, SELECTED: model.ensemble}
     outputs = {label: ensemble.outputs(features) for label, ensemble in ensembles.items()}
     singles = [
@@ -43,6 +39,13 @@ def match_curves(
         MatchCurve(label, len(each), cumulative_matches(output.predict(each, outputs[label]).ranking, y))
         for label, each in ensembles.items()
     ]
+
+
+def first_matcher(model: Model, compared: Array, y: Array) -> MatchCurve:
+    """One discriminant analysis of the whole picture, with no ensemble."""
+    people, matchers = len(model.classes_), len(model.open_set.weights) if model.open_set else 1
+    cosines = compared[:, -people * matchers :][:, :people]
+    return MatchCurve(ALONE, 0, cumulative_matches(np.argsort(-cosines, axis=1, kind="stable"), y))
 
 
 def cumulative_matches(ranking: Array, y: Array) -> Array:

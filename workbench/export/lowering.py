@@ -9,8 +9,7 @@ import numpy as np
 from workbench.export.program import Program, Value
 from workbench.export.tracing import Traced
 from workbench.model.multi_target import AnyModel, qualified, recoded
-from workbench.model.picture_ops import PIXEL_OPS
-from workbench.model.steps import OPS, apply_steps
+from workbench.model.steps import OPS, PIXEL_OPS, apply_steps
 
 
 def lower(model: AnyModel) -> Program:

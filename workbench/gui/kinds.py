@@ -15,12 +15,16 @@ class Panels(NamedTuple):
     thumbnail: str = ""  # a function of the data, a row and a side, for lists of rows
 
 
+OF_PEOPLE = "Verification and strangers"  # a page that ordinary classes lack
 PANELS = {
     "table": Panels("data.tab:TableTab", "predict.table_pages:TablePages"),
     "pictures": Panels(
         "pictures.gallery:GalleryView",
         "pictures.identify:IdentifyView",
-        {"Match curve": "pictures.match_view:MatchCurveView"},
+        {
+            "Match curve": "pictures.match_view:MatchCurveView",
+            OF_PEOPLE: "pictures.measures_view:MeasuresView",
+        },
         "pictures.painting:thumbnail",
     ),
 }

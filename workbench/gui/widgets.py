@@ -39,6 +39,9 @@ _CONTROLS = {
     "inputs": "Columns",
     "group": "Score on",
     "time": "Score on",
+    "pictures_of": "Pictures of",
+    "name": "People",
+    "remove": "People",
 } | dict.fromkeys(("hard", "input", "ignore"), "Role")
 
 

@@ -124,6 +124,7 @@ class Method(Generic[S]):
     # The setting that counts generations, if a longer run begins as a shorter one does, and can take over
     # its work: `Problem.earlier` is then that run's last `detail`.
     effort: str = ""
+    fuses: Callable[[Any], bool] = lambda settings: False  # whether it takes `Problem.matchers`
     remark: Callable[[Any], str] | None = None  # a sentence on the kept generation's `detail`
     # Views are named as "module:Class", since only the window may import Qt.
     fit_view: str = ""  # on the Train tab, in place of the usual fit

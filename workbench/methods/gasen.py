@@ -1,7 +1,7 @@
 """Bagging, then genetic selection of the networks whose errors cancel (Chen, Zeng and Xu, 2010)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +16,7 @@ from workbench.engine.gradient.logistic import logistic_blend
 from workbench.engine.gradient.watching import early_watch
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.methods.contract import Generation, Method, Population
+from workbench.methods.fusion import fit_candidates
 from workbench.methods.shared import (
     MethodSettings,
     batch_param,
@@ -30,6 +31,7 @@ from workbench.params import param
 BAGGING, SELECTION = "bagging", "selection"
 _ROUNDS = 5, 40  # the fewest and the most generations into which bagging is cut
 _ROUND_STEPS = 20
+_FEWEST_MATCHERS = 0.7  # of the candidates: a few pictures cannot show that more of them are of no use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +110,9 @@ class Selection:
 
 
 def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -> Iterator[Generation]:
+    if problem.matchers:
+        yield from select_matchers(problem, settings, rng)
+        return
     count = settings.networks
     rule: Rule = "vote" if settings.rule == "vote" else "mean"
     folds = problem.folds(settings.folds, rng)
@@ -158,6 +163,27 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
         )
 
 
+def select_matchers(
+    problem: Problem, settings: GASENSettings, rng: np.random.Generator
+) -> Iterator[Generation]:
+    """For people. The candidates are fitted at once, so bagging is a single generation."""
+    count, total = settings.networks, 1 + settings.generations
+    candidates, everyone = fit_candidates(problem, count), np.ones(count, bool)
+    correlation, whole = candidates.correlation, candidates.ensemble(everyone)
+    detail = Selection(correlation, everyone, whole, np.arange(count), candidates.names)
+    population = census(np.eye(count), correlation, np.arange(count))
+    yield Generation(whole, total, float(correlation.mean()), BAGGING, population, detail=detail)
+    for masks, errors in evolve_subsets(correlation, round(_FEWEST_MATCHERS * count), settings, rng):
+        best = int(errors.argmin())
+        population, detail = (
+            census(masks, correlation, np.array([best])),
+            replace(detail, selected=masks[best]),
+        )
+        yield Generation(
+            candidates.ensemble(masks[best]), total, float(errors[best]), SELECTION, population, detail=detail
+        )
+
+
 def census(masks: Array, correlation: Array, members: Array) -> Population:
     """Subsets, or single candidates, lie apart by the root mean square difference of their outputs."""
     shares = masks / masks.sum(axis=1, keepdims=True)
@@ -199,5 +225,6 @@ METHOD = Method(
     "Genetic Algorithm in Ear Recognition. Modern Electronics Technique, 2010, no. 8.",
     settings=GASENSettings,
     train=train,
+    fuses=lambda settings: settings.mixed and not settings.hidden and settings.rule == "mean",
     detail_view="workbench.gui.train.selection_view:SelectionView",
 )

@@ -77,7 +77,10 @@ def activate(z: Array, name: str) -> Array:
 
 def forward(x: Array, weights: Sequence[Array], biases: Sequence[Array], activation: str, link: str) -> Array:
     """Rows [n, d] through stacked layers [members, out, in], giving [members, outputs, n]."""
-    members, width, _ = weights[0].shape
+    members, width, inputs = weights[0].shape
+    if link == "match":
+        each = x.T.reshape(1, inputs, x.shape[1] // inputs, len(x))
+        return activate((each * weights[0].reshape(members, inputs, 1, 1)).sum(axis=1), "softmax")
     z: Array = (weights[0].reshape(members * width, -1) @ x.T).reshape(members, width, len(x))
     z += biases[0][:, :, None]
     for weight, bias in zip(weights[1:], biases[1:], strict=True):

@@ -11,8 +11,8 @@ from workbench.model.arithmetic import forward
 from workbench.model.steps import Step, apply_steps
 
 Activation: TypeAlias = Literal["relu", "tanh", "sigmoid", "identity"]
-Link: TypeAlias = Literal["identity", "softmax", "sigmoid"]
-Rule: TypeAlias = Literal["mean", "vote"]
+Link: TypeAlias = Literal["identity", "softmax", "sigmoid", "match"]
+Rule: TypeAlias = Literal["mean", "vote", "product"]
 Encoder: TypeAlias = Callable[[tuple[Step, ...]], Array]
 
 
@@ -23,7 +23,9 @@ class Stack:
     weights: tuple[Array, ...]  # per layer, float32 [members, out, in]
     biases: tuple[Array, ...]  # per layer, float32 [members, out]
     activation: Activation
-    link: Link  # identity in regression; softmax or sigmoid, with an output per class, in classification
+    # Identity in regression; softmax or sigmoid, with an output per class, in classification. With match,
+    # one node weighs the matchers' similarities to each class in turn, however many there are.
+    link: Link
     steps: tuple[Step, ...] = ()  # these members' own encoding of the features
     copies: int = 1  # so many networks in a row, one for each fold, are shown to the user as one member
 
@@ -81,9 +83,9 @@ class Ensemble:
 
     def probabilities(self, outputs: Array) -> Array:
         """Members' outputs for each class as one [classes, n] by the rule, summing to 1."""
-        mean = self.mean(outputs)
+        mean = np.exp(self.mean(np.log(outputs + 1e-36))) if self.rule == "product" else self.mean(outputs)
         mean /= mean.sum(axis=0, keepdims=True)
-        if self.rule == "mean":
+        if self.rule != "vote":
             return mean
         ballots = outputs.argmax(axis=1)[:, None, :] == np.arange(mean.shape[0])[:, None]
         # A trace of the mean breaks tied votes, so that one class is the likeliest.
@@ -95,3 +97,12 @@ class Ensemble:
         deviations = outputs - self.mean(outputs)
         variances: Array = self.mean(np.square(deviations, out=deviations)).sum(axis=0)
         return variances
+
+
+def fused(weights: Array) -> Ensemble:
+    """Members that weigh the matchers by `weights` [members, matchers].
+
+    By the product rule, the likeliest person is the one with the highest mean cosine.
+    """
+    layer = weights.astype(np.float32)[:, None]
+    return Ensemble.equal(Stack((layer,), (0 * layer[:, :, 0],), "identity", "match"), rule="product")

@@ -10,6 +10,7 @@ from workbench.arrays import Array
 from workbench.errors import DataError, SettingError
 from workbench.model.digest import Digest
 from workbench.model.ensemble import Ensemble
+from workbench.model.open_set import OpenSet, comparing
 from workbench.model.output import Output
 from workbench.model.prediction import Prediction
 from workbench.model.schema import Schema
@@ -20,6 +21,7 @@ from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, AnyInterval, Krig
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
+_PICTURES = 4  # in a block: each has several views, whose pixels should stay in the processor's cache
 _MOST_WIDENING = 4
 _NO_INTERVAL = (
     "This model has no interval: it is from release 0.1.0, was stopped early, or had too few rows to leave "
@@ -42,6 +44,7 @@ class Model:
     card: Mapping[str, Any] = field(default_factory=dict)  # its score and how that was obtained, as JSON
     threshold: Threshold | None = None  # without one, the label is the likeliest class
     summary: Summary | None = None  # of a table's training inputs
+    open_set: OpenSet | None = None  # for pictures of people
 
     @property
     def parts(self) -> tuple["Model"]:
@@ -65,7 +68,23 @@ class Model:
     @property
     def notes(self) -> list[str]:
         """What whoever reads its predictions should know."""
-        return [self.threshold.note(self.schema.target)] if self.threshold else []
+        notes = [self.threshold.note(self.schema.target)] if self.threshold else []
+        return notes + ([self.open_set.describe(self.match_threshold)] if self.open_set else [])
+
+    @property
+    def people_test(self) -> OpenSet:
+        if self.open_set is None:
+            takes = "sorts pictures into ordinary classes" if self.schema.picture else "takes a table's rows"
+            raise DataError(f"This model {takes}. It knows no people, and has no test for strangers.")
+        return self.open_set
+
+    @property
+    def match_threshold(self) -> float:
+        return self.people_test.threshold(len(self.schema.target.classes))
+
+    def at_stranger_rate(self, rate: float) -> "Model":
+        """With the threshold that lets this share of strangers through."""
+        return replace(self, open_set=self.people_test.at_rate(rate))
 
     @property
     def holds(self) -> str:
@@ -112,26 +131,30 @@ class Model:
 
     def prediction(self, raw: Array, progress: Progress = silent, disagreement: bool = False) -> Prediction:
         """All that the model says of the rows of a raw matrix."""
-        return Prediction.concatenate(
-            [self.from_outputs(*block, disagreement) for block in self._blocks(raw, progress)]
-        )
+        parts = []
+        for rows, features, outputs, compared in self._blocks(raw, progress):
+            found = self.from_outputs(rows, features, outputs, disagreement)
+            parts.append(self._matched(found, compared, outputs) if self.open_set else found)
+        return Prediction.concatenate(parts)
 
     def outputs(self, raw: Array, progress: Progress = silent) -> Array:
         """Each member's probabilities or values, [members, outputs, n]."""
         return np.concatenate(list(self.member_blocks(raw, progress)), axis=2)
 
     def member_blocks(self, raw: Array, progress: Progress = silent) -> Iterator[Array]:
-        return (self.output.members(outputs, rows) for rows, _, outputs in self._blocks(raw, progress))
+        return (self.output.members(outputs, rows) for rows, _, outputs, _ in self._blocks(raw, progress))
 
-    def _blocks(self, raw: Array, progress: Progress) -> Iterator[tuple[Array, Array, Array]]:
-        """Rows, features and the networks' outputs, in blocks, so that memory stays bounded."""
+    def _blocks(self, raw: Array, progress: Progress) -> Iterator[tuple[Array, Array, Array, Array]]:
+        """Rows, features, the networks' outputs and what matchers give, in blocks that bound the memory."""
         size = max(1, _BLOCK_NUMBERS // (self.ensemble.nodes + raw.shape[1]))
+        size, cut = _PICTURES if self.schema.picture else size, comparing(self.steps)
         for start in range(0, max(len(raw), 1), size):
             progress(fraction=start / max(len(raw), 1))
             rows = raw[start : start + size]
             # Float64, so that a row's prediction does not depend on the rows around it.
-            features = apply_steps(self.steps, rows).astype(np.float64, copy=False)
-            yield rows, features, self.ensemble.outputs(features)
+            compared = apply_steps(self.steps[:cut], rows)
+            features = apply_steps(self.steps[cut:], compared).astype(np.float64, copy=False)
+            yield rows, features, self.ensemble.outputs(features), compared
 
     def from_outputs(
         self, rows: Array, features: Array, outputs: Array, disagreement: bool = False
@@ -152,3 +175,13 @@ class Model:
             unfamiliar = None if distance is None else distance > 1
             found = replace(found, outside=outside(self.schema.inputs, rows), unfamiliar=unfamiliar)
         return found
+
+    def _matched(self, found: Prediction, compared: Array, outputs: Array) -> Prediction:
+        people = len(self.schema.target.classes)
+        similarities = self.people_test.similarities(compared, people)
+        similarity = (similarities * (found.value[:, None] == np.arange(people))).sum(axis=1)
+        confident = similarity >= self.match_threshold
+        if self.people_test.majority:
+            votes = ((self.output.ballots(self.ensemble, outputs) == found.value) * 1.0).sum(axis=0)
+            confident = confident & (2 * votes > len(self.ensemble))
+        return replace(found, similarity=similarity, confident=confident, similarities=similarities)

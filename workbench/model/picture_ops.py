@@ -1,7 +1,7 @@
 """Fitted steps on pictures. A row starts with a picture's pixels, and features are appended after them.
 
-`PIXEL_OPS` come first in a model. The Python export copies their source, so each may use only `np` and its
-own arguments, and ONNX has an emitter for each. The others are traced, as the steps on tables are.
+`PIXEL_OPS` come first in a model. The Python export copies their source, so each may use only `np`, its own
+arguments and `matching_ops.CALLED`, and ONNX has an emitter for each. The others are traced, as on tables.
 """
 
 import numpy as np
@@ -59,15 +59,38 @@ def append_summary(
     return np.hstack([x, z[:, 0], z[:, 1:].mean(axis=1)], dtype=np.float64)
 
 
-def append_hog(
-    x: Array, down: Array, across: Array, directions: Array, cells_down: Array, cells_across: Array
-) -> Array:
-    """Add histograms of oriented gradients, of the picture as `down` @ picture @ `across`.T shrinks it.
+def append_colours(x: Array, down: Array, across: Array, colours: int, levels: Array, cells: Array) -> Array:
+    """Add a histogram of the colours, then each cell's mean colour and mean chromaticity.
 
-    `directions` is [bins, 2]. `cells_down` and `cells_across` pool the gradients in overlapping cells.
+    They are of the picture as `down` and `across` shrink it. `levels` are evenly spaced from 0 to 1.
     """
     n, height, width = len(x), down.shape[1], across.shape[1]
+    planes = x[:, : height * width * colours].reshape(n, height, width, colours).transpose(0, 3, 1, 2) / 255
+    planes = (down @ planes @ across.T).reshape(n, colours, len(down) * len(across)).repeat(3 // colours, 1)
+    shares = np.maximum(0, 1 - np.abs(planes[:, :, None] - levels[:, None]) * (len(levels) - 1))
+    pairs = (shares[:, 0, :, None] * shares[:, 1, None]).reshape(n, len(levels) ** 2, planes.shape[2])
+    histogram = np.sqrt(pairs @ shares[:, 2].swapaxes(1, 2) / planes.shape[2] + 1e-4)
+    chromaticity = (planes + 0.03) / (planes.mean(axis=1, keepdims=True) + 0.03)
+    parts = histogram, planes @ cells, chromaticity @ cells
+    return np.hstack([x, *(part.reshape(n, part.shape[1] * part.shape[2]) for part in parts)])
+
+
+def append_hog(x: Array, down: Array, across: Array, **hog: Array) -> Array:
+    """Add histograms of oriented gradients, of the picture as `down` @ picture @ `across`.T shrinks it."""
+    n, height, width = len(x), down.shape[1], across.shape[1]
     picture = down @ x[:, : height * width].reshape(n, height, width) @ across.T
+    return np.hstack([x, gradient_histograms(picture, **hog)])
+
+
+def append_relief(x: Array, down: Array, across: Array, **hog: Array) -> Array:
+    """As `append_hog`, of the difference of two smoothings, which keeps ridges and drops the shading."""
+    n, height, width = len(x), down.shape[2], across.shape[2]
+    both = down @ x[:, : height * width].reshape(n, 1, height, width) @ across.swapaxes(1, 2)
+    return np.hstack([x, gradient_histograms(both[:, 0] - both[:, 1], **hog)])
+
+
+def gradient_histograms(picture: Array, directions: Array, cells_down: Array, cells_across: Array) -> Array:
+    """`directions` is [bins, 2]. `cells_down` and `cells_across` pool the gradients in overlapping cells."""
     dx, dy = picture[:, 1:-1, 2:] - picture[:, 1:-1, :-2], picture[:, 2:, 1:-1] - picture[:, :-2, 1:-1]
     # A slope votes for each direction with its length times cos⁸ of the angle between them.
     scale = (dx * dx + dy * dy + 1e-12) ** (-7 / 16)
@@ -81,7 +104,7 @@ def append_hog(
     energy = cells.sum(axis=1, keepdims=True)
     cells /= energy + energy.mean(axis=(2, 3), keepdims=True) + 1e-9
     cells = np.sqrt(cells / (cells.sum(axis=(1, 2, 3), keepdims=True) + 1e-6))
-    return np.hstack([x, cells.reshape(n, np.prod(cells.shape[1:]))])
+    return np.asarray(cells.reshape(len(cells), np.prod(cells.shape[1:])))
 
 
 def shrink(x: Array, down: Array, across: Array) -> Array:
@@ -101,7 +124,7 @@ def decompose(x: Array, real: Array, imaginary: Array, unmixing: Array) -> Array
 def append_likeness(
     x: Array, centre: Array, whitening: Array, people: Array, reach: float, floor: float
 ) -> Array:
-    """Add the similarity to each person: how far the cosine with their mean passes `floor`.
+    """In files of versions 1 and 2, add how far the cosine with each person's mean passes `floor`.
 
     The floor rises for a picture that lies further than `reach` from the centre: it is of another kind.
     """
@@ -110,12 +133,12 @@ def append_likeness(
     return np.hstack([x, white @ people / np.sqrt(squared) - floor * np.maximum(1, squared / reach**2)])
 
 
-def sharpen(x: Array, people: int, sharpness: float) -> Array:
-    """Keep a softmax of the similarities, scaled to a mean square of about 1."""
-    similarity = x[:, -people:]
+def sharpen(x: Array, people: int, sharpness: float, matchers: int = 1) -> Array:
+    """Keep a softmax of the matchers' mean similarities, scaled to a mean square of about 1."""
+    similarity = x[:, -people * matchers :].reshape(len(x), matchers, people).sum(axis=1) / matchers
     shares = np.exp(sharpness * (similarity - similarity.max(axis=1, keepdims=True)))
     return shares * people**0.5 / shares.sum(axis=1, keepdims=True)
 
 
-PIXEL_OPS = (append_summary, compress_light, append_hog, shrink)
-OPS = (*PIXEL_OPS, decompose, append_likeness, sharpen)
+PIXEL_OPS = (append_summary, append_colours, compress_light, append_hog, append_relief, shrink, decompose)
+OPS = (*PIXEL_OPS, append_likeness, sharpen)

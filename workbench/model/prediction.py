@@ -24,6 +24,10 @@ class Prediction:
     # Bool [n], for tables: an input lies outside its training range; their combination is unfamiliar.
     outside: Array | None = None
     unfamiliar: Array | None = None
+    # For people: the similarity to the likeliest [n], whether that makes a match [n], and to all [n, people].
+    similarity: Array | None = None
+    confident: Array | None = None
+    similarities: Array | None = None
 
     @classmethod
     def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":

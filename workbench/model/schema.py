@@ -10,6 +10,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.errors import DataError
 from workbench.model.readers import READERS
+from workbench.model.resizing import picture_rows
 
 Task: TypeAlias = Literal["classification", "regression"]
 Kind: TypeAlias = str  # a key of `READERS`
@@ -101,10 +102,10 @@ class Schema:
     def matrix(self, rows: Any) -> Array:
         """The raw matrix of a mapping or data frame (matched by name), or of an array (by position)."""
         if self.picture:
-            pixels = np.asarray(rows)
-            if pixels.shape[1:] != self.picture:
-                raise DataError(f"The model takes pictures of shape {self.picture}, not {pixels.shape[1:]}.")
-            return pixels.reshape(len(pixels), -1)
+            try:
+                return picture_rows(rows, self.picture)
+            except ValueError as error:
+                raise DataError(str(error)) from error
         named = hasattr(rows, "keys") or hasattr(rows, "columns")
         columns = self._by_name(rows) if named else self._by_position(rows)
         try:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.arrays import Array
-from workbench.model import output_ops, picture_ops, table_ops
+from workbench.model import matching_ops, output_ops, picture_ops, table_ops
 
-OPS: dict[str, Callable[..., Array]] = {op.__name__: op for op in table_ops.OPS + picture_ops.OPS}
+PIXEL_OPS = picture_ops.PIXEL_OPS + matching_ops.PIXEL_OPS
+OPS: dict[str, Callable[..., Array]] = {op.__name__: op for op in table_ops.OPS + picture_ops.OPS + PIXEL_OPS}
 OUTPUT_OPS: dict[str, Callable[..., Array]] = {op.__name__: op for op in output_ops.OPS}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.model.steps import Step, apply_steps
-from workbench.pictures.features.encoding import SMALL_SIDE, fit_parts
+from workbench.pictures.features.description import SMALL_SIDE, fit_parts
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
 
@@ -27,7 +27,7 @@ class Basis:
 
     def reconstruct(self, row: int) -> tuple[Array, Array]:
         """That picture as the factorisation sees it, and as its coefficients give it back."""
-        seen = apply_steps(self.shrinking, self.images.matrix(self.images.features.shape, [row]))
+        seen = apply_steps(self.shrinking, self.images.matrix(self.images.shape, [row]))
         rebuilt = seen @ self.unmixing @ self.mixing
         return seen.reshape(SMALL_SIDE, SMALL_SIDE), rebuilt.reshape(SMALL_SIDE, SMALL_SIDE)
 
@@ -35,6 +35,9 @@ class Basis:
 def find_basis(images: ImageSet, rows: Array, seed: int, progress: Progress = silent) -> Basis:
     """From the training `rows`."""
     samples = images.samples(images.schema(rows), rows)
-    *shrinking, parts = fit_parts(samples, images.features, np.random.default_rng(seed), progress)
+    rng = np.random.default_rng(seed)
+    greying, (shrinking, parts) = fit_parts(samples, images.features, rng, progress)
     unmixing, moments = np.asarray(parts.args["unmixing"]), np.shape(parts.args["real"])[1]
-    return Basis(images, tuple(shrinking), unmixing, np.linalg.pinv(unmixing, rtol=1e-6), moments, len(rows))
+    return Basis(
+        images, (*greying, shrinking), unmixing, np.linalg.pinv(unmixing, rtol=1e-6), moments, len(rows)
+    )

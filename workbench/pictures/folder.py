@@ -12,6 +12,7 @@ from workbench.pictures.grouping import guess_grouping
 from workbench.pictures.image_set import SYNTHETIC_EARS, ImageSet, Picture, Skipped
 from workbench.pictures.reading import FORMAT_NAMES, Box, is_picture, read_picture
 from workbench.pictures.settings import PictureSettings
+from workbench.pictures.subject import PEOPLE
 from workbench.progress import Progress, silent
 
 Cuts: TypeAlias = dict[tuple[Path, Box], Array]
@@ -46,7 +47,39 @@ def load_many(paths: Sequence[Path], progress: Progress = silent) -> ImageSet:
         example = "".join(f" {name}: {reason}." for name, reason in (unreadable or skipped)[:1])
         raise DataError(f"No picture could be read from {folder}.{example}")
     images = ImageSet(folder, pictures, tuple(skipped))
-    return images.regrouped(guess_grouping([picture.path for picture in pictures]))
+    return images.regrouped(guess_grouping([picture.path for picture in pictures])).with_test_folder()
+
+
+def with_test(images: ImageSet, folder: Path, progress: Progress = silent) -> ImageSet:
+    """With the pictures in `folder` as the held-out ones."""
+    if not folder.is_dir():
+        raise DataError(f"The test pictures must be in a folder, and {folder} is not one.")
+    if images.folder.is_relative_to(folder := folder.resolve()):
+        raise DataError(f"The test folder {folder} holds the training pictures too.")
+    try:
+        way = f"{Path(os.path.relpath(folder, images.folder)).as_posix()}/"
+    except ValueError:  # it is on another drive
+        way = f"{folder.as_posix()}/"
+    test = load_images(folder, progress)
+    own = [picture for picture in images.pictures if not picture.path.startswith((way, "../"))]
+    if not own:
+        raise DataError(f"All of the pictures are in the test folder {folder}, so none is left to train on.")
+    pictures = *own, *(replace(picture, path=way + picture.path) for picture in test.pictures)
+    skipped = {*images.skipped, *(Skipped(way + path, reason) for path, reason in test.skipped)}
+    both = replace(images, pictures=pictures, skipped=tuple(sorted(skipped)), test_folder=way)
+    named = both.regrouped(images.grouping).pictures[len(own) :]  # the others keep the user's corrections
+    return replace(both, pictures=(*own, *named)).with_test_folder()
+
+
+def load_pair(*paths: Path) -> ImageSet:
+    """Just these pictures, in this order."""
+    pictures = []
+    for path in paths:
+        try:
+            pictures.append(Picture(str(path), read_picture(path.expanduser())))
+        except DataError as error:
+            raise DataError(f"{path} cannot be read: {error}.") from error
+    return ImageSet(Path(), tuple(pictures))
 
 
 def synthetic_ears(progress: Progress = silent) -> ImageSet:
@@ -72,7 +105,12 @@ def images_from_json(
     pictures, unreadable = _read(folder, listed, progress, {} if cuts is None else cuts)
     skipped = sorted([Skipped(*item) for item in values["skipped"]] + unreadable)
     features = PictureSettings().changed(values["features"])
-    return ImageSet(folder, tuple(pictures), tuple(skipped), values["grouping"], values["first"], features)
+    # Before version 3, all pictures were of people. The settings added since follow the preset.
+    features = features if "subject" in values else replace(features, align=features.hog, colour=features.hog)
+    later = values.get("subject", PEOPLE), bool(values.get("divided")), str(values.get("test_folder", ""))
+    return ImageSet(
+        folder, tuple(pictures), tuple(skipped), values["grouping"], values["first"], features, *later
+    )
 
 
 def _moved(folder: Path, beside: Path) -> Path:

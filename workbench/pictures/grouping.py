@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 GROUPINGS = {
@@ -27,9 +27,11 @@ _SLICES = {
     "last": slice(-1, None),
 }
 _PART = re.compile(r"[^\s_.,()-]+")
+_SET = r"([ _-]?(set|data|images))?"
+_TEST, _VALIDATION = rf"test(ing)?{_SET}|probes?", rf"val(id(ation)?)?{_SET}"
 # Folders that divide a collection, and say nothing of who is in it.
 _DIVISION = re.compile(
-    r"(train(ing)?|test(ing)?|val(idation)?|gallery|probe|(subset|session|part)[ _-]?\d+)", re.I
+    rf"train(ing)?{_SET}|{_TEST}|{_VALIDATION}|gallery|(subset|session|part)[ _-]?\d+", re.I
 )
 
 
@@ -62,6 +64,27 @@ def guess_grouping(paths: Sequence[str]) -> str:
         if _makes_groups(people) and not _ends_in_view(people):
             return grouping
     return "folder"  # which names nobody, or one person: better than a wild guess
+
+
+def in_test_folders(paths: Sequence[str]) -> list[bool]:
+    """Which lie in a folder named like `test`; failing that, like `val`. None do if all would."""
+    for name in (_TEST, _VALIDATION):
+        held = [any(re.fullmatch(name, part, re.I) for part in path.split("/")[:-1]) for path in paths]
+        if any(held) and not all(held):
+            return held
+    return [False] * len(paths)
+
+
+def grouping_for(paths: Sequence[str], known: Collection[str], usual: str = "") -> str:
+    """The first likely rule that gives any of `paths` a `known` label; empty if none does."""
+    stems = [PurePosixPath(path).stem for path in paths]
+    for rule in filter(None, ("folder", usual, guess_grouping(paths), "inner-folder", "but-last", "first")):
+        # Files are often just numbered, and so are people: 7.png need not be of 7.
+        whole = rule == usual == "name" or "folder" in rule
+        pairs = zip(people_by(rule, paths), stems, strict=True)
+        if any(label in known and (whole or label != stem) for label, stem in pairs):
+            return rule
+    return ""
 
 
 def _printable(path: str) -> str:

@@ -12,12 +12,13 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.bundled import RESOURCES
-from workbench.errors import DataError
+from workbench.errors import DataError, Message, Option, SettingError
 from workbench.model.schema import Schema, Target
 from workbench.pictures.features.encoding import PictureSamples
-from workbench.pictures.grouping import natural_key, people_by
+from workbench.pictures.grouping import grouping_for, in_test_folders, natural_key, people_by
 from workbench.pictures.reading import WHOLE, Box, read_picture, resized
-from workbench.pictures.settings import PictureSettings
+from workbench.pictures.settings import COLOUR_SHAPE, GREY_SHAPE, PictureSettings
+from workbench.pictures.subject import CLASSES, PEOPLE, SUBJECTS, guess_subject
 from workbench.progress import Progress, silent
 from workbench.source import Budget, Outlier, Relations, Samples, Source
 from workbench.text import counted
@@ -57,7 +58,7 @@ class ImageSet:
     """A `Source` whose rows are pictures, in path order."""
 
     kind: ClassVar[str] = "pictures"
-    budget: ClassVar[Budget] = Budget(previewed=40, shuffled=32, shuffles=1)
+    budget: ClassVar[Budget] = Budget(previewed=40, shuffled=16, shuffles=1)
 
     folder: Path
     pictures: tuple[Picture, ...]
@@ -65,6 +66,11 @@ class ImageSet:
     grouping: str = "folder"  # a key of `GROUPINGS`
     first: int = 0  # each person's first so many pictures train and the rest are held out; 0 fixes no split
     features: PictureSettings = field(default_factory=PictureSettings)
+    subject: str = ""  # a key of `SUBJECTS`, if the user has chosen one
+    divided: bool = (
+        False  # whether the pictures in `test_folder`, or in folders named like test, are held out
+    )
+    test_folder: str = ""  # that the user named: the way to it from `folder`, with a slash at the end
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -78,13 +84,49 @@ class ImageSet:
         return self.folder == SYNTHETIC_EARS
 
     @cached_property
+    def guess(self) -> tuple[str, str]:
+        """What the pictures seem to be of, and why."""
+        return guess_subject([(p.person, p.cut) for p in self.pictures if p.person and p.cut is not None])
+
+    @property
+    def of_people(self) -> bool:
+        return (self.subject or self.guess[0]) == PEOPLE
+
+    @property
+    def nouns(self) -> tuple[str, str]:
+        return ("person", PEOPLE) if self.of_people else ("class", CLASSES)
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """Every picture is stretched to this."""
+        if self.features.pretrained:
+            return COLOUR_SHAPE
+        coloured = any(picture.cut is not None and picture.cut.ndim == 3 for picture in self.pictures)
+        return GREY_SHAPE + (3,) * (coloured and self.features.colour and not self.of_people)
+
+    @cached_property
+    def in_test_folder(self) -> Array:
+        """Bool per row, whether or not they are held out."""
+        paths = [picture.path for picture in self.pictures]
+        named = [path.startswith(self.test_folder) for path in paths]
+        return np.array(named if self.test_folder else in_test_folders(paths), bool)
+
+    @cached_property
+    def strangers(self) -> list[int]:
+        """The rows of those who are only in the test folder, and so cannot be learnt."""
+        return [row for row, p in enumerate(self.pictures) if p.takes_part and p.person not in self.people]
+
+    @cached_property
     def people(self) -> dict[str, list[int]]:
         """The rows that take part, by person. Both are in natural order: 2 comes before 10."""
         groups: dict[str, list[int]] = {}
         for row in sorted(range(len(self)), key=lambda row: natural_key(self.pictures[row].path)):
             if self.pictures[row].takes_part:
                 groups.setdefault(self.pictures[row].person, []).append(row)
-        return {person: groups[person] for person in sorted(groups, key=natural_key)}
+        learnt = (
+            name for name, rows in groups.items() if not (self.divided and self.in_test_folder[rows].all())
+        )
+        return {person: groups[person] for person in sorted(learnt, key=natural_key)}
 
     @property
     def obstacle(self) -> str:
@@ -93,8 +135,8 @@ class ImageSet:
             return f"The pictures are no longer in {self.folder}."
         if len(self.people) < 2:
             return (
-                f"Training needs pictures of at least two people, and {self.name} has {len(self.people)}. "
-                "Give each person a folder, or start each file's name with the person, as in 012_3.bmp."
+                f"Training needs pictures of at least two people or classes, and {self.name} has "
+                f"{len(self.people)}. Give each a folder, or start each file's name with it, as in 012_3.bmp."
             )
         return ""
 
@@ -102,7 +144,7 @@ class ImageSet:
     def target(self) -> Target:
         if self.obstacle:
             raise DataError(self.obstacle)
-        return Target("person", tuple(self.people))
+        return Target(self.nouns[0], tuple(self.people))
 
     @cached_property
     def outcomes(self) -> Array:
@@ -125,6 +167,8 @@ class ImageSet:
 
     @cached_property
     def test(self) -> Array | None:
+        if self.divided:
+            return self.in_test_folder
         if not self.first:
             return None
         later = [row for rows in self.people.values() for row in rows[self.first :]]
@@ -135,12 +179,21 @@ class ImageSet:
         return Relations()
 
     def schema(self, rows: Array) -> Schema:
-        return Schema((), (self.target,), picture=self.features.shape)
+        return Schema((), (self.target,), picture=self.shape)
 
     def samples(self, schema: Schema, rows: Array) -> Samples:
         index = {person: code for code, person in enumerate(schema.target.classes)}
         y = np.array([index.get(self.pictures[row].person, -1) for row in rows], np.int64)
-        return PictureSamples(schema, self.matrix(schema.picture, rows), y, features=self.features)
+        sides = [self.pictures[row].pixels.shape[:2] for row in rows] or [GREY_SHAPE]
+        return PictureSamples(
+            schema,
+            self.matrix(schema.picture, rows),
+            y,
+            features=self.features,
+            of_people=self.of_people,
+            aspect=float(np.median(np.divide(*np.transpose(sides)))),
+            grouping=self.grouping,
+        )
 
     def matrix(self, shape: tuple[int, ...], rows: Sequence[int] | Array) -> Array:
         """The raw matrix of a model that takes pictures of `shape`."""
@@ -159,11 +212,24 @@ class ImageSet:
     @property
     def summary(self) -> str:
         pictures = counted(len(self), "synthetic picture" if self.synthetic else "picture")
-        return f"{pictures} of {counted(len(self.people), 'person', 'people')}."
+        return f"{pictures} of {counted(len(self.people), *self.nouns)}."
 
     @property
     def notes(self) -> list[str]:
-        return [f"Skipped {path}: {reason}." for path, reason in self.skipped]
+        skipped = [f"Skipped {path}: {reason}." for path, reason in self.skipped]
+        if self.obstacle:
+            return skipped
+        held = f"The {counted(self.in_test_folder.sum(), 'picture')} in the test folder are held out."
+        guessed = Message(self.about_subject, Option("pictures_of", CLASSES if self.of_people else PEOPLE))
+        return skipped + [held] * self.divided + [guessed] * (not self.subject)
+
+    @property
+    def about_subject(self) -> str:
+        why = "" if self.subject else f", since {self.guess[1]}"
+        if self.of_people:
+            return f"Taken as people{why}: they are compared in grey, and strangers are turned away."
+        colour = "colour counts" if self.features.colour else "colour is dropped"
+        return f"Taken as ordinary classes{why}: {colour}, and there is no test for strangers."
 
     def warnings(self, progress: Progress = silent) -> list[str]:
         return [] if self.obstacle else self.remarks
@@ -175,9 +241,15 @@ class ImageSet:
         nameless = sum(not picture.person and not picture.excluded for picture in self.pictures)
         notes = [SYNTHETIC_NOTE] * self.synthetic
         if nameless:
-            notes.append(f"Pictures with no person, which take no part: {nameless}.")
+            notes.append(f"Pictures with no {self.nouns[0]}, which take no part: {nameless}.")
+        if self.strangers:
+            use = "count only as strangers" if self.of_people else "take no part"
+            notes.append(
+                f"Test pictures of a {self.nouns[0]} with no training picture, "
+                f"which {use}: {len(self.strangers)}."
+            )
         if untested := sum(count for size, count in sizes.items() if size <= max(self.first, 1)):
-            notes.append(f"People with no picture to spare for testing: {untested}.")
+            notes.append(f"{self.nouns[1].capitalize()} with no picture to spare for testing: {untested}.")
         if twins := self._twins():
             notes.append(
                 f"Pictures that repeat another, which flatters a score: {len(twins)}, "
@@ -207,6 +279,9 @@ class ImageSet:
             "folder": None if self.synthetic else str(self.folder),
             "grouping": self.grouping,
             "first": self.first,
+            "subject": self.subject,
+            "divided": self.divided,
+            "test_folder": self.test_folder,
             "features": self.features.values(),
             "skipped": [list(item) for item in self.skipped if item.path not in listed],
             "pictures": [{name: getattr(picture, name) for name in kept} for picture in self.pictures],
@@ -214,7 +289,14 @@ class ImageSet:
         return {"images": images}
 
     def regrouped(self, grouping: str) -> Self:
-        people = people_by(grouping, [picture.path for picture in self.pictures])
+        """A test folder that the user named may be laid out in another way."""
+        paths = np.array([picture.path.removeprefix(self.test_folder) for picture in self.pictures], object)
+        apart, people = self.in_test_folder & bool(self.test_folder), paths.copy()
+        people[~apart] = people_by(grouping, paths[~apart].tolist())
+        if tested := paths[apart].tolist():
+            people[apart] = people_by(
+                grouping_for(tested, set(people[~apart]) - {""}, grouping) or grouping, tested
+            )
         pictures = (replace(p, person=person) for p, person in zip(self.pictures, people, strict=True))
         return replace(self, pictures=tuple(pictures), grouping=grouping)
 
@@ -241,7 +323,17 @@ class ImageSet:
         return self._edited(edits)
 
     def with_first(self, first: int) -> Self:
-        return replace(self, first=first)
+        """In place of any test folder. At 0 the split is at random."""
+        return replace(self, first=first, divided=False)
+
+    def with_test_folder(self) -> Self:
+        """Those in the test folder are held out, if there is one."""
+        return replace(self, first=0, divided=True) if self.in_test_folder.any() else self
+
+    def with_subject(self, subject: str) -> Self:
+        if subject and subject not in SUBJECTS:
+            raise SettingError(f"Pictures are of {PEOPLE} or of {CLASSES}, not of {subject!r}.")
+        return replace(self, subject=subject)
 
     def with_features(self, features: PictureSettings) -> Self:
         return replace(self, features=features)

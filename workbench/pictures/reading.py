@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import DataError
+from workbench.model.resizing import MIN_SIDE, REDUCING_GAP, WORKING_SIDE
 from workbench.pictures.bit_depth import eight_bit, has_deep_colour, select_byte, stated_white
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom, 
 WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 MAX_PIXELS = 64_000_000
-MIN_SIDE = 8
-WORKING_SIDE = 224  # no model reads more than this, so no more is kept in memory
 FORMAT_NAMES = "PGM, BMP, PNG, JPEG, TIFF, GIF or WebP"
 _FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
 _PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0  # of TIFF
@@ -55,7 +54,7 @@ def read_picture(path: Path, crop: Box = WHOLE, side: int = WORKING_SIDE) -> Arr
         raise DataError(f"{image.width} × {image.height} pixels is under {MIN_SIDE} a side")
     if (scale := side / max(image.size)) < 1:
         size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-        image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3)
+        image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=REDUCING_GAP)
     return np.asarray(image)
 
 

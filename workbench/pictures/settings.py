@@ -14,6 +14,18 @@ class PictureSettings(Settings):
     hog: bool = param(
         True, "Edge directions (HOG)", "Add histograms of oriented gradients, at several scales.", paper=False
     )
+    align: bool = param(
+        True,
+        "Align",
+        "For people: learn to undo a shift, turn or zoom, and compare several views of each new picture.",
+        paper=False,
+    )
+    colour: bool = param(
+        True,
+        "Colour",
+        "For ordinary classes: add the colours and the brightness. People are compared in grey.",
+        paper=False,
+    )
     zernike_order: int = param(
         0,
         "Zernike order",
@@ -41,8 +53,8 @@ class PictureSettings(Settings):
     )
     discriminant: bool = param(
         True,
-        "Similarity to each person",
-        "Give the networks a picture's similarity to each person, by discriminant analysis of the features, "
+        "Discriminant analysis",
+        "Give the networks a picture's similarity to each person or class, by discriminant analysis, "
         "in place of the features themselves.",
         paper=False,
         advanced=True,
@@ -61,8 +73,3 @@ class PictureSettings(Settings):
         "or a folder with config.json and model.safetensors.",
         advanced=True,
     )
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """Every picture is stretched to this."""
-        return COLOUR_SHAPE if self.pretrained else GREY_SHAPE

@@ -13,7 +13,9 @@ from workbench.model.digest import Digest
 from workbench.model.ensemble import Activation, Ensemble, Link, Rule, Stack
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, combined
+from workbench.model.open_set import RATES, OpenSet
 from workbench.model.output_ops import unscale
+from workbench.model.picture_ops import append_likeness
 from workbench.model.readers import READERS
 from workbench.model.schema import Input, Label, Schema, Target
 from workbench.model.steps import OPS, OUTPUT_OPS, Step
@@ -60,6 +62,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "novelty": model.novelty and dict(vars(model.novelty)),
         "threshold": model.threshold and dict(vars(model.threshold)),
         "summary": model.summary and asdict(model.summary),
+        "open_set": model.open_set and dict(vars(model.open_set)),
         "origin": dict(model.origin),
         "card": dict(model.card),
         "digest": model.digest and {"bits": model.digest.bits, "with_target": model.digest.with_target},
@@ -106,9 +109,23 @@ def model_from(content: dict[str, Any]) -> Model:
         card,
         threshold,
         _summary_from(content.get("summary"), inputs),
+        _open_set_from(content.get("open_set"), steps),
     )
     _check_model(model)
     return model
+
+
+def _open_set_from(content: dict[str, Any] | None, steps: tuple[Step, ...]) -> OpenSet | None:
+    if content is None:  # versions 1 and 2 kept a fixed threshold in a step
+        floors = [float(step.args["floor"]) for step in steps if step.op == append_likeness.__name__]
+        return OpenSet(np.ones(1), floors[0], majority=True, offset=floors[0]) if floors else None
+    found = OpenSet(**content)
+    numbers = found.weights, found.floor, found.strangers, found.pairs
+    if not (
+        RATES[0] <= found.rate <= RATES[1] and found.tries >= 1 and all(np.isfinite(x).all() for x in numbers)
+    ):
+        raise ValueError("its test for strangers is not made of usable numbers")
+    return found
 
 
 def _interval_from(content: dict[str, Any] | None) -> AnyInterval | None:

@@ -149,7 +149,7 @@ def _run_content(run: Run) -> dict[str, Any]:
 def _run_from(content: dict[str, Any], data: Source, progress: Progress) -> Run:
     progress()
     recipe = _recipe_from(content["recipe"])
-    method = recipe.method.on(data.target.task)
+    method = recipe.method if data.obstacle else recipe.method.on(data.target.task)  # pictures may have gone
     # Version 1 has other names for these two.
     detail, own = content.get("detail", content.get("prior")), content.get("own_score", content.get("honest"))
     sweep = content.get("out_of_fold")

@@ -17,7 +17,7 @@ from workbench.data.opening import open_data, request_for
 from workbench.errors import DataError, SettingError, WorkbenchError
 from workbench.evaluation.comparison.journal import data_stamp
 from workbench.evaluation.splits import usable_rows
-from workbench.pictures.folder import load_images
+from workbench.pictures.folder import load_images, with_test
 from workbench.pictures.image_set import ImageSet
 from workbench.progress import Progress, silent
 from workbench.project.deciding import class_name
@@ -115,15 +115,22 @@ def _table(data: Dataset, progress: Progress) -> tuple[Source, list[str], str] |
 
 
 def _pictures(images: ImageSet, progress: Progress) -> tuple[Source, list[str], str]:
-    fresh = load_images(images.folder, progress).regrouped(images.grouping)
     name = images.name if images.synthetic else str(images.folder)  # an example's name holds on any machine
+    fresh = load_images(images.folder, progress)
+    keywords: dict[str, Any] = {"grouping": images.grouping}
+    if not images.divided:
+        fresh, keywords["first"] = fresh.with_first(images.first), images.first
+    elif images.test_folder:
+        test = (images.folder / images.test_folder).resolve()
+        fresh, keywords["test"] = with_test(fresh, test, progress), str(test)
+    if images.subject:
+        keywords["pictures_of"] = images.subject
     preset, changes = images.features.departures()
-    arguments = [name, "--grouping", images.grouping, "--first", str(images.first), "--features", preset]
-    keywords = {"grouping": images.grouping, "first": images.first, "preset": preset} | changes
+    flags = [text for key, value in keywords.items() for text in (f"--{key.replace('_', '-')}", str(value))]
     return (
-        fresh.with_first(images.first).with_features(images.features),
-        arguments + _assignments("--features", changes),
-        _call("data", "read_pictures", [name], keywords),
+        fresh.regrouped(images.grouping).with_subject(images.subject).with_features(images.features),
+        [name, *flags, "--features", preset, *_assignments("--features", changes)],
+        _call("data", "read_pictures", [name], keywords | {"preset": preset} | changes),
     )
 
 

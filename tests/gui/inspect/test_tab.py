@@ -108,14 +108,16 @@ def test_members_are_counted_as_in_training(tab, state, settle):
     assert f"of {count}. A member is the mean of " in tab.members.plots[0].figure.caption
 
 
-def test_pictures_are_listed_with_their_thumbnails(tab, trained, settle, report):
-    trained("synthetic-ears")
+def test_pictures_are_listed_with_their_thumbnails(tab, state, settle, report):
+    state.open_data(open_data(Request(["synthetic-ears"])).with_first(5).excluding(range(18, 102)))
+    state.train(state.data, default_recipe(state.data), Holdout(refit=False))
+    settle(state)
     assert visit(tab, settle)[-1].figure.series
     tab.errors.cells.setCurrentIndex(1)
     assert not tab.errors.rows.table.results.picture(0).isNull()
     tab.tabs.setCurrentWidget(tab.pages["pictures", "Match curve"])
     assert tab.pages["pictures", "Match curve"].content.isVisible()
-    assert "rank 5" in report(saving.save_run_report)
+    assert all(map(report(saving.save_run_report).count, ("rank 5", "DET curve")))
 
 
 def test_hard_and_soft_samples_show_the_leave_one_out_score(tab, trained, report):

@@ -12,6 +12,8 @@ from workbench.gui.pictures.cropping import CropDialog
 from workbench.gui.pictures.gallery import GalleryView
 from workbench.gui.pictures.identify import IdentifyView
 from workbench.gui.pictures.match_view import MatchCurveView
+from workbench.gui.pictures.measures_view import MeasuresView
+from workbench.gui.pictures.people import VerifyDialog
 from workbench.gui.run_view import Frame
 from workbench.gui.train.selection_view import SelectionView
 from workbench.pictures.folder import load_images, synthetic_ears
@@ -89,6 +91,8 @@ def test_a_dragged_box_crops_the_picture(qtbot, show, state, settle, ears):
 
 def test_grouping_split_and_skipped_files(show, state, ears, tmp_path):
     gallery = show(GalleryView)
+    gallery.subjects["classes"].click()
+    assert state.data.summary.endswith("6 classes.")
     gallery.first.setValue(2)
     assert state.data.test.sum() == 24
     gallery.grouping.setCurrentIndex(gallery.grouping.findData("first"))
@@ -142,6 +146,21 @@ def test_a_dropped_picture_is_identified_and_the_results_saved(window, ears, set
     view.mirror.click()
     settle(window.state)
     assert view.verdict.text() == "No confident match"
+    view.both_ways.click()
+    settle(window.state)
+    assert (view.verdict.text(), view.found.mirrored[0]) == ("synthetic-02", True)
+    view.people.change([ears.folder / f"synthetic-15_{n}.jpg" for n in (2, 3)], "Ann")
+    settle(window.state)
+    view.files.setCurrentRow(1)
+    settle(window.state)
+    assert (view.verdict.text(), view.cards[0].portrait.image is None) == ("Ann", False)
+    view.compare.click()
+    dialog = view.findChild(VerifyDialog)
+    for side in (0, 1):
+        dialog.open_path(side, ears.folder / f"synthetic-12_{side + 1}.jpg")
+    settle(window.state)
+    assert dialog.verdict.text() == "The same person"
+    dialog.reject()
     monkeypatch.setattr(identify, "ask_save", lambda *_: tmp_path / "out.csv")
     view.save.click()
     settle(window.state)
@@ -165,15 +184,22 @@ def test_a_model_without_its_folder_shows_names_only(show, state, settle, ears):
     assert view.found is None
 
 
-def test_the_match_curve_and_the_selection_show_the_run(show, state, settle):
-    curves, selection = show(MatchCurveView), show(SelectionView)
+def test_the_match_curve_and_the_selection_show_the_run(qtbot, show, state, settle):
+    curves, measures, selection = show(MatchCurveView), show(MeasuresView), show(SelectionView)
     run = train(state, settle)
     assert [series.label for series in curves.plot.figure.series] == [
         "one network",
         "whole bag",
         "selected ensemble",
+        "similarity alone",
     ]
     assert curves.cells[3][2].text() == f"{1 - run.error:.1%}"
+    assert [len(plot.figure.series) for plot in measures.plots] == [2, 2, 2]
+    before = run.model.match_threshold
+    measures.strangers.slider.setValue(0)
+    qtbot.waitUntil(lambda: run.model.match_threshold > before)
+    settle(state)
+    assert f"{run.model.match_threshold:.3f}" in measures.note.text()
     assert not selection.suits(Frame(run, run.model.ensemble, None, live=False))
     selection.show_frame(Frame(run, run.model.ensemble, run.best, live=False))
     matrix, kept, _ = selection.plot.figure.series

@@ -9,7 +9,6 @@ from workbench.evaluation.splits import Holdout, hold_out
 from workbench.methods.registry import METHODS
 from workbench.model.steps import apply_steps
 from workbench.pictures.basis import find_basis
-from workbench.pictures.features.encoding import augment
 from workbench.pictures.features.nmf import discriminant_basis
 from workbench.pictures.features.zernike import zernike_basis
 from workbench.pictures.settings import PictureSettings
@@ -76,17 +75,6 @@ def test_the_stored_steps_give_the_features_that_were_trained_on(few, changes):
     np.testing.assert_allclose(
         apply_steps(result.steps, training.x), result.x[:: 1 + images.features.copies], atol=2e-3
     )
-
-
-def test_copies_are_framed_differently_and_get_no_black_border():
-    picture = np.full((96, 64), 100, np.uint8)
-    picture[44:52, 28:36] = 255
-    copies = augment(picture, 20, np.random.default_rng(0)).reshape(-1, 96, 64)
-    assert np.array_equal(copies[0], picture)
-    assert copies.min() >= 99
-    shifts = np.array([np.argwhere(copy > 200).mean(axis=0) - (47.5, 31.5) for copy in copies])
-    assert shifts.std(axis=0).min() > 2
-    assert np.abs(shifts).max() < 12
 
 
 def test_shuffled_people_score_at_chance(few):

@@ -1,6 +1,6 @@
 """A small builder of ONNX graphs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,7 +45,18 @@ class Graph:
     def transpose(self, matrix: str) -> str:
         return self("Transpose", matrix, perm=[1, 0])
 
-    def input(self, name: str, dtype: DTypeLike, *shape: int) -> str:
+    def each(self, rows: str, dtype: DTypeLike, body: Callable[[str], str]) -> str:
+        """What `body` makes of each of `rows` in turn, so that memory does not grow with their number."""
+        outer, self._nodes, row = self._nodes, [], self._free("row")
+        result, helper = body(row), self._onnx.helper
+        ends = (
+            [helper.make_tensor_value_info(n, self._type(t), None)]
+            for n, t in ((row, dtype), (result, float))
+        )
+        inner, self._nodes = helper.make_graph(self._nodes, "each", *ends), outer
+        return self("Scan", rows, body=inner, num_scan_inputs=1)
+
+    def input(self, name: str, dtype: DTypeLike, *shape: int | str) -> str:
         """`shape` is that of one row."""
         self._inputs.append(self._declare(name, dtype, shape))
         return name
@@ -82,7 +93,7 @@ class Graph:
         # Weights stay small in the file, and the runtime widens them once, on loading.
         return self.cast(name) if array.dtype.kind == "f" and array.dtype != np.float64 else name
 
-    def _declare(self, name: str, dtype: DTypeLike, shape: tuple[int, ...]) -> "ValueInfoProto":
+    def _declare(self, name: str, dtype: DTypeLike, shape: tuple[int | str, ...]) -> "ValueInfoProto":
         return self._onnx.helper.make_tensor_value_info(name, self._type(dtype), ["n", *shape])
 
     def _type(self, dtype: DTypeLike) -> int:

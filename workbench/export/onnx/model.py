@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,12 @@ from workbench.export.lowering import lower
 from workbench.export.onnx.graph import Graph
 from workbench.export.onnx.picture_ops import EMITTERS
 from workbench.export.onnx.primitives import emit
+from workbench.export.onnx.resizing import stretched
 from workbench.export.spellings import category_codes
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, gathered
 from workbench.model.schema import Input, Schema
+from workbench.model.steps import Step
 from workbench.model.uncertainty import LEVELS
 from workbench.tables.column import plain_number
 
@@ -28,9 +31,7 @@ def export_onnx(model: AnyModel, path: PathLike) -> str:
     if "" in names or len(set(names)) < len(names):
         raise FileError("An ONNX export needs a name of its own for each column.")
     g, program, given = Graph(names), lower(model), {}
-    rows = _raw(g, schema)
-    for step in program.pixel_steps:
-        rows = EMITTERS[step.op](g, rows, **step.args)
+    rows = _described(g, schema.picture, program.pixel_steps) if schema.picture else _raw(g, schema)
     labels = {part.schema.target.name: part.classes_ for part in model.parts}
     for key, result in emit(g, program, rows).items():
         field, _, target = key.removesuffix(")").partition("(")
@@ -41,7 +42,7 @@ def export_onnx(model: AnyModel, path: PathLike) -> str:
         elif field == "value" and len(classes):
             chosen = g("Gather", classes, g.cast(g("Squeeze", result, [1]), np.int64))
             given[name] = g.output(name, chosen, classes.dtype)
-        elif field in ("outside", "unfamiliar"):
+        elif field in ("outside", "unfamiliar", "confident"):
             given[name] = g.output(name, g.cast(g("Squeeze", result, [1]), bool), bool)
         else:
             given[name] = g.output(name, g("Squeeze", result, [1]), np.float64)
@@ -67,12 +68,25 @@ def _metadata(model: Model) -> dict[str, Any]:
         metadata |= {"level": model.interval.level, "factors": factors}
     if threshold := model.threshold:
         metadata["threshold"] = [classes[threshold.positive], threshold.probability]
+    if test := model.open_set:
+        metadata |= {
+            "similarity threshold": model.match_threshold,
+            "strangers": None if test.no_rate else test.rate,
+        }
     return metadata
 
 
+def _described(g: Graph, shape: tuple[int, ...], steps: Sequence[Step]) -> str:
+    def describe(picture: str) -> str:
+        rows = stretched(g, picture, shape)
+        for step in steps:
+            rows = EMITTERS[step.op](g, rows, **step.args)
+        return g("Reshape", rows, [-1])
+
+    return g.each(g.input("pixels", np.uint8, "height", "width", *shape[2:]), np.uint8, describe)
+
+
 def _raw(g: Graph, schema: Schema) -> str:
-    if schema.picture:
-        return g("Flatten", g.cast(g.input("pixels", np.uint8, *schema.picture)))
     return g("Concat", *(_column(g, item, schema.marker_list) for item in schema.inputs), axis=1)
 
 

@@ -14,8 +14,10 @@ import numpy as np
 
 from workbench.atomic import PathLike, write_text
 from workbench.export.lowering import lower
+from workbench.export.python import pictures
 from workbench.export.python.interface import ONE_TARGET, SEVERAL_TARGETS
 from workbench.export.python.primitives import emit
+from workbench.model.matching_ops import CALLED
 from workbench.model.model import Model
 from workbench.model.multi_target import AnyModel, gathered
 from workbench.model.readers import READERS
@@ -100,15 +102,6 @@ def _raw(columns):
     return np.stack(read, axis=1)
 """
 
-_PICTURE_USAGE = "`pixels` is an array [n, *PICTURE] of values from 0 to 255."
-_PICTURE_READER = """\
-def _raw(pixels):
-    pixels = np.asarray(pixels)
-    if pixels.shape[1:] != PICTURE:
-        raise ValueError(f"The model takes pictures of shape {PICTURE}, not {pixels.shape[1:]}.")
-    return pixels.reshape(len(pixels), np.prod(PICTURE))
-"""
-
 _BLOCK_NUMBERS = 8_000_000
 _WIDTH = 100
 
@@ -125,7 +118,10 @@ def export_python(model: AnyModel, path: PathLike) -> None:
     functions = list(dict.fromkeys(OPS[step.op] for step in steps.values()))
     ending = ""
     if schema.picture:
-        inputs, width = f"PICTURE = {schema.picture}", math.prod(schema.picture)
+        part, width = model.parts[0], _BLOCK_NUMBERS // 16  # a few at a time, since each has several views
+        inputs = f"PICTURE = {schema.picture}\nTHRESHOLD = {part.open_set and part.match_threshold}"
+        inputs += f"  # {part.open_set.describe(part.match_threshold)}" if part.open_set else ""
+        functions += CALLED
     else:
         columns = {i.name: i.detail for i in schema.inputs}
         inputs, width = (
@@ -139,8 +135,10 @@ def export_python(model: AnyModel, path: PathLike) -> None:
         version=__version__,
         argument=argument,
         interface=(SEVERAL_TARGETS if len(names) > 1 else ONE_TARGET).format(argument=argument),
-        usage=_PICTURE_USAGE if schema.picture else _TABLE_USAGE,
-        reader=_PICTURE_READER if schema.picture else _TABLE_READER,
+        usage=pictures.USAGE + pictures.PEOPLE_USAGE * bool(model.parts[0].open_set)
+        if schema.picture
+        else _TABLE_USAGE,
+        reader=pictures.reader() if schema.picture else _TABLE_READER,
         target=_literal(names if len(names) > 1 else names[0]),
         classes=_literal(classes),
         threshold="".join(
@@ -153,7 +151,11 @@ def export_python(model: AnyModel, path: PathLike) -> None:
         computation=textwrap.indent("\n".join(lines), "    "),
     )
     tail = "".join(f"{name} = {_literal(value)}\n" for name, value in constants.items())
-    write_text(path, "\n\n".join([head, *map(inspect.getsource, functions), ending + tail]))
+    write_text(
+        path,
+        "\n\n".join([head, *map(inspect.getsource, functions), ending + tail])
+        + pictures.SCRIPT * bool(schema.picture),
+    )
 
 
 def _constants(model: Model) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from workbench.gui.icons import icon
 from workbench.gui.inspect.decisions import DecisionsPage
 from workbench.gui.inspect.pages import ErrorsPage, InputsPage, MembersPage
 from workbench.gui.jobs import Latest
-from workbench.gui.kinds import PANELS, build
+from workbench.gui.kinds import OF_PEOPLE, PANELS, build
 from workbench.gui.report.saving import save_run_report
 from workbench.gui.result_card import ResultCard
 from workbench.gui.run_view import declared_view
@@ -95,8 +95,9 @@ class InspectTab(View):
             page.inspect(found)
         if found is not None:
             set_tab_visible(self.tabs, self.tabs.indexOf(self.decisions), len(found.labels) == 2)
-            for (kind, _), own in self.pages.items():
-                set_tab_visible(self.tabs, self.tabs.indexOf(own), kind == found.data.kind)
+            for (kind, title), own in self.pages.items():
+                suits = kind == found.data.kind and (title != OF_PEOPLE or found.model.open_set is not None)
+                set_tab_visible(self.tabs, self.tabs.indexOf(own), suits)
         self._pages.setCurrentWidget(self.placeholder if found is None else self.tabs)
 
     def _enable(self) -> None:

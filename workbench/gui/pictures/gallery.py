@@ -1,10 +1,13 @@
 """The Data tab for pictures: who is in each, which take part, and how they are described."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox
 
+from workbench.gui.dialogs import ask_folder
 from workbench.gui.forms import Choice
 from workbench.gui.pictures.cropping import ask_crop
 from workbench.gui.pictures.features import FeaturesView
@@ -12,12 +15,14 @@ from workbench.gui.pictures.painting import PictureBox
 from workbench.gui.pictures.thumbnails import Thumbnails, standing
 from workbench.gui.state import State
 from workbench.gui.widgets import Text, View, button, column, named, panel, row, set_tab_visible, tabbed
+from workbench.pictures.folder import with_test
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
 from workbench.pictures.reading import WHOLE
+from workbench.pictures.subject import CLASSES, PEOPLE, SUBJECTS
 from workbench.text import counted
 
-_SPLITS = ("a random share", "each person's first")
+_RANDOM, _FIRST, _FOLDER = range(3)  # the choices of split
 
 
 class GalleryView(View):
@@ -26,8 +31,14 @@ class GalleryView(View):
         self.state = state
         self._only: list[int] | None = None  # the rows that another tab asked to see
 
+        self.subjects = {key: QRadioButton(label) for key, label in SUBJECTS.items()}
+        subjects = QButtonGroup(self)
+        for key, choice in self.subjects.items():
+            subjects.addButton(named(choice, f"Pictures of {SUBJECTS[key]}"))
+            choice.clicked.connect(partial(self._choose_subject, key))
+        self.about_subject, self._grouping_label = Text(look="faint"), Text(wrap=False)
         self.grouping = Choice(
-            22, "Person from", "Where a picture's person is read from. This replaces your relabelling."
+            22, "Person from", "Where a picture's label is read from. This replaces your relabelling."
         )
         for key, label in GROUPINGS.items():
             self.grouping.addItem(label, key)
@@ -35,9 +46,8 @@ class GalleryView(View):
         self.split = Choice(
             15, "Train on", "The other pictures are held out, to score the model. For folds, use Compare."
         )
-        self.split.addItems(_SPLITS)
         self.split.activated.connect(self._resplit)
-        self.first = named(QSpinBox(minimum=1, maximum=999, value=3), "Training pictures for each person")
+        self.first = named(QSpinBox(minimum=1, maximum=999, value=3), "Training pictures for each label")
         self.first.setKeyboardTracking(False)
         self.first.valueChanged.connect(self._resplit)
         self.notes, self.problem = Text(look="faint"), Text(look="problem")
@@ -49,7 +59,7 @@ class GalleryView(View):
         self.about = Text()
         self.person = named(QLineEdit(placeholderText="Person"), "Person in the selected pictures")
         self.person.returnPressed.connect(self._relabel)
-        self.relabel = button("Relabel", self._relabel, "Give the selected pictures to this person.")
+        self.relabel = button("Relabel", self._relabel, "Give the selected pictures this label.")
         self.exclude = button(
             "Exclude", self._exclude, "Leave the selected pictures out, or take them back (Delete)."
         )
@@ -69,9 +79,11 @@ class GalleryView(View):
         self.skipped = named(QPlainTextEdit(readOnly=True), "Skipped files")
         gallery = panel(row((column(self.show_all, self.thumbnails), 1), side, margin=6))
         self.pages = tabbed({"Gallery": gallery, "Features": self.features, "Skipped files": self.skipped})
-        training = Text("Train on", wrap=False), self.split, self.first
-        head = row(Text("Person from", wrap=False), (self.grouping, 1), *training, None)
-        self.setLayout(column(head, self.problem, self.notes, (self.pages, 1), margin=6))
+        self.test = button("Test folder…", self._ask_test_folder, "Hold out the pictures of another folder.")
+        training = Text("Train on", wrap=False), self.split, self.first, self.test
+        head = row(self._grouping_label, (self.grouping, 1), *training, None)
+        subject = row(Text("Pictures of", wrap=False), *self.subjects.values(), (self.about_subject, 1))
+        self.setLayout(column(subject, head, self.problem, self.notes, (self.pages, 1), margin=6))
         state.rows_selected.connect(self._show_selection)
         state.rows_requested.connect(self._show_only_selected)
 
@@ -91,7 +103,17 @@ class GalleryView(View):
         if shown is not None and (shown.folder, len(shown)) != (images.folder, len(images)):
             self._only = None
         self.grouping.setCurrentIndex(self.grouping.findData(images.grouping))
-        self.split.setCurrentIndex(bool(images.first))
+        noun = images.nouns[0]
+        self.subjects[PEOPLE if images.of_people else CLASSES].setChecked(True)
+        self.about_subject.setText("" if images.obstacle else images.about_subject)
+        self._grouping_label.setText(f"{noun.capitalize()} from")
+        self.grouping.setAccessibleName(self._grouping_label.text())
+        self.person.setPlaceholderText(noun.capitalize())
+        self.person.setAccessibleName(f"{noun.capitalize()} in the selected pictures")
+        self.split.clear()
+        self.split.addItems(["a random share", f"each {noun}'s first"])
+        self.split.addItems(["all but the test folder"] * bool(images.in_test_folder.any()))
+        self.split.setCurrentIndex(_FOLDER if images.divided else _FIRST if images.first else _RANDOM)
         with QSignalBlocker(self.first):
             self.first.setValue(images.first or self.first.value())
         self.first.setVisible(bool(images.first))
@@ -144,13 +166,27 @@ class GalleryView(View):
         self.state.edit(self.images.regrouped(self.grouping.currentData()))
 
     def _resplit(self) -> None:
-        first = self.first.value() * self.split.currentIndex()
-        if first != self.images.first:
-            self.state.edit(self.images.with_first(first))
+        images, choice = self.images, self.split.currentIndex()
+        after = images.with_first(self.first.value() * (choice == _FIRST))
+        after = after.with_test_folder() if choice == _FOLDER else after
+        if (after.first, after.divided) != (images.first, images.divided):
+            self.state.edit(after)
+
+    def _choose_subject(self, subject: str, *_: object) -> None:
+        if (subject == PEOPLE) != self.images.of_people:
+            self.state.edit(self.images.with_subject(subject))
+
+    def _ask_test_folder(self) -> None:
+        before = self.images
+        if folder := ask_folder(self, "The folder of test pictures"):
+            work = partial(with_test, before, folder)
+            self.state.jobs.start(
+                "Reading the test pictures", work, partial(self._replace, before), self.state.complain
+            )
 
     def _relabel(self) -> None:
         if not self.person.text().strip():
-            self.state.complain("Type the person's name first.")
+            self.state.complain(f"Type the {self.images.nouns[0]}'s name first.")
         else:
             self.state.edit(self.images.relabelled(self.rows, self.person.text()))
 
@@ -162,12 +198,10 @@ class GalleryView(View):
         self.state.edit(self.images.mirrored(self.rows))
 
     def _crop(self) -> None:
-        before = self.images
+        ask_crop(self, self.state.jobs, self.images, self.rows, partial(self._replace, self.images))
 
-        def replace(after: ImageSet) -> None:
-            if self.state.data is before:
-                self.state.edit(after)
-            else:
-                self.state.complain("The pictures changed while they were being cropped. Crop them again.")
-
-        ask_crop(self, self.state.jobs, before, self.rows, replace)
+    def _replace(self, before: ImageSet, after: ImageSet) -> None:
+        if self.state.data is before:
+            self.state.edit(after)
+        else:
+            self.state.complain("The pictures changed while their files were being read. Try again.")

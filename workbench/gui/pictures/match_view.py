@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
-from workbench.evaluation.match_curves import BAG, MatchCurve
+from workbench.evaluation.match_curves import ALONE, BAG, MatchCurve
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
@@ -24,11 +24,11 @@ class MatchCurveView(View):
         self.state = state
         self.curves: list[MatchCurve] = []
         self._scoring = Latest(state.jobs)
-        caption = "How often the right person is among the first so many guesses. Higher is better."
+        caption = "How often the right answer is among the first so many guesses. Higher is better."
         self.plot = Plot("Cumulative match curve", caption, "rank", "held-out pictures matched (%)")
         self.note = Text(look="faint")
         self.cells = [[Text(name, "bold") for name in _HEADER]] + [
-            [Text() for _ in _HEADER] for _ in range(3)
+            [Text() for _ in _HEADER] for _ in range(4)
         ]
         grid = QGridLayout()
         grid.setHorizontalSpacing(20)
@@ -56,11 +56,12 @@ class MatchCurveView(View):
 
     def _show(self, run: Run, curves: list[MatchCurve]) -> None:
         self.curves = curves
-        lines = [(c.label, str(c.networks), f"{c.at(1):.1%}", f"{c.at(5):.1%}") for c in curves]
+        lines = [(c.label, str(c.networks or ""), f"{c.at(1):.1%}", f"{c.at(5):.1%}") for c in curves]
         for cells, texts in zip(self.cells[1:], [*lines, [""] * len(_HEADER)], strict=False):
             for cell, text in zip(cells, texts, strict=True):
                 cell.say(text)
         notes = [f"On {len(run.split.test):,} held-out pictures. One network is the mean over the networks."]
+        notes.append("Similarity alone is one discriminant analysis of the whole picture.")
         if run.best is None and not any(curve.label == BAG for curve in curves):
             notes.append("A saved run keeps only the networks of its model.")
         if isinstance(run.data, ImageSet) and run.data.synthetic:
@@ -70,7 +71,7 @@ class MatchCurveView(View):
         with self.plot.drawing():
             for colour, curve in enumerate(curves):
                 shares = 100 * curve.shares[:_RANKS]
-                style = "dashed" if curve.label == BAG else ""
+                style = "dashed" if curve.label in (BAG, ALONE) else ""
                 size = 4 if curve.label == BAG else 2  # so that it shows where the selection lies on it
                 self.plot.line(
                     curve.label, np.arange(len(shares)) + 1, shares, colour, style=style, size=size

@@ -12,7 +12,7 @@ from workbench.gui.widgets import style_table, tip
 from workbench.pictures.grouping import natural_key
 from workbench.pictures.image_set import ImageSet
 
-NOBODY = "(nobody)"
+NOBODY = "(no label)"
 _CELL_WIDTH, _CELL_HEIGHT, _NAMES_WIDTH = 62, 86, 104
 
 
@@ -118,7 +118,7 @@ class Thumbnails(QTableView):
         self._quiet = False
         self.setModel(self.lines)
         self.setItemDelegate(_Painter(self))
-        style_table(self, "Pictures by person")
+        style_table(self, "Pictures by label")
         self.setShowGrid(False)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)

@@ -88,6 +88,7 @@ class Canvas:
     def _dress(self, figure: Figure, theme: Theme) -> None:
         self.widget.setBackground(theme.paper)
         self.axes["left"].logMode = figure.logarithmic
+        self.axes["bottom"].logMode = figure.logarithmic_x
         for name, label in figure.labels.items():
             self.axes[name].dress(label, figure.ticks.get(name, ()), theme)
 

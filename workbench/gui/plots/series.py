@@ -58,13 +58,15 @@ class Figure:
     series: list[Series] = field(default_factory=list)
     undrawn: list[Series] = field(default_factory=list)  # what `series` sums up, for the saved numbers
     logarithmic: bool = False  # the y axis, for lines, points and bands
+    logarithmic_x: bool = False  # the x axis too
 
     def placed(self, series: Series) -> Series:
         """`series` in the coordinates that it is drawn in."""
         if not self.logarithmic:
             return series
         extra = _logarithm(series.extra) if series.extra is not None else None
-        return replace(series, y=_logarithm(series.y), extra=extra)
+        x = _logarithm(series.x) if self.logarithmic_x else series.x
+        return replace(series, x=x, y=_logarithm(series.y), extra=extra)
 
     def read_out(self, x: float, y: float, pixel: tuple[float, float]) -> str:
         """Describe the point nearest to (x, y), or the image cell there. `pixel` is a pixel's size."""
@@ -80,7 +82,8 @@ class Figure:
             elif series.kind not in ("image", "rule") and series.y.size:
                 lines = np.atleast_2d(series.y)
                 upright = 0 if series.kind == "bars" else 1
-                away = np.hypot((series.x - x) / pixel[0], upright * (self.placed(series).y - y) / pixel[1])
+                placed = self.placed(series)
+                away = np.hypot((placed.x - x) / pixel[0], upright * (placed.y - y) / pixel[1])
                 away = np.atleast_2d(away)
                 line, at = np.unravel_index(np.nan_to_num(away, nan=np.inf).argmin(), away.shape)
                 if away[line, at] < nearest:

@@ -22,13 +22,20 @@ from workbench.gui.compare.curves import QUANTITIES, draw_curves
 from workbench.gui.compare.plots import Page, draw_page, page_of
 from workbench.gui.dialogs import ask_save
 from workbench.gui.inspect import charts, decision_charts
+from workbench.gui.pictures.measures_view import (
+    about_measures,
+    det_plot,
+    detection_plot,
+    draw_measures,
+    histogram_plot,
+)
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.saving import svg
 from workbench.gui.state import State
 from workbench.gui.train.curves import CurvePlot, quantities
 from workbench.progress import Progress
 from workbench.project.deciding import sweep_of
-from workbench.project.inspecting import inspect_run, run_match_curves
+from workbench.project.inspecting import inspect_run, run_match_curves, run_measures
 from workbench.project.multi_target import AnyRun
 from workbench.project.run import Run
 
@@ -114,6 +121,11 @@ def _run_parts(run: Run, measured: _Measured) -> _Parts:
         yield "Training", _drawing(curve)
     if matches:
         yield from (("Identification", part) for part in _match_parts(matches))
+    if found is not None and found.model.open_set:
+        plots = det_plot(), histogram_plot(), detection_plot()
+        draw_measures(measures := run_measures(run), found.model, *plots)  # from what the match curves left
+        plots[-1].describe(caption=about_measures(measures, found.model))
+        yield from (("Identification", _drawing(plot)) for plot in plots)
     if found is not None:
         for section, group in (("Errors", charts.error_charts(found)), ("Members", charts.MEMBER_CHARTS)):
             for chart in group:

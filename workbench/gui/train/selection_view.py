@@ -31,7 +31,7 @@ class SelectionView(RunView):
         self.plot.name_ticks(names, sorts if mixed else names)
         self.plot.describe(
             caption=f"Brighter pairs err more alike. {kept.sum()} of {count} are in the ensemble.",
-            y_label="candidate, weight decay" if mixed else "candidate",
+            y_label="candidate, weight decay" if mixed and selection.bag.rule != "product" else "candidate",
         )
         with self.plot.drawing(frame.live):
             self.plot.image("mean product of errors", selection.correlation)
