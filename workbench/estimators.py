@@ -68,6 +68,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
     _method: ClassVar[Method[Any]]
     _target = "target"  # its name, where y has none
     _model: Any
+    _unfinished: Fit | None
     random_state: Any
 
     def __init_subclass__(cls, method: str = "", **options: Any) -> None:
@@ -223,7 +224,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         fit = Fit(samples, Recipe(self._method, settings(**values), int(seed)))
         self.history_ = list(map(Monitor(fit).record, fit))
         self._model = fit.model()
-        self._unfinished: Fit | None = fit
+        self._unfinished = fit
         return self
 
     def _parts(self) -> list[Self]:
