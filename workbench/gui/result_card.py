@@ -114,7 +114,7 @@ class ResultCard(View):
         if self._checked is None:  # slow for a large table, so the score does not wait for it
             self._checked = run
             self._job.start("", partial(run_warnings, run), self._take)
-        self._show(run, figures(run), f"{remainder(run)} {_handed_out(run)}".strip(), score_warnings(run))
+        self._show(run, figures(run), _details(run), score_warnings(run))
 
     def _rescore(self) -> None:
         state, run = self.state, self.state.project.selected_whole
@@ -142,6 +142,11 @@ class ResultCard(View):
         self.others.setVisible(bool(others) and self.more.isChecked())
         self.more.setText(f"{counted(len(others), 'more warning')} ▾")
         self.more.setVisible(bool(others))
+
+
+def _details(run: Run) -> str:
+    text = f"{remainder(run)} {_handed_out(run)}".strip()
+    return text.replace(" rows", " pictures") if run.data.kind == "pictures" else text
 
 
 def _handed_out(run: Run) -> str:

@@ -6,7 +6,8 @@ import numpy as np
 
 from workbench.evaluation.comparison.curves import MeanCurve
 from workbench.evaluation.comparison.record import Comparison, Trial
-from workbench.evaluation.scores import SCORE_LABELS, error_name
+from workbench.evaluation.scores import error_name
+from workbench.gui.plots.axis import score_label
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
 from workbench.gui.theme import LIGHT
@@ -25,9 +26,9 @@ def draw_curves(
     for plot, quantity in zip(plots, QUANTITIES, strict=True):
         name = "holdout_error" if quantity == "error" else quantity
         lines = [(_label(comparison, at), at, own[name]) for at, own in curves.items() if name in own]
-        label = f"held-out {SCORE_LABELS[error_name(trial.task)]}" if quantity == "error" else quantity
+        label = score_label(error_name(trial.task), "held-out {}") if quantity == "error" else quantity
         if quantity == "error" and len(curves) == 1:
-            (own,), label = curves.values(), SCORE_LABELS[error_name(trial.task)]
+            (own,), label = curves.values(), score_label(error_name(trial.task))
             lines = [(text, at, own[key]) for at, (key, text) in enumerate(_ERRORS.items()) if key in own]
         counts = [len(curve.fits) for *_, curve in lines]
         caption = _caption(counts, "seeds" if comparison.design.fixes_rows else "fits")

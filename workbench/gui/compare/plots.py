@@ -10,7 +10,8 @@ from workbench.evaluation.comparison.curves import MeanCurve, mean_curves
 from workbench.evaluation.comparison.record import Comparison, Trial
 from workbench.evaluation.comparison.sheets import Sheet, rank_sheet, trial_sheet
 from workbench.evaluation.comparison.standings import Ranking, Standing, ranking, standings
-from workbench.evaluation.scores import SCORE_LABELS, error_name
+from workbench.evaluation.scores import error_name
+from workbench.gui.plots.axis import score_label
 from workbench.gui.plots.plot import Plot
 
 ALL = "All data sets"
@@ -61,9 +62,7 @@ def draw_folds(plot: Plot, trial: Trial, table: Sequence[Standing], unit: str) -
         caption = f"Each fold is a later stretch of time, predicted from the rows before it. {caption}"
     elif trial.split == "group":
         caption = f"Each fold holds out whole groups. {caption}"
-    plot.describe(
-        title=f"{unit.capitalize()}s", caption=caption, x_label=SCORE_LABELS[name], y_label="method"
-    )
+    plot.describe(title=f"{unit.capitalize()}s", caption=caption, x_label=score_label(name), y_label="method")
     plot.name_ticks(y=_ticks([each.contender for each in shown]))
     if not shown:
         plot.show_nothing(_WAITING)
@@ -92,7 +91,7 @@ def draw_gaps(plot: Plot, trial: Trial, table: Sequence[Standing], unit: str) ->
     plot.describe(
         title="Gap to the best",
         caption=caption,
-        x_label=f"{SCORE_LABELS[name]} above the best method's",
+        x_label=score_label(name, "{} above the best method's"),
         y_label="method",
     )
     rivals = shown[:0:-1]
@@ -119,7 +118,7 @@ def draw_sweep(errors: Plot, diversity: Plot, sweep: Sweep, trial: Trial, table:
         f"On held-out rows{', with its 95% interval' * intervals}. {spread}",
         f"How far the members' outputs lie from their mean. {spread}",
     )
-    figures = {name: SCORE_LABELS[name], "diversity": "diversity"}
+    figures = {name: score_label(name), "diversity": "diversity"}
     for plot, caption, (figure, label) in zip((errors, diversity), captions, figures.items(), strict=True):
         title = "Error" if plot is errors else "Diversity"
         plot.describe(title=title, caption=caption, x_label=sweep.label, y_label=label)

@@ -7,7 +7,8 @@ import numpy as np
 from workbench.engine.sampling import sample_rows
 from workbench.evaluation.inspection.importance import Importance
 from workbench.evaluation.inspection.inspection import Inspection
-from workbench.evaluation.scores import SCORE_LABELS, error_name
+from workbench.evaluation.scores import error_name
+from workbench.gui.plots.axis import score_label
 from workbench.gui.plots.plot import Plot
 from workbench.gui.theme import Colour
 from workbench.model.ensemble import Ensemble
@@ -257,7 +258,7 @@ def draw_importance(plot: Plot, found: Importance) -> None:
 
 
 def _error(found: Inspection) -> str:
-    return SCORE_LABELS[error_name(found.model.schema.target.task)]
+    return score_label(error_name(found.model.schema.target.task))
 
 
 def _numbers(count: int) -> list[str]:

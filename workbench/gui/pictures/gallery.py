@@ -14,7 +14,7 @@ from workbench.gui.pictures.features import FeaturesView
 from workbench.gui.pictures.painting import PictureBox
 from workbench.gui.pictures.thumbnails import Thumbnails, standing
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, button, column, named, panel, row, set_tab_visible, tabbed
+from workbench.gui.widgets import Card, Text, View, button, column, named, panel, row, set_tab_visible, tabbed
 from workbench.pictures.folder import with_test
 from workbench.pictures.grouping import GROUPINGS
 from workbench.pictures.image_set import ImageSet
@@ -77,13 +77,17 @@ class GalleryView(View):
 
         self.features = FeaturesView(state)
         self.skipped = named(QPlainTextEdit(readOnly=True), "Skipped files")
-        gallery = panel(row((column(self.show_all, self.thumbnails), 1), side, margin=6))
+        gallery = panel(row((column(self.show_all, self.thumbnails), 1), side))
         self.pages = tabbed({"Gallery": gallery, "Features": self.features, "Skipped files": self.skipped})
         self.test = button("Test folder…", self._ask_test_folder, "Hold out the pictures of another folder.")
         training = Text("Train on", wrap=False), self.split, self.first, self.test
         head = row(self._grouping_label, (self.grouping, 1), *training, None)
         subject = row(Text("Pictures of", wrap=False), *self.subjects.values(), (self.about_subject, 1))
-        self.setLayout(column(subject, head, self.problem, self.notes, (self.pages, 1), margin=6))
+        self.setLayout(
+            column(
+                Card(column(subject, head, self.problem, self.notes, margin=10)), (self.pages, 1), margin=8
+            )
+        )
         state.rows_selected.connect(self._show_selection)
         state.rows_requested.connect(self._show_only_selected)
 

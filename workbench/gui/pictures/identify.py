@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QListWidget, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QProgressBar
 
 from workbench.arrays import Array
 from workbench.evaluation.biometrics import FolderScore, score_folder, scored_columns
@@ -18,7 +18,7 @@ from workbench.gui.pictures.painting import PictureBox
 from workbench.gui.pictures.people import PICTURE_FILES, PeopleButton, VerifyDialog
 from workbench.gui.pictures.strangers import StrangerSlider
 from workbench.gui.state import State
-from workbench.gui.widgets import Placeholder, Text, View, button, column, named, panel, row, stacked
+from workbench.gui.widgets import Card, Placeholder, Text, View, button, column, named, panel, row, stacked
 from workbench.model.model import Model
 from workbench.pictures.folder import load_many
 from workbench.pictures.identification import TOP, Candidate, Identified, identify, portraits
@@ -31,7 +31,7 @@ _INVITATION = "Drop a picture here, or several, or a folder, to identify them."
 _Outcome = tuple[Identified, FolderScore | None]
 
 
-class Card(QWidget):
+class CandidateCard(Card):
     """One of the likeliest people."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Card(QWidget):
         self.name, self.score = Text(look="bold"), Text(look="faint")
         self.name.setMinimumWidth(1)  # a long name must not widen the window
         self.votes = QProgressBar(format="%v of %m votes")
-        self.setLayout(column((self.portrait, 1), self.name, self.votes, self.score))
+        self.setLayout(column((self.portrait, 1), self.name, self.votes, self.score, margin=8))
 
     def show_candidate(self, place: int, candidate: Candidate, members: int) -> None:
         self.portrait.hide()
@@ -85,21 +85,18 @@ class IdentifyView(View):
         self.files = named(QListWidget(), "Pictures and what they were taken for")
         self.files.currentRowChanged.connect(self._show_match)
         self.picture = PictureBox("The picture to identify", 110, 110)
-        self.verdict, self.reason = Text(look="bold"), Text()
-        large = self.verdict.font()
-        large.setPointSizeF(large.pointSizeF() * 1.6)
-        self.verdict.setFont(large)
+        self.verdict, self.reason = Text(look="figure"), Text(look="faint")
         self.mirror = button("Mirror", self._mirror, "Try the picture mirrored, as for the other ear.")
         self.crop = button("Crop…", self._crop, "Frame it as the training pictures do.")
         answer = column(self.verdict, self.reason, row(self.mirror, self.crop, None), None)
-        self.cards = [Card() for _ in range(TOP)]
+        self.cards = [CandidateCard() for _ in range(TOP)]
         people = row(*((card, 1) for card in self.cards))
-        people.setSpacing(12)
+        people.setSpacing(8)
         top = row((self.files, 5), (self.picture, 3), (answer, 4))
-        self.placeholder = Placeholder(_INVITATION)
+        self.placeholder = Placeholder(_INVITATION, "image")
         self._pages = stacked(self.placeholder, panel(column((top, 1), self._likeliest, (people, 1))))
         head = row(*openers, self.held_out, None, self.save)
-        self.setLayout(column(head, self._of_people, self.problem, (self._pages, 1), self.note, margin=6))
+        self.setLayout(column(head, self._of_people, self.problem, (self._pages, 1), self.note, margin=8))
         self._show_found(None)
 
     def paste(self) -> bool:

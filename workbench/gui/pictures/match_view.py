@@ -9,7 +9,7 @@ from workbench.evaluation.match_curves import ALONE, BAG, MatchCurve
 from workbench.gui.jobs import Latest
 from workbench.gui.plots.plot import Plot
 from workbench.gui.state import State
-from workbench.gui.widgets import Text, View, column, panel, row
+from workbench.gui.widgets import Card, Text, View, column, row
 from workbench.pictures.image_set import SYNTHETIC_NOTE, ImageSet
 from workbench.project.inspecting import run_match_curves
 from workbench.project.run import Run
@@ -26,6 +26,7 @@ class MatchCurveView(View):
         self._scoring = Latest(state.jobs)
         caption = "How often the right answer is among the first so many guesses. Higher is better."
         self.plot = Plot("Cumulative match curve", caption, "rank", "held-out pictures matched (%)")
+        self.plot.canvas.axes["bottom"].whole = True
         self.note = Text(look="faint")
         self.cells = [[Text(name, "bold") for name in _HEADER]] + [
             [Text() for _ in _HEADER] for _ in range(4)
@@ -36,7 +37,7 @@ class MatchCurveView(View):
             for place, cell in enumerate(cells):
                 cell.setWordWrap(False)
                 grid.addWidget(cell, line, place)
-        self._figures = panel(row(grid, (self.note, 1)))
+        self._figures = Card(row(grid, (self.note, 1), margin=8))
         grid.setContentsMargins(4, 0, 24, 0)
         self.setLayout(column(self._figures, (self.plot, 1)))
 
@@ -76,3 +77,5 @@ class MatchCurveView(View):
                 self.plot.line(
                     curve.label, np.arange(len(shares)) + 1, shares, colour, style=style, size=size
                 )
+        lowest = min(95, *(100 * curve.shares[0] for curve in curves))
+        self.plot.canvas.view.setYRange(lowest, 100)

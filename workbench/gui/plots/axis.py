@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 
+from workbench.evaluation.scores import SCORE_LABELS
 from workbench.gui.theme import LIGHT, Theme
 from workbench.model.schema import Input
 from workbench.tables.dates import spell_date
@@ -35,9 +36,13 @@ def ticks_of(item: Input) -> Ticks:
     return DateTicks(item.form) if item.kind == "date" else item.categories
 
 
-def in_percent(label: str) -> bool:
-    """An error rate is a percentage on an axis, as it is in a result."""
-    return label.startswith(("error rate", "held-out error rate", "training error rate"))
+class Share(str):
+    """The label of an axis whose values are shown in percent."""
+
+
+def score_label(name: str, wording: str = "{}") -> str:
+    """For an axis. An error rate is a percentage there, as it is in a result."""
+    return (Share if name == "error" else str)(wording.format(SCORE_LABELS[name]))
 
 
 def round_values(low: float, high: float, most: float) -> list[float]:
@@ -163,7 +168,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]  # pyqtgraph has no types
         left, (start, end) = self.orientation == "left", self.range
         size, (low, high) = self.geometry().height() if left else self.geometry().width(), sorted(self.range)
         font, slanted = self.font(), False
-        scale, sign = (100, "%") if in_percent(self._title) else (1, "")
+        scale, sign = (100, "%") if isinstance(self._title, Share) else (1, "")
         metrics = QFontMetrics(font)
         if size < 1 or not 0 < high - low < math.inf:
             return _Marks([], [], font)

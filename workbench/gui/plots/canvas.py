@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QPen
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsPathItem
 
 from workbench.arrays import Array
-from workbench.gui.plots.axis import Axis
+from workbench.gui.plots.axis import Axis, Share
 from workbench.gui.plots.heat import ColourScale, Heat
 from workbench.gui.plots.series import Figure, Series
 from workbench.gui.plots.zoom import ZoomBox
@@ -89,6 +89,8 @@ class Canvas:
         self.widget.setBackground(theme.paper)
         self.axes["left"].logMode = figure.logarithmic
         self.axes["bottom"].logMode = figure.logarithmic_x
+        floored = isinstance(figure.labels["left"], Share) and not figure.logarithmic
+        self.view.setLimits(yMin=-0.002 if floored else -1e307)  # or a rate of 0 would lie in the middle
         for name, label in figure.labels.items():
             self.axes[name].dress(label, figure.ticks.get(name, ()), theme)
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.gui.plots.axis import DateTicks, Ticks, in_percent
+from workbench.gui.plots.axis import DateTicks, Share, Ticks
 from workbench.gui.theme import Colour
 from workbench.tables.dates import spell_date
 from workbench.text import rounded
@@ -104,7 +104,7 @@ class Figure:
 
     def _spelt(self, axis: str, value: float) -> str:
         return self.tick(axis, value) or (
-            f"{value:.1%}" if in_percent(self.labels[axis]) else rounded(value, 4)
+            f"{value:.1%}" if isinstance(self.labels[axis], Share) else rounded(value, 4)
         )
 
 

@@ -7,7 +7,8 @@ from operator import itemgetter, methodcaller
 import numpy as np
 
 from workbench.evaluation.monitor import CURVE_ROWS, Record
-from workbench.evaluation.scores import SCORE_LABELS, error_name
+from workbench.evaluation.scores import error_name
+from workbench.gui.plots.axis import Share, score_label
 from workbench.gui.plots.plot import Plot
 from workbench.gui.plots.series import Series
 from workbench.gui.run_list import run_colour, short_label
@@ -23,7 +24,7 @@ _CAPTIONS = {
 }
 _LIVE_RECORDS = 250
 _DECADES = 10  # a curve that falls by more than this factor gets a logarithmic axis, so that its end shows
-_AXES = {"diversity": "members' variance", "concentration": "share alike"}
+_AXES = {"diversity": "members' variance", "concentration": Share("share alike")}
 
 
 def quantities(run: Run) -> list[str]:
@@ -74,7 +75,7 @@ class CurvePlot(Plot):
             elif run.records and "out_of_fold_error" in run.records[0]:
                 caption = "Lower is better. Out-of-fold error steers; held-out rows never do."
             self.describe(
-                y_label=SCORE_LABELS[error_name(run.model.schema.target.task)] if run.model else "error"
+                y_label=score_label(error_name(run.model.schema.target.task)) if run.model else "error"
             )
         elif self.quantity in (units := run.method.units) or self.quantity == HARD_MISS:
             unit = f"{units[self.quantity]} of " if self.quantity in units else ""
@@ -97,8 +98,6 @@ class CurvePlot(Plot):
                         )
                     self._curve(label, _records(each, live), name, run_colour(each))
             self.figure.logarithmic = self.quantity != "concentration" and _spans_decades(self.figure.series)
-            floored = self.quantity in (ERROR, "concentration") and not self.figure.logarithmic
-            self.canvas.view.setLimits(yMin=-0.01 if floored else -1e307)  # or 0 would lie in the middle
             for before, record in pairwise(records[len(run.early_records) :] if phased else ()):
                 if record["phase"] != before["phase"]:
                     label = f"{record['phase']} phase"
