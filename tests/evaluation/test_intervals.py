@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import pandas as pd
 import pytest
 
 import workbench
@@ -57,6 +58,17 @@ def test_it_is_wider_where_there_are_no_rows(rng):
     bounds = fitted(x, np.sin(3 * x) + rng.normal(0, 0.05, 300)).predict_interval([[0.5], [2], [8]])
     among, between, beyond = np.diff(bounds).ravel()
     assert min(between, beyond) > 3 * among
+
+
+@pytest.mark.parametrize(("column", "cell"), [("size", None), ("kind", None), ("kind", "new")])
+def test_it_allows_for_an_input_that_was_never_unknown_in_training(rng, tmp_path, column, cell):
+    size, kind, idle = rng.random(500), rng.integers(8, size=500), rng.random(500)
+    y = 3 * size + kind / 2 + rng.normal(0, 0.05, 500)
+    rows = pd.DataFrame({"size": size, "kind": np.array(list("abcdefgh"))[kind], "idle": idle})
+    workbench.GASENRegressor(random_state=0, steps=40).fit(rows[:200], y[:200]).save(tmp_path / "m.ewm")
+    bounds = workbench.load(tmp_path / "m.ewm").predict_interval
+    assert covered(bounds(rows[200:].assign(**{column: cell})), y[200:]).mean() > 0.8
+    assert np.diff(bounds(rows.assign(idle=None))).mean() < 1.2 * np.diff(bounds(rows)).mean()
 
 
 def test_a_method_without_folds_gets_its_interval_from_further_fits(rng):

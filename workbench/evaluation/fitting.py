@@ -15,7 +15,7 @@ from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.errors import DataError, SettingError, TrainingError
 from workbench.evaluation.exploring.summarising import summarise
-from workbench.evaluation.intervals import fit_interval
+from workbench.evaluation.intervals import fit_interval, imputation_variance
 from workbench.evaluation.novelty import fit_novelty
 from workbench.evaluation.splits import Splitter
 from workbench.methods.contract import Generation, Method, Trained
@@ -204,12 +204,14 @@ class Fit:
             novelty = fit_novelty(self.problem.x, self.problem.measured, folds, self.encoded.ongoing)
             model = replace(model, novelty=novelty, summary=summarise(model.schema.inputs, samples.x))
             progress()
-            if own := self._method.interval and self._method.interval(self.trained()):
-                return replace(model, interval=own)
-            if predicted is None or self.problem.classes:
+            interval = self._method.interval(self.trained()) if self._method.interval else None
+            if interval is None and predicted is not None and not self.problem.classes:
+                selected = self.best is not None and self.best.out_of_fold is not None
+                interval = fit_interval(self.problem, model, predicted, selected)
+            if interval is None:
                 return model
-            selected = self.best is not None and self.best.out_of_fold is not None
-            return replace(model, interval=fit_interval(self.problem, model, predicted, selected))
+            added = imputation_variance(model, samples.x, progress)
+            return replace(model, interval=interval, imputation_variance=added)
 
     def trained(self) -> Trained:
         recipe, model = self.recipe, self.model()

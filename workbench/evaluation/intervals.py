@@ -8,9 +8,10 @@ from workbench.arrays import Array
 from workbench.engine.problem import OutOfFold, Problem
 from workbench.engine.sampling import sample_rows
 from workbench.model.model import Model
-from workbench.model.steps import undo_output_steps
+from workbench.model.steps import apply_steps, undo_output_steps
 from workbench.model.table_ops import clip
 from workbench.model.uncertainty import LEVELS, Interval
+from workbench.progress import Progress
 
 _FEWEST_RESIDUALS = 2
 _SPENT_ROWS = 5  # selecting on n residuals shrinks them by a share of about this over n
@@ -19,6 +20,8 @@ _OUTPUT_PIECES, _OUTPUT_WEIGHT = 4, 3  # the noise follows the output more often
 _PENALTIES = np.append(1e9, np.geomspace(3000, 1, 8))
 _STEEPNESSES = np.linspace(1, 1.6, 7).tolist()
 _UNKNOWN_TREND = 0.5  # standard deviations of the target, over one width of an input's range
+_IMPUTED_ROWS = 100
+_ENOUGH_MISSING = 40  # of an input's values, for the residuals to show what its absence costs
 
 
 def fit_interval(problem: Problem, model: Model, predicted: OutOfFold, selected: bool) -> Interval | None:
@@ -59,6 +62,25 @@ def fit_interval(problem: Problem, model: Model, predicted: OutOfFold, selected:
         growth=np.divide(growth, [item.high - item.low for _, _, item in ends]),
         factors=_factors(scores / unit) * (1 + selected * _SPENT_ROWS / max(len(scores), 4 * _SPENT_ROWS)),
     )
+
+
+def imputation_variance(model: Model, x: Array, progress: Progress) -> Array:
+    """For each input, the mean square by which the networks' output is off without it, on raw rows `x`."""
+    rows, ensemble = x[sample_rows(len(x), _IMPUTED_ROWS)], model.ensemble
+    values = model.prediction(rows).value
+    weights = 1 - (~np.isfinite(x)).sum(axis=0) / _ENOUGH_MISSING
+    # Each input costs a prediction of the rows, so a wide table has only those that go most with the output.
+    centred = np.nan_to_num(rows - np.nansum(rows, axis=0) / np.isfinite(rows).sum(axis=0))
+    strength = np.abs(values @ centred) / (np.linalg.norm(centred, axis=0) + 1e-12)
+    tried = [j for j in np.argsort(-strength) if weights[j] > 0][:_MOST_FEATURES]
+    variances = np.zeros(x.shape[1])
+    for j in tried:
+        progress()
+        blanked = np.where(np.arange(x.shape[1]) == j, np.nan, rows)
+        output = ensemble.mean(ensemble.outputs(apply_steps(model.steps, blanked)))[0]
+        wanted = undo_output_steps(model.output_steps, values, blanked)
+        variances[j] = weights[j] * np.square(output - wanted).mean()
+    return np.nan_to_num(variances).clip(max=1e12)
 
 
 def _ranged(model: Model) -> list[int]:

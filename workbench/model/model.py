@@ -17,7 +17,15 @@ from workbench.model.schema import Schema
 from workbench.model.steps import Step, apply_steps
 from workbench.model.summary import Summary
 from workbench.model.threshold import Threshold
-from workbench.model.uncertainty import DEFAULT_LEVEL, LEVELS, AnyInterval, KrigingInterval, Novelty, outside
+from workbench.model.uncertainty import (
+    DEFAULT_LEVEL,
+    LEVELS,
+    AnyInterval,
+    KrigingInterval,
+    Novelty,
+    outside,
+    unknown,
+)
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
@@ -45,6 +53,7 @@ class Model:
     threshold: Threshold | None = None  # without one, the label is the likeliest class
     summary: Summary | None = None  # of a table's training inputs
     open_set: OpenSet | None = None  # for pictures of people
+    imputation_variance: Array | None = None  # [d]: what an unknown input adds to the square of the spread
 
     @property
     def parts(self) -> tuple["Model"]:
@@ -167,6 +176,9 @@ class Model:
             spread = self.interval.spread(rows, features, mean, self.ensemble.ambiguity(outputs))
             if distance is not None:  # where there are no rows, the residuals cannot show the error
                 spread = spread * distance.clip(1, _MOST_WIDENING)
+            if self.imputation_variance is not None:
+                added = (unknown(self.schema.inputs, rows) * self.imputation_variance).sum(axis=1)
+                spread = np.hypot(spread, np.sqrt(added))
             centre, beside = self.output.members(np.stack([mean, mean + spread]), rows)
             reach = self.interval.factor * (spread := beside - centre)  # in the target's units
             low, high = self.output.bounded(np.stack([found.value - reach, found.value + reach]), rows)

@@ -32,6 +32,13 @@ def outside(inputs: Sequence[Input], raw: Array) -> Array:
     return flags
 
 
+def unknown(inputs: Sequence[Input], raw: Array) -> Array:
+    """Bool [n, d]: a value is missing, or a category is unseen."""
+    least = np.array([0 if item.kind == "categorical" else -np.inf for item in inputs])
+    flags: Array = ~np.isfinite(raw) | (raw < least)
+    return flags
+
+
 @dataclass(frozen=True, eq=False)
 class Novelty:
     """The distance from a row's features, whitened, to the nearest mean of a cluster of training rows."""

@@ -59,6 +59,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "ensemble": _ensemble_content(model.ensemble),
         "output_steps": _steps_content(model.output_steps),
         "interval": model.interval and dict(vars(model.interval)),
+        "imputation_variance": model.imputation_variance,
         "novelty": model.novelty and dict(vars(model.novelty)),
         "threshold": model.threshold and dict(vars(model.threshold)),
         "summary": model.summary and asdict(model.summary),
@@ -110,6 +111,7 @@ def model_from(content: dict[str, Any]) -> Model:
         threshold,
         _summary_from(content.get("summary"), inputs),
         _open_set_from(content.get("open_set"), steps),
+        content.get("imputation_variance"),
     )
     _check_model(model)
     return model
