@@ -130,7 +130,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         if parts := self._parts():
             self._model = MultiTargetModel(tuple(part.model_ for part in parts))
         elif fit := self._unfinished:
-            self._model, self._unfinished = fit.finished(fit.best and fit.best.out_of_fold), None
+            self._model, self._unfinished = fit.finished(fit.best.out_of_fold if fit.best else None), None
             if not (fit.problem.classes or self._model.interval):
                 self._model = fit.finished(fit.out_of_fold())
         return self._model
