@@ -41,8 +41,8 @@ def draw_band(plot: Plot, x: Array, band: tuple[Array, Array]) -> None:
     plot.line("band edges", x, band, 2, size=1, in_legend=False)
 
 
-def draw_suggested(plot: Plot, x: Array, y: Array, colour: Colour = 3) -> None:
-    plot.points("suggested", x, y, colour, size=16, style="star")
+def draw_suggested(plot: Plot, x: Array, y: Array) -> None:
+    plot.points("suggested", x, y, 3, size=16, style="star")
 
 
 def draw_prior(plot: Plot, section: Section) -> None:

@@ -221,7 +221,7 @@ class HardSoftView(RunView):
                 plot.image(schema.target.name, values, box, **look)
                 plot.points("hard", across, up, "ink", size=11, style="d")
                 if suggested := self._suggested(view):
-                    draw_suggested(plot, suggested.x[:, 0], suggested.x[:, 1], 1)
+                    draw_suggested(plot, suggested.x[:, 0], suggested.x[:, 1])
 
 
 def _draw_hard(plot: Plot, x: Array, y: Array, on: Array) -> None:

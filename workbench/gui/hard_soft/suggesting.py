@@ -117,7 +117,13 @@ class SuggestDialog(Dialog):
             "An&ywhere", partial(self.among, None), "Choose anywhere among the soft samples."
         )
         self.again = button("Suggest a&gain", self.look, "Choose anew, in the light of the results so far.")
-        for each in (self.choose, self.anywhere, self.again, *self.buttons.buttons()):
+        for each in (
+            self.choose,
+            self.anywhere,
+            self.again,
+            self.confirm,
+            self.buttons.button(Button.Cancel),
+        ):
             each.setAutoDefault(False)
         self._scroll = scrolled(QGridLayout(), framed=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -43,6 +43,7 @@ _OTHERS = {
 PARTS = _TRENDS | _DETAILS | _OTHERS
 _GIVEN_BUMPS = 0.5  # their least size where the user has given r, which must then have an effect
 _STEP = 0.7  # the chance that a candidate has that term, where there are several levels
+_SHOW_NOISE = 4  # without repeats, fewer places cannot tell noise from a discrepancy
 _UNMEASURED = 0.3  # the errors' size before any is known
 
 
@@ -62,7 +63,7 @@ class DiscrepancyModels:
             size, points = np.sqrt(np.mean(np.square(errors) + residuals.stated)) + 1e-9, len(errors)
             deviation = (errors + residuals.sites.prior).std()
         # One point cannot tell the optional parts apart, and they would only distort the prior's shape.
-        chance[1:][chance[1:] < 1] *= np.clip((points - 1) / 3, 1e-9, 1)
+        chance[1:][chance[1:] < 1] *= np.clip((points - 1) / 3, 1e-5, 1) ** 2
         picks, ranks, step = np.split(draws, [len(PARTS), len(PARTS) + residuals.sites.x.shape[1]], axis=1)
         # The truth may go on as the last level of fidelity did, as with a finer mesh, or undo what it added.
         self.step = (10 ** (1 - 2.5 * step / _STEP) * (step < _STEP)).sum(axis=1, keepdims=True)
@@ -72,7 +73,7 @@ class DiscrepancyModels:
         part["tilt"] = part["tilt"] * (part["shift"] == 0)
         variance = {name: (size * part[name]) ** 2 for name in _TRENDS}
         variance |= {name: (size * part["rest"] * part[name]) ** 2 for name in _DETAILS}
-        noise = np.maximum(part["noise"], part["heavy noise"]) * deviation
+        noise = np.maximum(part["noise"], part["heavy noise"]) * deviation * (points >= _SHOW_NOISE)
         noise = part["repeated noise"] * residuals.scatter if residuals.scatter else noise
 
         inputs = ranks.shape[1]
