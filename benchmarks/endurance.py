@@ -33,7 +33,7 @@ from workbench.gui.window import TABS, Window
 HANG_SECONDS = 120
 WEIGHTS = {"open": 2, "change": 6, "train": 4, "pause": 1, "step": 1, "stop": 3, "compare": 0.5, "undo": 2}
 WEIGHTS |= {"save": 1, "close": 0.3, "export": 1, "turn": 12, "click": 48, "run": 5, "rename": 1, "menu": 4}
-WEIGHTS |= {"theme": 0.3, "resize": 0.5, "rest": 5}
+WEIGHTS |= {"theme": 0.3, "resize": 0.5, "rest": 4, "model": 0.7}
 _EARS = RESOURCES / "synthetic-ears"
 Answer = QMessageBox.StandardButton
 
@@ -78,8 +78,6 @@ class User:
                 self.done[name] += 1
                 getattr(self, name)()
                 self._breathe(0.01)
-                while QApplication.activeModalWidget():
-                    self._breathe(0.01)
                 look(number)
             self._shut()
         self._working = False
@@ -94,6 +92,16 @@ class User:
 
     def train(self):
         self.window.commands.train.trigger()
+
+    def model(self):
+        """Wait a while for a run to end, and look through a tab that needs one."""
+        self.train()
+        for _ in range(100):
+            self._breathe(0.1 * bool(self.window.state.training))
+        self.window.show_tab(self.random.choice(["Inspect", "Explore", "Predict"]))
+        for _ in range(10):
+            self._breathe(0.05)
+            self.click()
 
     def pause(self):
         self.window.commands.pause.trigger()
@@ -198,7 +206,7 @@ class User:
     def _examples(self):
         """A few of the many tables of classes, and all the others."""
         others = [key for key in EXAMPLES if not (RESOURCES / "tables" / f"{key}.csv").exists()]
-        return ["iris", "wine", "breast", "glass", *others, "mexican-hat", "synthetic-ears"]
+        return ["iris", "wine", "breast", "glass", *others, "mexican-hat", *["synthetic-ears"] * 2]
 
     def _save_name(self, parent, title, start, filters):
         return str(self.folder / f"file{self.random.randrange(3)}"), self.random.choice(filters.split(";;"))
@@ -248,7 +256,7 @@ class User:
         while True:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            if time.monotonic() >= end:
+            if time.monotonic() >= end and not QApplication.activeModalWidget():
                 return
             time.sleep(0.002)
 
