@@ -13,6 +13,7 @@ import time
 import traceback
 from collections import Counter
 from contextlib import ExitStack
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
@@ -25,15 +26,19 @@ from benchmarks.controls import allowed, controls, kind_of, operate, type_into
 from benchmarks.report import print_table
 from workbench.bundled import RESOURCES
 from workbench.data.examples import EXAMPLES
+from workbench.data.opening import Request
+from workbench.evaluation.fitting import Recipe
 from workbench.gui.app import prepare
 from workbench.gui.plots.enlarged import Enlarged
 from workbench.gui.theme import use_theme
 from workbench.gui.window import TABS, Window
+from workbench.methods.registry import QUICK
 
 HANG_SECONDS = 120
 WEIGHTS = {"open": 2, "change": 6, "train": 4, "pause": 1, "step": 1, "stop": 3, "compare": 0.5, "undo": 2}
 WEIGHTS |= {"save": 1, "close": 0.3, "export": 1, "turn": 12, "click": 48, "run": 5, "rename": 1, "menu": 4}
-WEIGHTS |= {"theme": 0.3, "resize": 0.5, "rest": 4, "model": 0.7}
+WEIGHTS |= {"theme": 0.3, "resize": 0.5, "rest": 4, "model": 0.6, "help": 0.4}
+_PLAIN = ("synthetic-ears", "heart", "mexican-hat")  # without hard samples
 _EARS = RESOURCES / "synthetic-ears"
 Answer = QMessageBox.StandardButton
 
@@ -49,6 +54,8 @@ class User:
         self.used = {}  # how often each kind of control that came into view was worked
         self.faults = []
         self._working = False
+        tabs, examples = ("Predict", "Explore", "Inspect"), (*_PLAIN, "four-hard-points")
+        self._visits = cycle([(example, tab) for tab in tabs for example in examples])
 
     def work(self, count, look=lambda number: None):
         self._working = True
@@ -94,14 +101,23 @@ class User:
         self.window.commands.train.trigger()
 
     def model(self):
-        """Wait a while for a run to end, and look through a tab that needs one."""
+        """Train on each sort of data in turn, and look through a tab that needs the model."""
+        example, tab = next(self._visits)
+        self.stop()
+        self.window.opener.request(
+            Request((example,)), Recipe(QUICK, QUICK.settings()) if example in _PLAIN else None
+        )
+        self._rest_while_busy()
         self.train()
-        for _ in range(100):
-            self._breathe(0.1 * bool(self.window.state.training))
-        self.window.show_tab(self.random.choice(["Inspect", "Explore", "Predict"]))
-        for _ in range(10):
+        self._rest_while_busy()
+        self.window.show_tab(tab)
+        for _ in range(20):
             self._breathe(0.05)
             self.click()
+
+    def help(self):
+        (manual,) = (each for each in _leaves(self.window.menuBar()) if each.shortcut().toString() == "F1")
+        manual.trigger()
 
     def pause(self):
         self.window.commands.pause.trigger()
@@ -250,6 +266,11 @@ class User:
                 self._operate(dialog)
             else:
                 dialog.close()
+
+    def _rest_while_busy(self):
+        end = time.monotonic() + 15
+        while self.window.state.jobs.running and time.monotonic() < end:
+            self._breathe(0.05)
 
     def _breathe(self, seconds):
         end = time.monotonic() + seconds
