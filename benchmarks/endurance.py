@@ -57,7 +57,7 @@ class User:
         tabs, examples = ("Predict", "Explore", "Inspect"), (*_PLAIN, "four-hard-points")
         self._visits = cycle([(example, tab) for tab in tabs for example in examples])
 
-    def work(self, count, look=lambda number: None):
+    def work(self, count, look=lambda number: None, weights=WEIGHTS):
         self._working = True
         self._attend()
         with ExitStack() as stack:
@@ -81,7 +81,7 @@ class User:
             ):
                 stack.enter_context(patch.object(owner, name, stand_in))
             self._listen()
-            for number, name in enumerate(self.random.choices([*WEIGHTS], [*WEIGHTS.values()], k=count), 1):
+            for number, name in enumerate(self.random.choices([*weights], [*weights.values()], k=count), 1):
                 self.done[name] += 1
                 getattr(self, name)()
                 self._breathe(0.01)
