@@ -32,7 +32,7 @@ analysis = Analysis(
     # Of these unused modules, readline would also bring in the GPL.
     excludes=["readline", "tkinter", *(f"pyarrow._{part}" for part in ("flight", "azurefs", "gcsfs", "s3fs"))],
     # The Python export copies these modules' source.
-    module_collection_mode={"workbench.model": "pyz+py"},
+    module_collection_mode={"workbench.model": "pyz+py", "workbench.pictures": "pyz+py"},
 )
 for entries in (analysis.binaries, analysis.datas):
     entries[:] = [entry for entry in entries if not UNUSED.search(Path(entry[0]).as_posix())]

@@ -42,23 +42,33 @@ def pose_features(small: Array, poses: Array, height: int, width: int, **hog: Ar
 
 
 def aligned_views(
-    x: Array, down: Array, across: Array, starts: Array, cascade: Array, around: Array, **features: Any
+    x: Array,
+    down: Array,
+    across: Array,
+    starts: Array,
+    cascade: Array,
+    usual: Array,
+    around: Array,
+    spare: int,
+    **features: Any,
 ) -> Array:
     """A row for each view of a picture: its pixels, whatever followed the picture, and its pose.
 
     From each of `starts`, every stage of `cascade` [stages, d + 1, 6] changes the pose by a linear regression
-    on the picture as `down` and `across` shrink it. The views are at these poses, at the changes `around`
-    the first of them, and at the first start itself.
+    on the picture as `down` and `across` shrink it. The result whose features are most like
+    `usual` is the best. The views are at the changes `around` it, and at the `spare` next best.
     """
     x = x.astype(np.float32)  # which halves the time of all that follows
     n, height, width = len(x), down.shape[1], across.shape[1]
     pictures = x[:, : height * width].reshape(n, height, width)
     small = down @ pictures @ across.T
-    poses = start = np.broadcast_to(starts, (n, *starts.shape))
+    poses = np.broadcast_to(starts, (n, *starts.shape))
     for stage in cascade:
         change = pose_features(small, poses, **features) @ stage[:-1] + stage[-1]
         poses = composed(poses, change.reshape(poses.shape))
-    poses = np.concatenate([poses, composed(poses[:, :1], around), start[:, :1]], axis=1)
+    order = np.argsort(-(pose_features(small, poses, **features) @ usual), axis=1, kind="stable")
+    poses = poses[np.arange(n)[:, None], order]
+    poses = np.concatenate([composed(poses[:, :1], around), poses[:, 1 : 1 + spare]], axis=1)
     views = sample_views(pictures, poses, height, width).reshape(-1, height * width)
     rest = x[:, height * width :].repeat(poses.shape[1], axis=0)
     return np.hstack([views, rest, poses.reshape(-1, 6)], dtype=x.dtype)

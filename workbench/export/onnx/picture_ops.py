@@ -115,6 +115,7 @@ def aligned_views(
     starts: Array,
     cascade: Array,
     around: Array,
+    spare: int,
     **features: Any,
 ) -> str:
     """Of a single picture, so that the poses are [views, 2, 3]."""
@@ -126,11 +127,20 @@ def aligned_views(
 
     shape, seen = (down.shape[1], across.shape[1]), (features.pop("height"), features.pop("width"))
     small, poses = _resampled(g, x, down, across), g.constant(starts)
+
+    def described(poses: str) -> str:
+        return _histograms(g, _sampled(g, small, (len(down), len(across)), poses, seen), **features)
+
     for stage in cascade:
-        found = _histograms(g, _sampled(g, small, (len(down), len(across)), poses, seen), **features)
-        poses = composed(poses, g("Reshape", g("Add", g("MatMul", found, stage[:-1]), stage[-1]), [0, 2, 3]))
-    poses = g("Concat", poses, composed(g("Slice", poses, [0], [1], [0]), around), starts[:1], axis=0)
-    rest = g("Tile", _columns(g, x, shape[0] * shape[1], _END), [len(starts) + len(around) + 1, 1])
+        changes = g("Add", g("MatMul", described(poses), stage[:-1]), stage[-1])
+        poses = composed(poses, g("Reshape", changes, [0, 2, 3]))
+    likeness, ranked = g("MatMul", described(poses), usual), []
+    for _ in range(1 + spare):
+        best = g("ArgMax", likeness, axis=0)
+        likeness = g("Where", g("Equal", best, np.arange(len(starts))), -1.0, likeness)
+        ranked.append(g("Gather", poses, best, axis=0))
+    poses = g("Concat", composed(ranked[0], around), *ranked[1:], axis=0)
+    rest = g("Tile", _columns(g, x, shape[0] * shape[1], _END), [len(around) + spare, 1])
     return g("Concat", g("Flatten", _sampled(g, x, shape, poses, shape)), rest, g("Flatten", poses), axis=1)
 
 

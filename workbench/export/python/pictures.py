@@ -77,5 +77,5 @@ def reader() -> str:
     """The workbench's own modules, so that a file gives the same pixels in both."""
     sources = (inspect.getsource(module) for module in (resizing, bit_depth, reading))
     bare = (re.sub(r'\A""".*?"""\n|^from workbench[^\n]*\n', "", text, flags=re.M | re.S) for text in sources)
-    # Older Pythons lack TypeAlias, and never evaluate the annotations.
-    return "\n".join([_READER, *(text.replace(", TypeAlias", "") for text in bare)])
+    # Older Pythons lack both of these. Annotations are never evaluated.
+    return re.sub(r', TypeAlias|action="ignore"', "", "\n".join([_READER, *bare]))

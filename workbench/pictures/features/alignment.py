@@ -20,9 +20,9 @@ _SMALL = 48, 32
 _FEATURES: dict[str, Any] = {"height": 36, "width": 26, **hog_arguments(36, 26, 8, 6, 8)}
 # A change of pose is a zoom and a widening as logarithms, a turn in radians, and shifts across and down as
 # shares of the picture.
-_LOOSEST = 0.25, 0, 0.55, 0.25, 0.25
-_STARTS = [(0, 0, 0, 0, 0), (0, 0, 0, 0, 0.15), (0, 0, 0, 0, -0.15), (0, 0, 0.3, 0, 0), (0, 0, -0.3, 0, 0)]
-_AROUND = np.kron([(0.12, 0, 0, 0, 0), (0, 0, 0.15, 0, 0), (0, 0, 0, 0, 0.05)], [[1], [-1]])
+_LOOSEST = 0.25, 0.2, 0.6, 0.25, 0.25
+_STARTS = (0, 0, 0, 0, 0.2), (0, 0, 0, 0.15, 0), (0, 0, 0.3, 0, 0), (0, 0, 0.6, 0, 0)
+_AROUND = (0.12, 0, 0, 0, 0), (0, 0, 0.15, 0, 0), (0, 0, 0, 0, 0.05)
 _EXAMPLES, _EXAMPLES_EACH = 4000, 60
 _BLOCK = 64
 
@@ -48,17 +48,24 @@ def fit_alignment(pictures: Array, aspect: float, rng: np.random.Generator, prog
         aligned_views,
         down=down,
         across=across,
-        starts=poses_of(_STARTS, aspect),
+        starts=_either_way(_STARTS, aspect),
         cascade=_cascade(small, poses, aspect, count, 6, 0.1, rng, progress),
-        around=poses_of(_AROUND, aspect),
+        usual=_features(small, poses, progress).mean(axis=0),
+        around=_either_way(_AROUND, aspect),
+        spare=4,  # where part of the subject is cut off, the result that looks most usual may be wrong
         **_FEATURES,
     )
 
 
 def aligned_poses(step: Step, x: Array) -> Array:
     """[n, 2, 3]: the pose of each row's first view."""
-    args: dict[str, Any] = {**step.args, "starts": UPRIGHT[None], "around": np.empty((0, 2, 3))}
-    return aligned_views(x, **args)[::2, -6:].reshape(-1, 2, 3)
+    args: dict[str, Any] = {**step.args, "around": UPRIGHT[None], "spare": 0}
+    return aligned_views(x, **args)[:, -6:].reshape(-1, 2, 3)
+
+
+def _either_way(changes: Sequence[Sequence[float]], aspect: float) -> Array:
+    """No change, then each of these and its opposite."""
+    return poses_of(np.vstack([np.zeros(5), np.kron(changes, [[1], [-1]])]), aspect)
 
 
 def _cascade(
@@ -92,12 +99,10 @@ def _cascade(
 
 def _framed(small: Array, poses: Array, rng: np.random.Generator) -> Array:
     """What lies beyond a picture is unknown: its edge continued, or black, grey or white."""
-    views = sample_views(small, poses[:, None], *_SMALL)[:, 0]
-    inside = sample_views(
-        np.pad(np.ones_like(small[:, 1:-1, 1:-1]), [(0,), (1,), (1,)]), poses[:, None], *_SMALL
-    )
+    whole = np.pad(np.ones_like(small[:, 1:-1, 1:-1]), [(0,), (1,), (1,)])
+    views, inside = (sample_views(each, poses[:, None], *_SMALL)[:, 0] for each in (small, whole))
     fill = rng.choice(np.array([-1, -1, 0, 0, 0.7, 1], np.float32), (len(small), 1, 1))
-    return np.where((inside[:, 0] > 0) | (fill < 0), views, fill)
+    return np.where((inside > 0) | (fill < 0), views, fill)
 
 
 def _features(small: Array, poses: Array, progress: Progress) -> Array:
