@@ -29,7 +29,6 @@ from workbench.model.uncertainty import (
 from workbench.progress import Progress, silent
 
 _BLOCK_NUMBERS = 2_000_000
-_PICTURES = 4  # in a block: each has several views, whose pixels should stay in the processor's cache
 _MOST_WIDENING = 4
 _NO_INTERVAL = (
     "This model has no interval: it is from release 0.1.0, was stopped early, or had too few rows to leave "
@@ -156,7 +155,8 @@ class Model:
     def _blocks(self, raw: Array, progress: Progress) -> Iterator[tuple[Array, Array, Array, Array]]:
         """Rows, features, the networks' outputs and what matchers give, in blocks that bound the memory."""
         size = max(1, _BLOCK_NUMBERS // (self.ensemble.nodes + raw.shape[1]))
-        size, cut = _PICTURES if self.schema.picture else size, comparing(self.steps)
+        # A picture's views are in float32, whose rounding would depend on the pictures around it.
+        size, cut = 1 if self.schema.picture else size, comparing(self.steps)
         for start in range(0, max(len(raw), 1), size):
             progress(fraction=start / max(len(raw), 1))
             rows = raw[start : start + size]

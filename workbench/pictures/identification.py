@@ -18,7 +18,6 @@ from workbench.progress import Progress, silent
 
 TOP = 5
 NO_MATCH = "no confident match"
-_BLOCK = 2
 
 
 class Candidate(NamedTuple):
@@ -116,9 +115,9 @@ def compare(
     if not model.schema.picture:
         raise DataError("This model takes the rows of a table, not pictures.")
     steps, blocks = model.steps[: comparing(model.steps)], []
-    for start in range(0, max(len(rows), 1), _BLOCK):
+    for start in range(0, max(len(rows), 1)):
         progress("Identifying the pictures", start / max(len(rows), 1))
-        blocks.append(apply_steps(steps, images.matrix(model.schema.picture, rows[start : start + _BLOCK])))
+        blocks.append(apply_steps(steps, images.matrix(model.schema.picture, rows[start : start + 1])))
     return np.vstack(blocks)
 
 

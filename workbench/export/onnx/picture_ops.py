@@ -114,6 +114,7 @@ def aligned_views(
     across: Array,
     starts: Array,
     cascade: Array,
+    usual: Array,
     around: Array,
     spare: int,
     **features: Any,

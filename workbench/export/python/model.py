@@ -118,7 +118,7 @@ def export_python(model: AnyModel, path: PathLike) -> None:
     functions = list(dict.fromkeys(OPS[step.op] for step in steps.values()))
     ending = ""
     if schema.picture:
-        part, width = model.parts[0], _BLOCK_NUMBERS // 16  # a few at a time, since each has several views
+        part, width = model.parts[0], _BLOCK_NUMBERS  # one at a time, as the model does
         inputs = f"PICTURE = {schema.picture}\nTHRESHOLD = {part.open_set and part.match_threshold}"
         inputs += f"  # {part.open_set.describe(part.match_threshold)}" if part.open_set else ""
         functions += CALLED
