@@ -115,7 +115,7 @@ def compare(
     if not model.schema.picture:
         raise DataError("This model takes the rows of a table, not pictures.")
     steps, blocks = model.steps[: comparing(model.steps)], []
-    for start in range(0, max(len(rows), 1)):
+    for start in range(max(len(rows), 1)):
         progress("Identifying the pictures", start / max(len(rows), 1))
         blocks.append(apply_steps(steps, images.matrix(model.schema.picture, rows[start : start + 1])))
     return np.vstack(blocks)
