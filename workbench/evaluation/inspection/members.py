@@ -46,6 +46,7 @@ def score_members(model: Model, raw: Array, y: Array, progress: Progress = silen
     misses = (outputs - truth).reshape(len(outputs), -1)
     products = misses @ misses.T / len(y)
     lengths = np.sqrt(products.diagonal()).clip(1e-150)
+    terms = np.log(outputs + 1e-36) if ensemble.rule == "product" else outputs
     return Members(
         rows=len(y),
         errors=np.array([error(output.decide(member), y) for member in outputs]),
@@ -54,7 +55,7 @@ def score_members(model: Model, raw: Array, y: Array, progress: Progress = silen
         diversity=ambiguity,
         squared=float(shares @ products @ shares),
         similarity=(products / np.outer(lengths, lengths)).clip(-1, 1),
-        by_size=_by_size(output, outputs, shares.clip(1e-12), y, progress),
+        by_size=_by_size(output, terms, shares.clip(1e-12), y, progress),
     )
 
 
