@@ -21,9 +21,9 @@ from workbench.saving import FORMATS, estimated_size, export_model
 
 # All that the formulas may call: Excel 2016 and LibreOffice both have these.
 FUNCTIONS = """
-    ABS COUNT COUNTBLANK EXACT EXP IF IFERROR INDEX INT ISERROR ISNA ISNUMBER ISTEXT LN LOWER
+    ABS COUNT COUNTBLANK EXACT EXP IF IFERROR INDEX INT ISERROR ISLOGICAL ISNA ISNUMBER ISTEXT LN LOWER
     MATCH MAX MID MIN MMULT MOD NA ROW SIN SQRT SUBSTITUTE SUM SUMIF TANH TIMEVALUE TRIM VALUE"""
-AWKWARD = ("*/ int x; /*", "=1+1", 'a"??/\n\\', "<r>é\u202e@~", "b*", "01")
+AWKWARD = ("*/ int x; /*", "=1+1", 'a"??/\n\\', "<r>é\u202e@~", "b*", "01", "TRUE")
 
 
 def needs(program, package):
@@ -61,7 +61,11 @@ def trained(tmp_path_factory):
 @pytest.fixture
 def cases(trained, make_model):
     rng = np.random.default_rng(1)
-    columns = [1e9 + rng.integers(-9, 9, 8) / 4, [*rng.normal(size=6), None, 1e300], [*AWKWARD, "bb", 1]]
+    columns = [
+        1e9 + rng.integers(-9, 9, 9) / 4,
+        [*rng.normal(size=7), None, 1e300],
+        [*AWKWARD[:-1], "bb", 1, True],
+    ]
     rows = dict(zip(AWKWARD, columns, strict=False))
     voting = make_model(AWKWARD[:3], AWKWARD[:3], AWKWARD, rule="vote", link="sigmoid", activation="relu")
     plain = make_model((), AWKWARD[:3], AWKWARD, activation="sigmoid")

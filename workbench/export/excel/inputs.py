@@ -45,7 +45,13 @@ def reading(item: Input, markers: tuple[str, ...], lists: Lists) -> str:
         keys = lists.add(f"{item.name}, as typed", list(codes))
         # MATCH alone would ignore the case, and take * and ? for wildcards.
         found = str(len(codes) + 1)
-        for form in (f"LOWER({text})", text, '~&""'):
+        typed = '~&""'
+        if codes.keys() & {
+            "true",
+            "false",
+        }:  # as a text, a pasted TRUE is 1 in LibreOffice, and WAHR in German
+            typed = f'IF(ISLOGICAL(~),IF(~,"true","false"),{typed})'
+        for form in (f"LOWER({text})", text, typed):
             found = f"IFERROR(MATCH(1,1*EXACT({keys},{form}),0),{found})"
         formula = f"INDEX({lists.add('index', [*codes.values(), -1])},{found})"
         return f'IF(ISERROR(~),IF(ISNA(~),NA(),"?"),IF({text}="",NA(),{formula}))'
