@@ -57,6 +57,13 @@ def test_a_part_is_used_where_the_rows_support_it(days, y, used):
     assert {name for name, value in vars(parts).items() if value} == used
 
 
+@pytest.mark.parametrize("effect", [0, 2])
+def test_the_curvature_of_another_input_hides_no_weekday(effect):
+    heat = np.random.default_rng(1).uniform(-1, 1, 300)
+    y = NOISE[:300] + effect * (T[:300] % 7 > 4) - 40 * heat**2
+    assert choose_parts(samples_of(date=written(T[:300]), heat=heat, y=y), 0, True).weekday == bool(effect)
+
+
 def test_a_random_walk_hardly_ever_gets_a_trend():
     samples = samples_of(date=written(T[:300]), y=NOISE[:300])
     walks = np.random.default_rng(1).normal(size=(40, 300)).cumsum(axis=1)

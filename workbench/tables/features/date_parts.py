@@ -24,6 +24,7 @@ _CLEAR = 2.0  # standard errors, for a gain
 _MUCH = 0.6  # an error that falls to this share needs no standard error
 _STEADY = 4.0  # standard errors, for the mean step from one block's level to the next
 _PIECES = 6
+_ROWS_A_BEND = 15
 _MOST_CLASSES = 20
 
 Fold = tuple[Array, Array]  # training and validation rows
@@ -88,6 +89,14 @@ class _Check:
         return cls(days[order], others[order], y[order], regression, forward)
 
     def best(self, parts: Parts, rivals: list[Parts], period: float) -> Parts:
+        """Where a straight fit of the other inputs shows no cycle, their curvature may be hiding it."""
+        found = self._best(parts, rivals, period)
+        bends = np.abs(self.others[:, [len(np.unique(column)) > 2 for column in self.others.T]])
+        if found != parts or not 0 < bends.shape[1] <= len(bends) / _ROWS_A_BEND:
+            return found
+        return replace(self, others=np.hstack([self.others, bends, bends**2]))._best(parts, rivals, period)
+
+    def _best(self, parts: Parts, rivals: list[Parts], period: float) -> Parts:
         """Each rival in turn must clearly beat the best so far, on rows after the first cycle."""
         if not (folds := self._folds(period)):
             return parts
