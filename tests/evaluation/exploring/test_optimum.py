@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import workbench
@@ -59,6 +60,15 @@ def test_rivals_give_answers_of_which_none_beats_another(kiln):
     assert len(set(cost)) == 6
     assert (np.diff(strength[np.argsort(cost)]) > 0).all()
     assert strength.min() < strength[0] < strength.max()
+
+
+def test_a_slight_saving_does_not_push_the_balance_to_the_cheap_end():
+    a, b = np.indices((15, 15)).reshape(2, -1) / 14
+    targets = pd.DataFrame({"gain": a - 3 * b, "cost": a - 0.015 * b})
+    fitted = workbench.GASENRegressor(random_state=0).fit(pd.DataFrame({"a": a, "b": b}), targets)
+    best = workbench.optimise(fitted.model_, maximise="gain", minimise="cost")
+    assert best["a"][0] == pytest.approx(0.5, abs=0.12)
+    assert best["b"].max() < 0.1
 
 
 def test_curves_are_predictions_and_a_broken_mixture_is_shaded(kiln):

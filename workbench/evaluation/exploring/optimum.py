@@ -20,6 +20,7 @@ from workbench.text import as_cell, rounded
 DEFAULT_COUNT, MAX_COUNT = 3, 50
 _APART = 0.15  # of the range of the input that matters most
 _CURVE_POINTS = 13
+_OTHERS_WEIGHT = 0.05
 # The rest are shares of a target's spread.
 _HIT = 0.01
 _RIVALRY = 0.02
@@ -52,6 +53,7 @@ class _Losses:
         self._wanted, self._signs = np.array([goal.value for goal in goals]), np.where(senses == "max", -1, 1)
         self.spread, self._search = np.maximum(np.ptp(search.first.values, axis=0), 1e-300), search
         self.ideal, self.worst = np.zeros(len(self.others)), np.ones(len(self.others))
+        self.weights = np.where(np.eye(len(self.others)), 1, _OTHERS_WEIGHT)  # a row for each goal
 
     def misses(self, tried: Tried) -> Array:
         return np.asarray(np.abs((tried.values - self._wanted) / self.spread)[:, self._aims])
@@ -64,6 +66,9 @@ class _Losses:
     def aiming(self, tried: Tried) -> Array:
         # Rounded at the bottom, since a search makes little way along a sharp crease.
         return np.asarray(_AIM_WEIGHT * np.hypot(self.misses(tried), _HIT / 2).sum(axis=1))
+
+    def weighted(self, weights: Array, tried: Tried) -> Array:
+        return np.asarray(self.aiming(tried) + self.costs(tried) @ weights)
 
     def towards(self, reference: Array, tried: Tried) -> Array:
         """Wierzbicki's achievement function, which also reaches the hollows of a trade-off curve."""
@@ -121,8 +126,9 @@ def optimise(
 
 def _find_extremes(search: Search, losses: _Losses) -> bool:
     """Scale each goal from its own best to its worst at another's best. False if one row suits them all."""
-    references = np.where(np.eye(len(losses.others)), 0, np.inf)
-    alone = [search.minimise(partial(losses.towards, own), 0.6) for own in references]
+    # A model leans a little on inputs that do not matter. Were the other goals to count for nothing, they
+    # would be ruined for that little, and their scales stretched until the balance lay at one end.
+    alone = [search.minimise(partial(losses.weighted, own), 0.6) for own in losses.weights]
     costs = losses.costs(alone[0].joined(*alone[1:]))
     losses.ideal = costs.min(axis=0)
     losses.worst = np.maximum(costs.max(axis=0), losses.ideal + _RIVALRY)
@@ -140,7 +146,8 @@ def _trade_off(search: Search, losses: _Losses, count: int) -> Tried:
 
 
 def _undominated(tried: Tried, losses: _Losses) -> Tried:
-    costs = losses.costs(tried)
+    """Nor is a row kept that gives up much of one goal for next to nothing of the other."""
+    costs = losses.costs(tried) @ losses.weights
     order = np.lexsort(costs.T[::-1])
     second = costs[order, 1]
     return tried.take(order[second < np.r_[np.inf, np.minimum.accumulate(second)[:-1]]])
