@@ -37,7 +37,7 @@ def test_runs_are_told_apart_sorted_and_renamed(window, iris, settle, qtbot, tmp
         state.train(iris, Recipe(method, method.settings(generations=1, steps=1), seed), Holdout(refit=False))
         settle(state)
     runs = state.project.runs
-    assert [window.runs.rows[run].note[-6:] for run in runs] == ["seed 0", "seed 1", "seed 2"]
+    assert [window.runs.rows[run].note[:6] for run in runs] == ["seed 0", "seed 1", "seed 2"]
     table.sortByColumn(SCORE, Qt.SortOrder.DescendingOrder)
     assert [table.topLevelItem(at).run.error for at in range(3)] == sorted(run.error for run in runs)[::-1]
 

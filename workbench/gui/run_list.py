@@ -221,7 +221,6 @@ class RunList(QFrame):
                 apart = ticked and project.selected is not None and not project.selected.shares_axes(part)
                 notes = (
                     *[run.recipe.method.key] * bool(part.name),
-                    *run.recipe.notes,
                     f"seed {run.recipe.seed}" * (run.recipe.method.key in seeded),
                     figure.label if figure and len(measures) > 1 and "%" not in figure.text else "",
                     part.data.target.name * (len(run.parts) > 1 or (len(targets) > 1 and not elsewhere)),
@@ -229,6 +228,7 @@ class RunList(QFrame):
                     way * (len(set(ways) - {""}) > 1),
                     since * elsewhere,
                     _APART * apart,
+                    *run.recipe.notes,  # last, since a long note is cut short
                 )
                 item.note = " · ".join(filter(None, notes))
                 item.score = (figure.label, _loss(part)) if figure else ("~", math.inf)
