@@ -50,7 +50,7 @@ def score(prediction: Prediction, y: Array) -> dict[str, float]:
 def format_score(name: str, value: float) -> str:
     if name in ("error", "balanced_accuracy"):
         return f"{value:.1%}"
-    return rounded(value, 4)
+    return rounded(float(f"{value:.4g}"), 4)
 
 
 def describe_scores(figures: Mapping[str, float]) -> str:
