@@ -97,7 +97,8 @@ def _input_lines(j: int, item: Input) -> Iterator[str]:
         meaning = "the fraction of the day gone" if item.form == "time" else "days since 1970-01-01 00:00"
     else:
         meaning = (
-            f"a number{f' in {item.unit}' * bool(item.unit)}, from {item.low:g} to {item.high:g} in training"
+            f"a number{f' in {item.unit}' * bool(item.unit)}, from {item.low:.12g} to {item.high:.12g} "
+            "in training"
         )
     yield f'inputs[{j}]  "{item.name}": {meaning}'
     yield from (f'    {code}  "{label}"' for code, label in enumerate(item.categories))

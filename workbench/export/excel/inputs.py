@@ -11,6 +11,7 @@ from workbench.export.excel.primitives import letters
 from workbench.export.spellings import USUAL_MARKERS, category_codes
 from workbench.model.schema import Input
 from workbench.tables.column import plain_number
+from workbench.text import as_cell
 
 _DAYS_TO_1970 = 25569
 # In a date's cell, 2024 or 202401 would be a count of days: only those of 1908 to 2199 are taken.
@@ -90,7 +91,7 @@ def validation(item: Input, lists: Lists) -> dict[str, Any]:
 
 def _hint(item: Input) -> str:
     if item.kind != "date":
-        return f"From {item.low:.6g} to {item.high:.6g} {item.unit}".strip() + " in training."
+        return f"From {as_cell(item.low)} to {as_cell(item.high)} {item.unit}".strip() + " in training."
     if item.form == "time":
         return "A time of day, such as 18:30."
     first, last = (datetime.date(1970, 1, 1) + datetime.timedelta(days) for days in (item.low, item.high))
