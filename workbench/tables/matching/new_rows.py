@@ -79,7 +79,10 @@ def typed_row(texts: Sequence[str], schema: Schema) -> Matching:
         if math.isnan(number) and item.kind == "numeric":
             numbers, unit = readings(text.lstrip("<>=≤≥ ") if is_limit(text) else text)
             if len(set(numbers.values())) > 1:
-                raise DataError(f"{item.name}: the comma of {text!r} could mark decimals or thousands.")
+                raise DataError(
+                    f"{item.name}: the comma of {text!r} could mark decimals or thousands. "
+                    "Use a point, or leave it out."
+                )
             style = Style(next(iter(numbers), "."), item.unit if unit else "")
             number = style.limit(text) if is_limit(text) else style.number(text)
         markers = frozenset({""} | (options.markers & {text}))
