@@ -116,6 +116,15 @@ def test_an_output_can_be_predicted_again(model_of, shirts, command):
     assert not again["note"]
 
 
+def test_an_input_that_gave_up_its_name_is_found_again(model_of, shirts, command):
+    model = model_of(shirts.replace("colour", "prediction"))
+    first = command(model, "prediction,a,size,b\nred,2,small,120")
+    (again,) = command(model, first.out).rows
+    assert (again["p(won)"], again["note"]) == (first.rows[0]["p(won)"], "")
+    columns = {name: [cell] for name, cell in first.rows[0].items()}
+    assert model.schema.matrix(columns).min() >= 0
+
+
 def test_a_bad_destination_is_refused(command, tmp_path):
     result = command(constant_members([[1]], ()), "x\n1", "--out", str(tmp_path / "out.txt"))
     assert result.code == 2

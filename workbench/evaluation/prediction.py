@@ -13,7 +13,7 @@ from workbench.evaluation.assessment import Assessment
 from workbench.evaluation.known_targets import assess_file
 from workbench.model.model import Model
 from workbench.model.prediction import Prediction
-from workbench.model.schema import Input
+from workbench.model.schema import RENAMED, Input
 from workbench.model.uncertainty import NEAR
 from workbench.progress import Progress, silent
 from workbench.tables.column import Column, spell
@@ -59,7 +59,7 @@ class ResultColumns(ABC):
         for column in self.table.columns:
             name = column.name
             while name in (own if name == column.name else taken):
-                name += " (input)"
+                name += RENAMED
             taken.add(name)
             kept.append(replace(column, name=name))
         return (*kept, *self.results)

@@ -1,7 +1,7 @@
 """What a model takes and what it predicts."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -15,6 +15,7 @@ from workbench.model.resizing import picture_rows
 Task: TypeAlias = Literal["classification", "regression"]
 Kind: TypeAlias = str  # a key of `READERS`
 Label: TypeAlias = str | int | float | bool
+RENAMED = " (input)"  # added to the name of a column that a result takes
 
 
 @dataclass(frozen=True)
@@ -120,10 +121,18 @@ class Schema:
         return np.stack(read, axis=1)
 
     def _by_name(self, rows: Mapping[str, Any]) -> list[Any]:
-        absent = [item.name for item in self.inputs if item.name not in getattr(rows, "column_names", rows)]
-        if absent:
+        names = getattr(rows, "column_names", rows)
+        wanted = [self.name_among(item.name, names) for item in self.inputs]
+        if absent := [name for name in wanted if name not in names]:
             raise DataError(f"The model needs these columns, which are missing: {', '.join(absent)}.")
-        return [rows[item.name] for item in self.inputs]
+        return [rows[name] for name in wanted]
+
+    def name_among(self, name: str, names: Container[str]) -> str:
+        """In an earlier output, a column such as `low` has given up its name to a result."""
+        renamed = name + RENAMED
+        if name not in names or renamed not in names:
+            return name
+        return name if renamed in (*self.layout, *(item.name for item in self.inputs)) else renamed
 
     def _by_position(self, rows: Any) -> list[Any]:
         array = rows if isinstance(rows, np.ndarray) else np.asarray(rows, dtype=object)

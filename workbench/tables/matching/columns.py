@@ -151,6 +151,7 @@ def _by_name(table: Table, schema: Schema) -> Matching:
 
     def find(name: str) -> int | None:
         places = alike.get(name_key(name), [])
+        name = schema.name_among(name, exact)
         return exact.get(name, places[0] if len(places) == 1 and lacking[name_key(name)] == 1 else None)
 
     inputs = tuple(find(item.name) for item in schema.inputs)
