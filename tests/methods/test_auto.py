@@ -82,6 +82,14 @@ def test_selection_takes_errors_that_cancel_and_allows_for_its_own_luck(rng):
     assert np.square(left_out).mean() > np.square(shares @ noise).mean()
 
 
+def test_where_the_target_drifts_luck_with_its_level_wins_no_share(rng):
+    close, lucky, fold = 3 + rng.normal(0, 0.1, 400), rng.standard_normal(400), np.arange(400) // 100
+    assert auto._select(np.array([close, lucky]), fold)[0][1] > 0.8
+    shares, left_out = auto._select(np.array([close, lucky]), fold, drifts=True)
+    assert shares[0] > 0.9
+    assert left_out.mean() == pytest.approx(3, abs=0.3)  # intervals must still see the drift
+
+
 def test_threads_do_not_change_the_model(problem):
     one, three = (run(problem(3, threads=count), generations=2)[-1] for count in (1, 3))
     assert np.array_equal(one.out_of_fold.outputs, three.out_of_fold.outputs)

@@ -92,6 +92,7 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
     folds = folds if folds.copies > 1 else problem.folds(4, rng)
     blend, rows = logistic_blend(problem, folds, True), np.concatenate(folds.validation)
     fold = np.repeat(np.arange(folds.copies), list(map(len, folds.validation)))
+    drifts = problem.splitter.times is not None and not problem.classes
     individuals: list[Individual] = []
     children = [Child(recipe, (), rng.spawn(1)[0]) for recipe in first_recipes(bool(problem.classes))]
     # Without rows to validate on, selection would only breed overfitting.
@@ -108,7 +109,7 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
 
         errors = np.array([each.residuals for each in individuals], np.float64)
         errors = np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6)  # of one that has diverged
-        shares, left_out = _select(errors, np.resize(fold, errors.shape[1]))
+        shares, left_out = _select(errors, np.resize(fold, errors.shape[1]), drifts)
         members = np.flatnonzero(shares)
         stacks = tuple(individuals[member].networks for member in members)
         sizes = list(map(len, stacks))
@@ -131,15 +132,18 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
             children += _breed(SolvedRecipe, settings.solved, individuals, shares, settings, rng)
 
 
-def _select(errors: Array, fold: Array) -> tuple[Array, Array]:
+def _select(errors: Array, fold: Array, drifts: bool = False) -> tuple[Array, Array]:
     """Each individual's share, and residuals that allow for the selection.
 
     An ensemble is picked without each fold's rows, and predicts those. The shares are the mean of them all.
+    Where the target `drifts`, a fold's level is left aside, or whoever had luck with it would be picked.
     """
     folds, fold = np.unique(fold, return_inverse=True)
     if len(folds) == 1:
         return np.full(len(errors), 1 / len(errors)), errors.mean(axis=0)
-    parts = [errors[:, fold == k] @ errors[:, fold == k].T for k in range(len(folds))]
+    own = (errors[:, fold == k] for k in range(len(folds)))
+    own = (each - drifts * each.mean(axis=1, keepdims=True) for each in own)
+    parts = [each @ each.T for each in own]
     shares = np.array([_greedy(sum(parts) - part) for part in parts])
     return shares.mean(axis=0), np.einsum("np,pn->n", shares[fold], errors)
 
