@@ -338,7 +338,8 @@ def _near_repeats(samples: Samples) -> Array:
     near = connected_components(links, directed=False)[1][place.ravel()]
     first = np.unique(near, return_index=True)[1][near]
     if samples.groups is not None:
-        first = joined(samples.groups[samples.hard], first)
+        # Of so few samples, one place may well hold most.
+        first = joined(samples.groups[samples.hard], first, max(0.75 * len(near), np.bincount(near).max()))
     groups = np.full(len(samples.y), -1)
     groups[samples.hard] = np.unique(first, return_inverse=True)[1]
     return groups

@@ -87,8 +87,11 @@ def _by_chance(inputs: Sequence[Array], y: Array, alike: Array, first: Array, si
     return _crowded([*inputs, y], first, sizes)
 
 
-def joined(ids: Array, copies: Array | None) -> Array:
-    """A number per row, shared by the rows of one ID and by copies. A row whose ID is NaN stands alone."""
+def joined(ids: Array, copies: Array | None, most: float = 0) -> Array:
+    """A number per row, shared by the rows of one ID and by copies. A row whose ID is NaN stands alone.
+
+    Copies may always join up to `most` rows.
+    """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -99,5 +102,5 @@ def joined(ids: Array, copies: Array | None) -> Array:
     links = coo_array((np.ones(len(ids), bool), (own, own[copies])), shape=(len(ids), len(ids)))
     merged = connected_components(links, directed=False)[1][own]
     # Copies that chain most IDs into one are some ordinary row, such as all zeros.
-    chained = np.bincount(merged).max() > max(len(ids) / 4, np.bincount(own).max())
+    chained = np.bincount(merged).max() > max(most, len(ids) / 4, np.bincount(own).max())
     return np.asarray(own if chained else merged)

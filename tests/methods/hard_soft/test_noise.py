@@ -135,6 +135,13 @@ def test_the_noise_may_come_with_the_hard_file(tmp_path, capsys):
     assert "cannot state the noise" in capsys.readouterr().err
 
 
+def test_repeats_leave_together_where_two_of_them_read_the_same(tmp_path):
+    x, y = [0.1, 0.4, 0.4, 0.4, 0.6, 0.6, 0.9], [0.31, 0.52, 0.47, 0.55, 0.2137, 0.2137, 0.8]
+    data = workbench.read(table(tmp_path / "t.csv", x, y), target="y")
+    assert data.relations.groups is not None
+    assert Splitter.of(data, hard_only=True).groups[41:].tolist() == [0, 1, 1, 1, 2, 2, 3]
+
+
 def test_near_repeats_leave_together_and_only_unexplained_ones_are_warned_of(tmp_path):
     path = table(tmp_path / "t.csv", y=true(TWICE) + np.tile([0, 0.4], 6), cell=0.3)
     data = workbench.read(path, target="y", noise="sd")
