@@ -43,15 +43,16 @@ class ColumnsView(View):
         rows: tuple[tuple[str, tuple[str, ...], Callable[..., Dataset]], ...]
         rows = (("Role", ROLES, Dataset.with_roles), ("Kind", tuple(COLUMN_KINDS), Dataset.with_kinds))
         change: Callable[..., Dataset]
-        for line, (title, values, change) in enumerate(rows):
-            grid.addWidget(Text(title), 2 * line, 0)
+        for title, values, change in rows:
+            line = grid.rowCount() if grid.count() else 0
+            grid.addWidget(Text(title), line, 0)
             for at, value in enumerate(values):
                 self.buttons[value] = button(
                     value.capitalize(), partial(self._set, change, value), _HELP[value]
                 )
                 self.buttons[value].setMinimumWidth(40)
-                grid.addWidget(self.buttons[value], 2 * line + at // 3, 1 + at % 3)
-                grid.setColumnStretch(1 + at % 3, 1)
+                grid.addWidget(self.buttons[value], line + at // 4, 1 + at % 4)
+                grid.setColumnStretch(1 + at % 4, 1)
         self.problem = Text(look="problem")
         self.plot = Plot("Target", "", "", "rows")
         grid.setContentsMargins(0, 0, 0, 0)
