@@ -1,7 +1,7 @@
 """From what a user names, to data that can be trained on."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +17,7 @@ from workbench.source import Source
 from workbench.tables import uci
 from workbench.tables.dataset import Dataset
 from workbench.tables.hard_samples import join_file
-from workbench.tables.levels import parsed, spelt
+from workbench.tables.levels import names_fidelity, parsed, spelt
 from workbench.tables.noise import noise_option, with_noise
 from workbench.tables.reading.options import Findings, ReadOptions
 from workbench.tables.reading.reader import Pasted, read_tables
@@ -25,7 +25,7 @@ from workbench.tables.relations import guess_time, suspects
 from workbench.tables.request import NONE, Origin, Request
 from workbench.tables.roles import Role, kind_in
 
-__all__ = ["Request", "open_data", "reopen", "request_for"]
+__all__ = ["Request", "open_data", "open_samples", "reopen", "request_for"]
 
 V = TypeVar("V")
 
@@ -40,6 +40,23 @@ def open_data(request: Request, progress: Progress = silent, found: Findings | N
     marked = request.hard or request.hard_file or request.level_files or request.noise
     if request.target or request.roles or request.kinds or marked or related:
         raise DataError(f"{data.name} holds pictures, so it has no columns to choose.")
+    return data
+
+
+def open_samples(paths: Sequence[Path], progress: Progress = silent, found: Findings | None = None) -> Source:
+    """For one who has said that there are hard and soft samples: marked by a column, or in a file each.
+
+    Fewer rows mean more fidelity. While the target is in doubt, only the largest table is opened.
+    """
+    opened = [(open_data(Request((str(path),)), progress, found), path) for path in paths]
+    (data, rough), *better = sorted(opened, key=lambda each: -len(each[0]))
+    if not isinstance(data, Dataset):
+        return data
+    request, files = Request((str(rough),)), [path for _, path in better]
+    if files and not data.candidates:
+        return open_data(replace(request, level_files=files[:-1], hard_file=files[-1]), progress)
+    if data.hard is None and (marks := list(filter(names_fidelity, data.table.columns))):
+        return open_data(replace(request, hard=marks[0].name), progress)
     return data
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workbench.data.opening import Request, open_data
+from workbench.data.opening import Request, open_data, open_samples
 from workbench.evaluation.fitting import Recipe
 from workbench.gui import preferences
 from workbench.gui.autosave import Autosave
@@ -36,6 +36,20 @@ class Opener(QObject):
     def ask_files(self) -> None:
         if paths := ask_open(self.window, "Open a table, model or project; several tables are stacked"):
             self.open(paths)
+
+    def ask_samples(self) -> None:
+        def take(data: Source) -> None:
+            self._take_data(request, data)
+            if data.hard is None:
+                self.state.say(f"Opened {data.name}. Mark or add the measurements under Plot and mark.")
+
+        paths = ask_open(self.window, "Open a table of all samples, or the simulated and the measured one")
+        if len(paths) == 1 and format_of(paths[0]):
+            self.open(paths)
+        elif paths and self.autosave.may_replace_data():
+            request, found = Request(tuple(map(str, paths))), Findings()
+            failed = partial(self._help, request, found) if len(paths) == 1 else self.state.complain
+            self._job.start("Opening", partial(open_samples, paths, found=found), take, failed)
 
     def ask_folder(self) -> None:
         if path := ask_folder(self.window, "Open a folder of pictures"):

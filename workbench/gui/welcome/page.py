@@ -83,7 +83,7 @@ class Welcome(View):
                 "Correct many simulated points with a few measured ones.",
                 pictures.fidelities,
                 partial(opener.open, ["four-hard-points"]),
-                _link("Your tables…", opener.ask_files),
+                _link("Your tables…", opener.ask_samples),
             ),
             JobCard(
                 "Recognise ears",
