@@ -188,7 +188,7 @@ class HardSoftView(RunView):
         caption = (
             _AHEAD if view.ahead else "The band is no error bar: within it, straying costs training nothing."
         )
-        plot.describe(caption=caption, y_label="change from the prior")
+        plot.describe(caption=caption, y_label="less the prior")
         with plot.drawing(frame.live):
             if section.band is not None:
                 low, high = section.band

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
@@ -132,7 +132,8 @@ class SuggestDialog(Dialog):
         self.buttons.button(Button.Cancel).setText("Close")
         head = row(self.count, (self.source, 1), self.choose, self.anywhere, self.again)
         self.setLayout(column(head, (self._scroll, 1), self.status, self.problem, self.buttons, margin=10))
-        self.resize(640, 320)
+        self.resize(560, 320)
+        self.move(parent.geometry().bottomLeft() - QPoint(0, self.height() + 60))  # clear of the plots' marks
         self.finished.connect(self._job.cancel)
         state.data_changed.connect(self._check_data)
         self._fill()

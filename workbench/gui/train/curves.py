@@ -20,7 +20,7 @@ _FIXED = ("generation", "phase", "train_error", "holdout_error", "out_of_fold_er
 _CAPTIONS = {
     ERROR: "Lower is better. Held-out rows are never trained on.",
     "diversity": "How far members differ: what averaging them gains.",
-    "concentration": "How alike the individuals are: at 1, all are similar.",
+    "concentration": "How alike the individuals are: at 100%, all are similar.",
 }
 _LIVE_RECORDS = 250
 _DECADES = 10  # a curve that falls by more than this factor gets a logarithmic axis, so that its end shows
