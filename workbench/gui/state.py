@@ -122,6 +122,8 @@ class State(QObject):
         self.set_recipe(run.recipe, run.holdout)
 
     def select_run(self, run: AnyRun | None) -> None:
+        if self.project.selected is None and self.project.opened_model is not None:
+            self.say("")  # what was said of that model no longer holds
         self.project.select(run)
         self.model_changed.emit()
 

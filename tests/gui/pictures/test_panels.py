@@ -14,6 +14,7 @@ from workbench.gui.pictures.identify import IdentifyView
 from workbench.gui.pictures.match_view import MatchCurveView
 from workbench.gui.pictures.measures_view import MeasuresView
 from workbench.gui.pictures.people import VerifyDialog
+from workbench.gui.predict.tab import PredictTab
 from workbench.gui.run_view import Frame
 from workbench.gui.train.selection_view import SelectionView
 from workbench.pictures.folder import load_images, synthetic_ears
@@ -150,6 +151,13 @@ def test_a_dropped_picture_is_identified_and_the_results_saved(window, ears, set
     settle(window.state)
     assert (view.verdict.text(), view.found.mirrored[0]) == ("synthetic-02", True)
     view.people.change([ears.folder / f"synthetic-15_{n}.jpg" for n in (2, 3)], "Ann")
+    settle(window.state)
+    back = window.findChild(PredictTab).back
+    assert not back.isVisible()
+    window.state.select_run(window.state.project.runs[0])
+    settle(window.state)
+    assert back.isVisible()
+    back.click()
     settle(window.state)
     view.files.setCurrentRow(1)
     settle(window.state)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.gui.kinds import PANELS, build
 from workbench.gui.state import State
-from workbench.gui.widgets import Lazy, Placeholder, Text, View, column, stacked
+from workbench.gui.widgets import Lazy, Placeholder, Text, View, button, column, panel, row, stacked
 from workbench.project.result import carried_score, provenance
 
 
@@ -19,11 +19,15 @@ class PredictTab(View):
         self._pages = stacked(self.placeholder, *self.pages.values())
         self.score = Text(look="small")
         self.score.setContentsMargins(10, 0, 8, 6)
-        self.setLayout(column((self._pages, 1), self.score))
+        self.back = button("Back to that model", partial(state.select_run, None))
+        aside = Text("This is the selected run's model, not the one that you opened or enrolled people in.")
+        self._aside = panel(row((aside, 1), self.back, margin=8))
+        self.setLayout(column(self._aside, (self._pages, 1), self.score))
 
     def refresh(self) -> None:
         model, run = self.state.project.model, self.state.project.selected
         self._pages.setCurrentWidget(self.pages[model.schema.kind] if model else self.placeholder)
+        self._aside.setVisible(run is not None and self.state.project.opened_model is not None)
         if run is None:
             reason = "Train an ensemble (F5) or open a saved model, and predict with it here."
         elif run.refitting:
