@@ -53,6 +53,14 @@ def test_a_solved_network_fits_a_noiseless_target_closer_than_gradient_steps(pro
     assert errors[1] < 0.75 * errors[0]
 
 
+def test_solved_networks_do_not_bend_between_an_inputs_two_levels(problem, rng):
+    x = np.column_stack([np.resize([-1, 1], 100), np.linspace(-1.7, 1.7, 100)]).astype(np.float32)
+    new, truth = rng.uniform(-1, 1, (200, 2)), lambda x: (1 + x[:, 0] / 3) * np.sin(2 * x[:, 1])
+    data = replace(problem(rows=100), x=x, y=truth(x).astype(float), measured=2)
+    ensemble = run(data, generations=3)[-1].ensemble
+    assert np.std(ensemble.mean(ensemble.outputs(new))[0] - truth(new)) < 0.05
+
+
 def test_a_solved_network_gets_no_credit_for_noise(problem, rng):
     data = problem()
     data = replace(data, y=rng.standard_normal(len(data.y)))

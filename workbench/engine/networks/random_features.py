@@ -7,22 +7,25 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.problem import Folds, Problem
+from workbench.engine.sampling import sample_rows
 from workbench.model.arithmetic import activate
 from workbench.model.ensemble import Activation, Stack
 
 _NODES, _ROWS_A_NODE = (256, 1024), 4
 _NUMBERS = 8_000_000  # of hidden activations; more rows than that are sampled
 _RIDGES = 2.0, 0.1, 3e-3, 1e-4  # for activations whose variances sum to 1
+_GAPS = 8
 _CONSTANT = 3.0  # the input of the bias: larger than the others, so that the ridge hardly shrinks it
 
 
 def random_layer(
-    x: Array, relevance: Array, sharpness: float, fan_in: int, rng: np.random.Generator
+    problem: Problem, relevance: Array, sharpness: float, fan_in: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """Weights [nodes, inputs] and biases of nodes that each turn at some row of `x`.
+    """Weights [nodes, inputs] and biases of nodes that each turn near some training row.
 
     A node reads all inputs, each as strongly as its `relevance`, or `fan_in` of them, drawn by it.
     """
+    x = problem.x
     nodes = int(np.clip(len(x) // _ROWS_A_NODE, *_NODES))
     rows, weights = x[rng.integers(len(x), size=nodes)], rng.standard_normal((nodes, x.shape[1]))
     if fan_in:
@@ -33,6 +36,11 @@ def random_layer(
     variances = (rows @ weights.T).var(axis=0)
     variances = variances[:, None] if fan_in else variances.mean()
     weights *= sharpness / np.sqrt(np.where(variances > 1e-9, variances, 1))
+    # Nothing would keep nodes from bending between the few levels of a designed experiment's input.
+    ordered = np.sort(x[sample_rows(len(x), 5000), : problem.measured], axis=0)
+    weights[:, : problem.measured] *= np.minimum(
+        np.count_nonzero(np.diff(ordered, axis=0), axis=0) / _GAPS, 1
+    )
     biases = rng.normal(-np.vecdot(rows, weights), 0.3)
     return weights.astype(np.float32), biases.astype(np.float32)
 

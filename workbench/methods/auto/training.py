@@ -47,7 +47,7 @@ class Training:
             if isinstance(recipe, Recipe):
                 return self._twins(recipe, child)
             relevance = _relevance(self.earlier[plainest(self.earlier)].networks) ** recipe.focus
-            layer = random_layer(self.problem.x, relevance, recipe.sharpness, recipe.fan_in, rng)
+            layer = random_layer(self.problem, relevance, recipe.sharpness, recipe.fan_in, rng)
             solved = solved_network(self.problem, self.folds, layer, recipe.activation, rng)
         return [Individual(recipe, self.born, child.parents, *solved)]
 
