@@ -180,7 +180,8 @@ def test_a_winner_is_claimed_only_beyond_the_range(rival, verdict):
     score = LeaveOneOutScore("hard-soft", 6, [0] * 6, {"hard-soft": [1, -1] * 3, "pooled": [rival] * 6})
     assert score.range == pytest.approx((0.644, 2.202), abs=1e-3)  # χ² with six degrees of freedom
     assert verdict in score.sentence
-    assert "beats" not in replace(score, doubt=5).sentence
+    assert replace(score, doubt=2.5).range[1] == 5
+    assert replace(score, doubt=0.2).range[0] == 0.1
 
 
 def test_a_run_stopped_in_the_first_pass_says_so():

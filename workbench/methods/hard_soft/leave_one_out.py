@@ -42,7 +42,7 @@ _FOLDS_OF_MANY = 5
 _MANY_SOFT = 300
 _FEWEST_FOLDS = 3  # that can show a winner
 _CLOSE_FIT = 0.01  # of the target's standard deviation
-_DOUBT = 2  # the error over the whole region seldom passes this multiple of the fit's own estimate
+_DOUBT = 2  # the error over the whole region seldom differs by more than this factor from the bars'
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class LeaveOneOutScore:
     predictions: dict[str, list[float]]  # by method; with one fold, only the prior's
     missed: float = 0.0  # how far the two-pass fit is from where it should pass, where that is worth saying
     groups: list[int] | None = None  # each hard sample's, of those that leave together
-    doubt: float = 0.0  # the RMSE that the fit's error bars allow over the soft samples' region
+    doubt: float = 0.0  # the RMSE that the fit's error bars expect over the soft samples' region
     noise: float | None = None  # the standard deviation of a measurement, where the fit allows for one
     noise_stated: bool = False
 
@@ -71,7 +71,11 @@ class LeaveOneOutScore:
         return self.errors.get(self.own)
 
     def range_of(self, key: str) -> Range:
-        """95%. The hard samples cannot show an error where none of them lies, so the bars may widen it."""
+        """95%, and widened by the fit's own error bars.
+
+        The hard samples cannot show an error where none of them lies, and a fit that lacks one of very few
+        may be far worse than the whole.
+        """
         units = np.arange(len(self.truth)) if self.groups is None else np.array(self.groups)
         misses = np.subtract(self.predictions[key], self.truth)
         # Repeats err alike, so only their places count as independent.
@@ -80,7 +84,9 @@ class LeaveOneOutScore:
         low, high = np.multiply(
             rmse_range(places, np.arange(len(places))) or (plain, plain), error / (plain or 1)
         )
-        return float(low), max(float(high), self.doubt * (key == self.own))
+        if key == self.own and self.doubt:
+            low, high = min(low, self.doubt / _DOUBT), max(high, self.doubt * _DOUBT)
+        return float(low), float(high)
 
     @property
     def range(self) -> Range | None:
@@ -217,7 +223,7 @@ def _findings(fit: Trained, noise: Array) -> tuple[dict[str, Any], bool]:
     bars = np.hypot(np.hypot(deviation, strays), scatter)
     stated = bool(np.isnan(noise).mean() < 0.5)
     found |= {
-        "doubt": _DOUBT * _size(bars * probes.unit),
+        "doubt": _size(bars * probes.unit),
         "noise": _size(band.kriging.noise_at(probes.sites, np.median) * probes.unit),
         "noise_stated": stated,
     }
