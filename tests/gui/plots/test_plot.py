@@ -34,6 +34,12 @@ def test_ticks_are_round_distinct_and_without_exponents():
         assert "e" not in "".join(spelt(values))
 
 
+def test_a_line_that_is_flat_but_for_rounding_has_ticks(plot):
+    with plot.drawing():
+        plot.line("line", [0, 1], [0.3, 0.1 + 0.2])
+    assert "0.30" in texts(plot, "left")
+
+
 def test_every_class_is_named_and_a_heat_map_has_a_scale(plot):
     names = ["brick face", "cement", "foliage", "grass", "path", "sky", "window", "door", "roof", "car"]
     plot.name_ticks(names, names)

@@ -21,6 +21,14 @@ class ZoomBox(pg.ViewBox):  # type: ignore[misc]  # pyqtgraph has no types
         self._by_hand = self._away = False
         self.sigStateChanged.connect(self._note)
 
+    def childrenBounds(self, *args: Any, **options: Any) -> list[list[float] | None]:
+        """Values that differ only by rounding would get an axis too fine for any tick."""
+        bounds: list[list[float] | None] = super().childrenBounds(*args, **options)
+        for span in filter(None, bounds):
+            if 0 < span[1] - span[0] < 1e-12 * (size := abs(span[1])):
+                span[:] = span[0] - size / 10, span[1] + size / 10
+        return bounds
+
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         with self._handled():
             super().wheelEvent(event, axis)
