@@ -50,6 +50,18 @@ def tab(qtbot, state, settle, pool):
     return tab
 
 
+def test_pictures_get_few_folds_unless_the_user_chose(tab, state, settle):
+    table, pictures, form = state.data, EXAMPLES["synthetic-ears"].load(silent), tab.setup.design
+    for data, chosen, folds in ((pictures, 0, 3), (table, 0, 10), (pictures, 5, 5)):
+        if chosen:
+            form.show_settings(form.settings.changed({"folds": chosen}))
+        state.open_data(data)
+        settle(state)
+        tab.setup.refresh()
+        assert form.settings.folds == folds
+    settle(state)
+
+
 def offered(picks, text):
     picks.menu.aboutToShow.emit()
     menus = [picks.menu, *picks.menu.findChildren(QMenu)]

@@ -30,6 +30,7 @@ from workbench.source import Source
 
 _OPEN, _PRESENT = "the open data", "the present settings"
 _MOST_NOTES = 3
+_PICTURE_FOLDS = 3  # a person often has no more pictures, and each fit is slow
 SIMPLER, BEST, RUNS, SWEEP = QUESTIONS = (
     "Is my method better than simpler models?",
     "Which method suits my data best?",
@@ -61,6 +62,7 @@ class Setup(View):
         self._swept = Text(look="bold")
         self._sweeping = Card(column(self._swept, self.sweep, None, margin=12))
         self.design, self.workers = SettingsForm(Design()), SettingsForm(Workers())
+        self._suggested_folds = Design().folds
         self.workers.editors["scheduler"].setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 20))
         forms = row((column(self.design, None, margin=12), 1), (column(self.workers, None, margin=12), 1))
         self.folded = Disclosure("How it is scored, and where it runs", panel(forms))
@@ -94,6 +96,10 @@ class Setup(View):
         first = examples[0].key if data is None else _OPEN
         self.data.fill({"": own + added, "Examples": examples}, [first])
 
+        folds = _PICTURE_FOLDS if data is not None and data.kind == "pictures" else Design().folds
+        if self.design.settings.folds == self._suggested_folds != folds:
+            self.design.show_settings(self.design.settings.changed({"folds": folds}))
+            self._suggested_folds = folds
         self.questions[RUNS].setEnabled(len(project.runs) > 1)
         self.questions[RUNS].setToolTip("Train at least two runs first." * (len(project.runs) < 2))
         if self.questions[RUNS].isChecked() and len(project.runs) < 2:
@@ -181,7 +187,8 @@ def _entries(offered: Mapping[str, Method[Any] | Peer]) -> list[Entry[Contender]
     for text, each in offered.items():
         contender = Contender.parse(text)
         name = each.name + ", as published" * text.endswith(":paper")
-        name += f" ({contender.key})" * (contender.key not in name.lower())  # as the results call it
+        # With the key, as the results call it.
+        name += f" ({contender.key})" * (contender.key not in name.lower().replace(" ", "-"))
         entries.append(Entry(text, name, each.summary, contender))
     return entries
 
