@@ -150,7 +150,7 @@ def _shape(description: Array, matchers: Sequence[Step]) -> float:
     """How much it has of the pattern that training pictures share. Two that lack it would seem alike."""
     shares = []
     for step in matchers:
-        pattern = step.args["centre"] - np.mean(step.args["centre"])
+        pattern = (centre := np.asarray(step.args["centre"])) - centre.mean()
         shares.append(description[np.asarray(step.args["columns"])] @ pattern / (pattern @ pattern + 1e-12))
     return float(np.mean(shares or 1))
 

@@ -12,7 +12,7 @@ from workbench.arrays import Array
 from workbench.model.digest import Digest
 from workbench.model.matching_ops import best_view
 from workbench.model.model import Model
-from workbench.model.picture_ops import sharpen
+from workbench.model.picture_ops import append_summary, sharpen
 from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import project
 from workbench.pictures.features.alignment import fit_alignment
@@ -187,7 +187,7 @@ def _with_open_set(trials: Trials, grouping: str, versions: int, model: Model) -
     weights = np.ones(count)
     if ensemble.stacks[0].link == "match":
         weights = ensemble.shares @ ensemble.stacks[0].weights[0][:, 0]
-    open_set = trials.open_set(weights / weights.sum())
+    open_set = trials.open_set(weights / weights.sum(), model.steps[0].op == append_summary.__name__)
     return replace(
         model,
         open_set=replace(open_set, majority=ensemble.rule == "vote", grouping=grouping, versions=versions),

@@ -21,9 +21,10 @@ _SHRINKAGE = 0.06
 _FOLDS = 4
 _ANY_LENGTH = 1e-6, 1e9
 _MOST_PAIRS, _MOST_OTHERS = 4000, 200
-# Over the root of their number, about what one stranger in twenty reaches among a few people, whose own
-# pictures are too few to show it.
-_FLOOR = 0.58
+# Numbers of people, and about what one stranger in twenty reaches among so many ears. A few people may happen
+# to include no two who look alike, and their own pictures would then set too low a threshold.
+_FLOORS = (2, 3, 4, 10, 25, 50, 200), (0.45, 0.37, 0.29, 0.19, 0.15, 0.08, 0.04)
+_PRETRAINED_FLOOR = 0.8  # of that: such features tell look-alikes apart better
 
 
 class Matcher(NamedTuple):
@@ -41,10 +42,10 @@ class Trials:
     pairs: Array  # [pairs, matchers], between pictures of different people
     present: Array  # the people who have a template
 
-    def open_set(self, weights: Array) -> OpenSet:
-        floor = _FLOOR / len(self.present) ** 0.5
+    def open_set(self, weights: Array, pretrained: bool) -> OpenSet:
+        floor = float(np.interp(len(self.present), *_FLOORS)) * (_PRETRAINED_FLOOR if pretrained else 1)
         if len(self.present) < FEWEST_PEOPLE:
-            return OpenSet(weights, 1.1 * floor)
+            return OpenSet(weights, floor)
         others = (weights @ self.similarities)[:, self.present]
         # Each picture's row starts with the person after its own, so that any first few are a fair sample.
         after = (
