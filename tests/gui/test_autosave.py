@@ -142,3 +142,11 @@ def test_no_dialog_writes_over_the_open_data(window, trained, answer, typed):
     assert ask_save(window.pages["Train"].content, "", "", {".csv": "Table"}) is None
     answer(Answer.Yes, trained.with_name("other"))
     assert ask_save(window.pages["Train"].content, "", "", {".csv": "Table"}).name == "other.csv"
+
+
+def test_a_late_event_starts_no_job_in_a_closed_window(window, trained, answer):
+    answer(Answer.Discard)
+    assert window.close()
+    job = window.state.jobs.start("Late", lambda control: None, print)
+    assert not job.isRunning()
+    assert not job.isFinished()

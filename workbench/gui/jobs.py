@@ -59,11 +59,13 @@ class Jobs(QObject):
     def __init__(self, parent: QObject, complain: Failed) -> None:
         super().__init__(parent)
         self.running: list[Job] = []
-        self._complain = complain
+        self._complain, self._closed = complain, False
 
     def start(self, title: str, work: Work, done: Done, failed: Failed | None = None) -> Job:
         """A job with a title shows in the status bar, with its progress and a Cancel button."""
         job = Job(self, title, work, done, failed or self._complain)
+        if self._closed:
+            return job
         self.running.append(job)
         job.ended.connect(self._forget)
         job.start()
@@ -75,6 +77,11 @@ class Jobs(QObject):
             job.cancel()
         for job in self.running:
             job.wait()
+
+    def close(self) -> None:
+        """End all, and start no more: an event still on its way would leave a thread to abort the program."""
+        self._closed = True
+        self.end_all()
 
     def _forget(self) -> None:
         self.running = [job for job in self.running if job is not self.sender()]

@@ -123,7 +123,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.autosave.may_lose_work("Save your work before closing?"):
-            self.state.jobs.end_all()
+            self.state.jobs.close()
             self.autosave.close()
         else:
             event.ignore()
