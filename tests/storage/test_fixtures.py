@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from workbench import load
+from workbench import load, train_more
 from workbench.storage.container import MODEL, PROJECT
 from workbench.storage.project_file import load_project, project_content, save_project
 
@@ -53,3 +53,5 @@ def test_a_project_with_dates_two_targets_and_a_lineage(version):
     assert run.model.predict(facts["rows"])[:, 1].tolist() == facts["labels"]
     assert run.model.parts[1].threshold.probability == facts["threshold"]
     assert "What has been winning" in run.summary
+    before = len(run.parts[0].detail.individuals)
+    assert len(train_more(run, generations=1).parts[0].detail.individuals) > before

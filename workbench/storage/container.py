@@ -42,8 +42,8 @@ class Format:
         return f"workbench-{self.noun}.json"
 
 
-MODEL = Format("model", ".ewm", 2, 500_000_000)
-PROJECT = Format("project", ".ewp", 2, 4_000_000_000)
+MODEL = Format("model", ".ewm", 3, 500_000_000)
+PROJECT = Format("project", ".ewp", 3, 4_000_000_000)
 
 
 def format_of(path: PathLike) -> Format | None:
