@@ -18,7 +18,7 @@ from workbench.tables.table import Table
 
 ROOT = Path(workbench.__file__).parent
 SOURCES = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in ROOT.rglob("*.py")}
-WRITES_COMMANDS = ("cli/", "storage/repeat.py")
+WRITES_COMMANDS = ("cli/", "storage/repeat.py", "export/python/pictures.py")
 
 
 def test_only_the_command_line_spells_flags():
@@ -31,7 +31,7 @@ def test_every_option_that_is_named_has_a_flag_and_a_control():
     assert len(names) > 8
     commands = "".join(text for name, text in SOURCES.items() if name.startswith("cli/"))
     for name in names:
-        assert name in ReadOptions.params() or f'"--{name}"' in commands
+        assert name in ReadOptions.params() or f'"--{name.replace("_", "-")}"' in commands
         assert re.fullmatch(r"Choose \(see “[A-Z][a-z ]+”\)\.", with_labels(Message("Choose.", Option(name))))
 
 

@@ -23,12 +23,10 @@ def test_both_targets_are_offered_trained_shown_in_turn_and_reported(window, set
     window.chooser.choice.activated.emit(1)
     settle(state)
     assert window.pages["Inspect"].content.found.model is run.parts[1].scored_model
-    window.show_tab("Predict")
-    page = window.pages["Predict"].content.pages["table"].content.row
-    for field in page.fields.values():
-        field.setText("1")
-    page.answer_row()
-    assert (page.answer.text()[:3], page.others.text()[:3]) == ("Y2:", "Y1:")
+    window.show_tab("Explore")
+    settle(state)
+    details = window.pages["Explore"].content.questions.header.details
+    assert [detail.text[:2] for detail in details] == ["Y1", "Y2"]
     monkeypatch.setattr(saving, "ask_save", lambda *_: tmp_path / "report.html")
     window.commands.report.trigger()
     settle(state)

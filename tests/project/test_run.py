@@ -16,7 +16,9 @@ from workbench.project.control import Control
 from workbench.project.run import Run, train
 from workbench.tables.table import Column
 
-CLASSIFIERS = [key for key, method in METHODS.items() if "classification" in method.tasks]
+CLASSIFIERS = [
+    key for key, method in METHODS.items() if "classification" in method.tasks and not method.needs_marks
+]
 
 
 def trained(data, key, **run):

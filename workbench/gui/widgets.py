@@ -42,7 +42,7 @@ _CONTROLS = {
     "pictures_of": "Pictures of",
     "name": "People",
     "remove": "People",
-} | dict.fromkeys(("hard", "input", "ignore"), "Role")
+} | dict.fromkeys(("hard", "noise", "input", "ignore"), "Role")
 
 
 def with_labels(text: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from skimage.feature import hog
 
-from workbench.model.picture_ops import append_hog
+from workbench.model.picture_ops import gradient_histograms
 
 SIDE, DOWN, ACROSS = 8, 4, 3  # of a cell, and the cells
 ANGLES = np.arange(12) * np.pi / 6
@@ -27,8 +27,8 @@ def histograms(picture):
     inner = picture[SIDE - 1 : 1 - SIDE, SIDE - 1 : 1 - SIDE]
     directions = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
     cells = (np.eye(count).repeat(SIDE, axis=1) for count in (DOWN, ACROSS))
-    row = append_hog(inner.reshape(1, -1), *map(np.eye, inner.shape), directions, *cells)[0]
-    return np.square(row[inner.size :]).reshape(-1, DOWN, ACROSS).transpose(1, 2, 0)
+    row = gradient_histograms(inner[None], directions, *cells)[0]
+    return np.square(row).reshape(-1, DOWN, ACROSS).transpose(1, 2, 0)
 
 
 @pytest.mark.parametrize("seed", range(3))
