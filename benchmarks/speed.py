@@ -11,11 +11,12 @@ from benchmarks.accuracy import BAGGED_PEER, BAGGING
 from benchmarks.report import TARGET_HEADER, at_least, print_table
 from benchmarks.scoring import cross_validate, geometric_mean, learner, recipe
 from benchmarks.suite import part
+from workbench import GASENClassifier
 from workbench.arrays import Array
 from workbench.source import Samples
 
 _REPEATS = 3  # our fits are short enough for one to be noisy
-_TARGETS = {BAGGING: 40, "gasen": 15}
+_TARGETS = {BAGGING: 40, "GASENClassifier": 20}
 
 
 def main() -> None:
@@ -23,6 +24,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     tables = part(parser.parse_args().data, "uci")
     learners = {key: learner(recipe(key)) for key in (BAGGING, "gasen", "neil", "ncl")}
+    learners["GASENClassifier"] = lambda samples, x: (
+        GASENClassifier().fit(samples.x, samples.y).predict_proba(x)
+    )
     rows = []
     with threadpool_limits(1):
         for table in tables:  # side by side, so that a change in the machine's load falls on all alike

@@ -25,8 +25,8 @@ def test_both_targets_are_offered_trained_shown_in_turn_and_reported(window, set
     assert window.pages["Inspect"].content.found.model is run.parts[1].scored_model
     window.show_tab("Explore")
     settle(state)
-    details = window.pages["Explore"].content.questions.header.details
-    assert [detail.text[:2] for detail in details] == ["Y1", "Y2"]
+    header = window.pages["Explore"].content.questions.header
+    assert {"Y1", "Y2"} <= {line.text for line in header.findChildren(type(header.origin))}
     monkeypatch.setattr(saving, "ask_save", lambda *_: tmp_path / "report.html")
     window.commands.report.trigger()
     settle(state)
