@@ -14,6 +14,7 @@ ICON = None if sys.platform == "linux" else str(RESOURCES / "icon.png")  # Linux
 # PyInstaller's hooks take whole packages. These parts are large, and nothing here loads them:
 UNUSED = re.compile(
     r"arrow_(python_)?(flight|azure|gcs|s3)|^pyarrow/(include|src|tests)/"  # Arrow's network storage and headers
+    r"|libarrow_python\w*\.so(\.\d+\.0\.0)?$"  # two further copies of what is loaded by its major version
     r"|Qt/translations/|(?i:eglfs)"  # the window is in English, and on a desktop
     r"|^qtawesome/fonts/(?!phosphor)"  # the other icon sets
     r"|libqgtk3|^lib(gtk|gdk|cairo|pango|atk|atspi|epoxy|pixman)"  # Qt's GTK theme, and all of GTK
