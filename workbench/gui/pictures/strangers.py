@@ -22,12 +22,12 @@ class StrangerSlider(View):
         self.slider.setFixedWidth(180)
         self._resting = QTimer(self, singleShot=True, interval=250)
         self._resting.timeout.connect(self._apply)
+        state.model_changed.connect(self._resting.stop)  # the move was meant for the last model
         self.slider.valueChanged.connect(self._move)
         self.reading = Text(wrap=False)
         self.setLayout(row(Text("Strangers let through", wrap=False), self.slider, (self.reading, 1)))
 
     def refresh(self) -> None:
-        self._resting.stop()
         model = self.state.project.model
         test = model.open_set if model else None
         self.slider.setEnabled(test is not None and not test.no_rate)
