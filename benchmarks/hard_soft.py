@@ -101,7 +101,7 @@ def indentation(folder, seeds):
         )
         rows.append((target, ours, theirs, ours / theirs, f"{sum(covered):.0f} of {len(cases)}"))
     print_table(
-        "Indentation: leave-one-out RMSE in GPa", ("target", "ours", "co-kriging", "ratio", "covered"), rows
+        "Indentation: leave-one-out RMSE in GPa", ("property", "ours", "co-kriging", "ratio", "covered"), rows
     )
 
 

@@ -146,11 +146,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
 
     def _fit_each(self, X: Any, y: Any, **per_row: Any) -> bool:
         """Whether y has several columns. If so, each is fitted alone, on the rows that have it."""
-        for name in (
-            "_model",
-            "_unfinished",
-            "history_",
-        ):  # after a failed fit, they would not match the new columns
+        # After a failed fit, these would not match the new columns.
+        for name in ("_model", "_unfinished", "history_"):
             self.__dict__.pop(name, None)
         self.estimators_: list[Self] = []
         if not (targets := several_targets(y)):

@@ -88,7 +88,9 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
     earlier = problem.earlier.individuals if isinstance(problem.earlier, Lineage) else ()
     # Few rows of a class make those that a fold withholds worth the time of more folds.
     count = 8 if problem.classes and len(problem.x) <= SMALL_TABLE else 4
-    folds = problem.folds(8 if earlier and len(earlier[0].networks) > 4 else count, rng)
+    if earlier and len(earlier[0].networks) > 4:  # format 2 had eight in regression too
+        count = 8
+    folds = problem.folds(count, rng)
     folds = folds if folds.copies > 1 else problem.folds(4, rng)
     blend, rows = logistic_blend(problem, folds, True), np.concatenate(folds.validation)
     fold = np.repeat(np.arange(folds.copies), list(map(len, folds.validation)))
@@ -187,10 +189,12 @@ def _breed(
             ):
                 recipe, inherits = recipe.shaped_as(parent), True
             offspring = recipe.twins() if isinstance(recipe, Recipe) else (recipe,)
-            if place not in continued if inherits else not tried.issuperset(offspring):
+            repeats = place in continued if inherits else tried.issuperset(offspring)
+            if not repeats:
                 break
         tried.update(offspring)
-        continued.update([place] * inherits)
+        if inherits:
+            continued.add(place)
         children.append(Child(recipe, (place,), rng.spawn(1)[0], inherits))
     return children
 
