@@ -1,7 +1,7 @@
 """`auto` beside `gasen`, CatBoost, a random search and four times its own effort, on the tables kept back.
 
 `ablation` takes its mechanisms away one by one, on the development tables.
-`cores` times two threads against one.
+`cores` times two cores against one.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from benchmarks.report import TARGET_HEADER, at_least, at_most, print_table
 from benchmarks.scoring import geometric_mean, recipe, split
 from benchmarks.suite import Table, part, whole
 from workbench.arrays import Array
+from workbench.engine.processes import end_workers
 from workbench.evaluation.fitting import Fit, fit
 from workbench.methods.auto.method import AutoSettings
 from workbench.source import Samples
@@ -27,8 +28,9 @@ FOLDS, EFFORT = 3, AutoSettings().generations
 NAMES = "auto", "4 × effort", "random", "gasen", "CatBoost"
 WITHOUT = {
     "evolution": "search=random",
-    "inherited weights": "inheritance=0",
-    "solved children": "solved=0",
+    "inheritance": "inheritance=0",
+    "random-feature networks": "solved=0",
+    "rule networks": "rules=0",
     "mutation": "mutation=0",
 }
 Result = tuple[Array, float]  # probabilities or values [n, outputs], and seconds
@@ -117,18 +119,21 @@ def ablation(folder: Path) -> None:
 
 
 def cores(folder: Path) -> None:
+    """The first fit on two cores also starts a worker, which later ones find waiting."""
     rows = []
     for name in ("german", "concrete", "satellite", "computer"):
         table, seconds = whole(folder, name), []
         samples, _ = split(table, *table.folds[0][0])
-        for threads in (1, 2):
+        end_workers()
+        for threads in (1, 2, 2):
             start = time.perf_counter()
             fit(samples, recipe("auto"), threads=threads)
             seconds.append(time.perf_counter() - start)
-        rows.append(
-            (name, f"{len(table.y):,}", *(f"{each:.2f}" for each in (*seconds, seconds[0] / seconds[1])))
-        )
-    print_table("Seconds on the clock", ("table", "rows", "one thread", "two", "times as fast"), rows)
+        figures = seconds[0], seconds[0] / seconds[1], seconds[0] / seconds[2]
+        rows.append((name, f"{len(table.y):,}", *(f"{each:.2f}" for each in figures)))
+    print_table(
+        "Times as fast on two cores", ("table", "rows", "seconds on one", "first fit", "later fits"), rows
+    )
 
 
 def accuracy(folder: Path) -> None:

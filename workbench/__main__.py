@@ -14,6 +14,10 @@ def main() -> int:
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     multiprocessing.freeze_support()  # in a standalone bundle, workers start as this same program
+    from workbench.engine.processes import WORKER_FLAG, serve
+
+    if sys.argv[1:2] == [WORKER_FLAG]:
+        serve(sys.argv[2:])
     from workbench.cli.main import COMMANDS, run_command
 
     arguments = sys.argv[1:]

@@ -3,6 +3,7 @@
 import inspect
 import numbers
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from workbench.arrays import Array
 from workbench.atomic import PathLike
 from workbench.errors import DataError
 from workbench.evaluation.fitting import MAX_SEED, Fit, Recipe
-from workbench.evaluation.monitor import Monitor
+from workbench.evaluation.monitor import History, Record
 from workbench.methods.contract import Method
 from workbench.methods.registry import METHODS
 from workbench.model.multi_target import MultiTargetModel, side_by_side
@@ -122,7 +123,15 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         """A pickle holds the finished model, and never the training rows."""
         if self.__sklearn_is_fitted__():
             self._model = self.model_
+        if hasattr(self, "_history"):
+            self.history_ = self.history_
         return super().__getstate__()
+
+    @cached_property
+    def history_(self) -> list[Record]:
+        records = self._history.records()
+        del self._history  # which holds the training rows
+        return records
 
     @property
     def model_(self) -> Any:
@@ -147,7 +156,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
     def _fit_each(self, X: Any, y: Any, **per_row: Any) -> bool:
         """Whether y has several columns. If so, each is fitted alone, on the rows that have it."""
         # After a failed fit, these would not match the new columns.
-        for name in ("_model", "_unfinished", "history_"):
+        for name in ("_model", "_unfinished", "_history", "history_"):
             self.__dict__.pop(name, None)
         self.estimators_: list[Self] = []
         if not (targets := several_targets(y)):
@@ -219,7 +228,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
             seed = check_random_state(seed).randint(MAX_SEED, dtype=np.int64)
         values = {name: getattr(self, name) for name in settings.params()}
         fit = Fit(samples, Recipe(self._method, settings(**values), int(seed)))
-        self.history_ = list(map(Monitor(fit).record, fit))
+        self._history = History(fit)
         self._model = fit.model()
         self._unfinished = fit
         return self

@@ -29,6 +29,11 @@ class Folds:
     def copies(self) -> int:
         return len(self.training)
 
+    @property
+    def validating(self) -> list[tuple[Array, Array]]:
+        """The training and validation rows of the copies that have both. With a time column, half do."""
+        return [pair for pair in zip(self.training, self.validation, strict=True) if len(pair[1])]
+
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:

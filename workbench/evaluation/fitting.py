@@ -2,17 +2,17 @@
 
 import hashlib
 import math
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.engine.problem import OutOfFold, Problem
+from workbench.engine.processes import available_cores
 from workbench.errors import DataError, SettingError, TrainingError
 from workbench.evaluation.exploring.summarising import summarise
 from workbench.evaluation.intervals import fit_interval, imputation_variance
@@ -108,7 +108,7 @@ class Fit:
         self.recipe, self._method = recipe, recipe.method.on(target.task)
         self.best: Generation | None = None
         self._rng = np.random.default_rng(recipe.seed)
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             samples, self.outliers = samples.screened(progress) if recipe.screens else (samples, [])
             samples = replace(samples, fused=recipe.method.fuses(recipe.settings))
             self.samples, self.encoded = samples, samples.encode(self._rng, progress)
@@ -129,7 +129,7 @@ class Fit:
             hard=samples.hard,
             levels=samples.levels,
             noise=noise,
-            threads=threads or os.cpu_count() or 1,
+            threads=threads or available_cores(),
             progress=progress,
         )
 
@@ -141,8 +141,7 @@ class Fit:
         return digest.hexdigest()
 
     def __iter__(self) -> Iterator[Generation]:
-        # BLAS threads slow small products down, and would make the sums depend on the number of cores.
-        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        with one_blas_thread(), np.errstate(all="ignore"):
             generations = self._method.train(self.problem, self.recipe.settings, self._rng)
             for number, generation in enumerate(_with_fixed_radius(generations), 1):
                 if not (math.isfinite(generation.loss) and _is_finite(generation.ensemble)):
@@ -199,7 +198,7 @@ class Fit:
             return model
         splitter = Splitter.within(samples, self.problem.y, None, hard_only=False)
         folds = splitter.inner_folds(_FOLDS, _MOST_ROWS, np.random.default_rng(0))
-        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        with one_blas_thread(), np.errstate(all="ignore"):
             progress()
             novelty = fit_novelty(self.problem.x, self.problem.measured, folds, self.encoded.ongoing)
             model = replace(model, novelty=novelty, summary=summarise(model.schema.inputs, samples.x))

@@ -1,6 +1,7 @@
 """The figures that every run reports for each generation."""
 
 import time
+from collections import deque
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.engine.problem import OutOfFold
 from workbench.engine.sampling import sample_rows
 from workbench.evaluation.diversity import diversity
@@ -26,6 +28,7 @@ Record: TypeAlias = dict[str, Any]
 
 CURVE_ROWS = 5000
 _BLOCK_NUMBERS = 100_000
+_WAITING = 20  # generations
 
 
 class Probe:
@@ -116,3 +119,24 @@ class Monitor:
         raw, y = (fit.samples.x[rows], fit.samples.y) if output.steps else (NO_ROWS, fit.problem.y)
         values = output.members(predicted.outputs.T[None], raw)[0]
         return error(output.decide(output.bounded(values, raw)), y[rows])
+
+
+class History:
+    """Trains. The last generations are scored only when their records are wanted, to speed searches up."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._monitor = Monitor(fit)
+        self._records: list[Record] = []
+        self._waiting: deque[Generation] = deque()
+        for generation in fit:
+            self._waiting.append(generation)
+            self._score(_WAITING)
+
+    def records(self) -> list[Record]:
+        with one_blas_thread(), np.errstate(all="ignore"):
+            self._score(0)
+        return self._records
+
+    def _score(self, left: int) -> None:
+        while len(self._waiting) > left:
+            self._records.append(self._monitor.record(self._waiting.popleft()))

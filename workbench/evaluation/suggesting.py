@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.engine.sampling import sample_rows
 from workbench.errors import DataError, SettingError
 from workbench.evaluation.exploring.rows import as_table, in_models_names
@@ -74,7 +74,7 @@ def suggest(
         raw, remarks = _region(model, data), []
     progress("Weighing the places")
     raws = [recoded(raw, model.schema, part.schema) for part in model.parts]
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         best = recipe.method.suggest([fit.trained() for fit in fits], raws, count, progress)
     if len(best) < count:
         remarks.append(f"Only {counted(len(best), 'distinct place')} can be suggested.")

@@ -31,6 +31,7 @@ from workbench.params import param
 BAGGING, SELECTION = "bagging", "selection"
 _ROUNDS = 5, 40  # the fewest and the most generations into which bagging is cut
 _ROUND_STEPS = 20
+_STRIDE = (1000, 2500), (1.65, 1)  # by rows: on few rows of classes, fewer and longer steps do as well
 _FEWEST_MATCHERS = 0.7  # of the candidates: a few pictures cannot show that more of them are of no use
 
 
@@ -50,7 +51,7 @@ class GASENSettings(MethodSettings):
     steps: int = param(
         100,
         "Training steps",
-        "Gradient steps for the bag; more for regression and on large tables.",
+        "Gradient steps for the bag; fewer on a small table of classes, more for regression or many rows.",
         low=1,
         high=100_000,
         paper=300,
@@ -119,7 +120,8 @@ def train(problem: Problem, settings: GASENSettings, rng: np.random.Generator) -
     hidden, batch = settings.hidden or hidden_for(problem), batch_for(problem, settings.batch)
     families = (CLASS_FAMILIES if problem.classes else VALUE_FAMILIES) if settings.mixed else (UNMIXED,)
     bag = Bag(problem, families, count, hidden, batch, settings.sample, folds, rng)
-    rates = schedule(settings.rate, steps_for(problem, settings.steps))
+    stride = np.interp(len(problem.x), *_STRIDE) if problem.classes and settings.mixed else 1
+    rates = schedule(settings.rate * stride, round(steps_for(problem, settings.steps) / stride))
     rounds = int(np.clip(len(rates) // _ROUND_STEPS, *_ROUNDS))
     total, owners = rounds + settings.generations, np.arange(count).repeat(folds.copies)
     everyone = np.ones(count, bool)

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.errors import DataError, Option
 from workbench.model.ensemble import fused
 from workbench.model.matching_ops import append_similarity
@@ -167,7 +167,7 @@ def _described(
 ) -> tuple[Array, Array]:
     """The prepared pictures, and the mean description of each one's augmented versions."""
     raw = images.matrix(model.schema.picture, rows)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         prepared = describer.prepared(raw, progress)
         versions = (
             describer.augmented(row[None], model.people_test.versions, np.random.default_rng(0), progress)

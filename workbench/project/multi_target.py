@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from workbench.blas import one_blas_thread
 from workbench.errors import SettingError, WorkbenchError, reworded
 from workbench.evaluation.fitting import Recipe
 from workbench.evaluation.splits import Holdout
@@ -137,7 +137,7 @@ def train_all(run: AnyRun, control: Control, watch: Callable[[Run], None] = lamb
     pending = {part: turns(part, share, watch) for part, share in shares.items()}
     failures: list[Exception] = []
     # Each fit sets these and later puts back what it found, which must not undo them for the others.
-    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         while pending:
             for part in [part for part in pending if not part.refitting] or list(pending):
                 try:

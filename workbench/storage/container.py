@@ -43,7 +43,7 @@ class Format:
 
 
 MODEL = Format("model", ".ewm", 3, 500_000_000)
-PROJECT = Format("project", ".ewp", 3, 4_000_000_000)
+PROJECT = Format("project", ".ewp", 4, 4_000_000_000)
 
 
 def format_of(path: PathLike) -> Format | None:

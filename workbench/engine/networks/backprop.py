@@ -50,7 +50,7 @@ class Passes:
         for layer, gradient in zip(self.layers[:0:-1], gradients[:0:-1], strict=True):
             below, weights = self._values.pop(), layer[..., 1:].swapaxes(2, 3)
             np.matmul(delta, below.swapaxes(2, 3), out=gradient[..., 1:])
-            np.add.reduce(delta, axis=3, out=gradient[..., 0])
+            np.einsum("cmnr->cmn", delta, out=gradient[..., 0])  # three times as fast as `sum` here
             # With one output the product is an outer one, which matmul does without BLAS, ten times slower.
             delta = weights * delta if delta.shape[2] == 1 else weights @ delta
             self._through_activation(delta, below)

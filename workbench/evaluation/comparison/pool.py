@@ -12,6 +12,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 
+from workbench.engine.processes import ONE_THREAD
 from workbench.errors import TrainingError
 from workbench.evaluation.comparison.folds import Fold, run_fold
 from workbench.evaluation.comparison.record import Outcome
@@ -19,12 +20,7 @@ from workbench.progress import Progress
 from workbench.source import Source
 
 MAX_JOBS = 60  # Windows cannot wait for many more pipes at once
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 WORKER_LOST = "The worker ended without a result, and so did the next. Memory may have run out."
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
@@ -33,12 +29,12 @@ def _one_thread_each() -> Iterator[None]:
 
     `run_fold` cannot limit Apple's BLAS, nor a library that a method loads later.
     """
-    before = {name: os.environ[name] for name in _THREAD_LIMITS if name in os.environ}
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    before = {name: os.environ[name] for name in ONE_THREAD if name in os.environ}
+    os.environ.update(ONE_THREAD)
     try:
         yield
     finally:
-        for name in _THREAD_LIMITS:
+        for name in ONE_THREAD:
             os.environ.pop(name, None)
         os.environ.update(before)
 

@@ -5,13 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
+from workbench.engine.processes import available_cores
 from workbench.errors import DataError, SettingError, explain, reworded
 from workbench.evaluation.comparison.cluster import run_on_cluster
 from workbench.evaluation.comparison.contenders import Contender, Sweep
 from workbench.evaluation.comparison.design import Design
 from workbench.evaluation.comparison.folds import Fold
 from workbench.evaluation.comparison.journal import Journal, code_stamp, data_stamp, discard_abandoned
-from workbench.evaluation.comparison.pool import MAX_JOBS, available_cores, run_locally
+from workbench.evaluation.comparison.pool import MAX_JOBS, run_locally
 from workbench.evaluation.comparison.record import Comparison, Outcome, Trial
 from workbench.evaluation.splits import scored
 from workbench.methods.registry import data_warnings

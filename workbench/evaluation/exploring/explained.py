@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from threadpoolctl import threadpool_limits
-
+from workbench.blas import one_blas_thread
 from workbench.evaluation.exploring.shapley import Explainer, effort_for
 from workbench.evaluation.multi_target import AnyPredicted
 from workbench.evaluation.prediction import Flag, ResultColumns, raw_matrix
@@ -33,7 +32,7 @@ def explained(predicted: AnyPredicted, matching: Matching, progress: Progress = 
     schema, columns, exact = predicted.model.schema, list[Column](), True
     for part in predicted.model.parts:
         raw = raw_matrix(replace(matching, schema=part.schema), progress)[0]
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             found = Explainer(part, effort_for(len(raw))).explain(raw, progress=progress)
         exact &= found.exact
         names = ["baseline", *(f"effect({name})" for name in found.inputs)]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.errors import SettingError
 from workbench.evaluation.exploring.goals import Goal, Limits, bounds
 from workbench.evaluation.exploring.rows import as_table
@@ -104,7 +104,7 @@ def optimise(
     if not 1 <= count <= MAX_COUNT:
         raise SettingError(f"The number of answers is from 1 to {MAX_COUNT}, not {count}.")
     progress("Searching")
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         search = Search(space, [(goal.part, goal.column) for goal in goals], bounds(space, limits), progress)
         losses = _Losses(goals, search)
         rivalry = len(losses.others) > 1 and _find_extremes(search, losses)

@@ -8,7 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.methods.auto.recipes import AnyRecipe, Recipe, SolvedRecipe, from_genes, genes_of, winning
+from workbench.methods.auto.recipes import (
+    AnyRecipe,
+    Recipe,
+    RuleRecipe,
+    SolvedRecipe,
+    from_genes,
+    genes_of,
+    winning,
+)
 from workbench.model.ensemble import Stack
 from workbench.model.steps import Step
 
@@ -22,7 +30,8 @@ class Individual:
     parents: tuple[int, ...]  # places in the lineage
     networks: Stack
     residuals: Array  # [outputs × validation rows]
-    inherited: bool = False  # whether it started from its parent's weights
+    inherited: bool = False  # whether it started from its parent's weights or relevance
+    relevance: Array | None = None  # of a solved network: each validating fold's `fitted_relevance`
 
     @cached_property
     def error(self) -> float:
@@ -42,10 +51,11 @@ class Lineage:
 
     def pack(self) -> dict[str, Any]:
         individuals = [
-            {name: getattr(each, name) for name in ("born", "parents", "residuals", "inherited")}
+            {name: getattr(each, name) for name in ("born", "parents", "residuals", "inherited", "relevance")}
             | {
                 "genes": genes_of(each.recipe),
                 "solved": isinstance(each.recipe, SolvedRecipe),
+                "rules": isinstance(each.recipe, RuleRecipe),
                 "networks": vars(each.networks) | {"steps": [vars(step) for step in each.networks.steps]},
             }
             for each in self.individuals
@@ -62,7 +72,19 @@ class Lineage:
             networks = Stack(**own | layers | {"steps": steps})
             # Version 2 had a gene for the number of steps.
             genes = each["genes"] if "genes" in each else np.delete(each["recipe"], 7)
-            recipe = from_genes(SolvedRecipe, genes) if each.get("solved") else from_genes(Recipe, genes)
+            kind: type[AnyRecipe] = (
+                SolvedRecipe if each.get("solved") else RuleRecipe if each.get("rules") else Recipe
+            )
             born, parents, inherited = int(each["born"]), tuple(each["parents"]), bool(each.get("inherited"))
-            individuals.append(Individual(recipe, born, parents, networks, each["residuals"], inherited))
+            individuals.append(
+                Individual(
+                    from_genes(kind, genes),
+                    born,
+                    parents,
+                    networks,
+                    each["residuals"],
+                    inherited,
+                    each.get("relevance"),
+                )
+            )
         return cls(tuple(individuals), np.reshape(values["shares"], len(individuals)))

@@ -1,42 +1,36 @@
 """The loop: train children, choose the ensemble from all individuals so far, and breed from its members."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.engine.evolution.crowding import pairwise_distances
-from workbench.engine.gradient.logistic import logistic_blend
+from workbench.engine.gradient.logistic import Blend, logistic_blend
 from workbench.engine.networks.validation import Residuals
-from workbench.engine.problem import Problem
+from workbench.engine.problem import Folds, Problem
+from workbench.engine.processes import Workers
+from workbench.methods.auto.breeding import bred, drawn_at_random
 from workbench.methods.auto.lineage import Individual, Lineage
-from workbench.methods.auto.recipes import (
-    FIRST_SOLVED,
-    AnyRecipe,
-    Recipe,
-    SolvedRecipe,
-    first_recipes,
-    mutated,
-    random_recipe,
-)
-from workbench.methods.auto.training import SMALL_TABLE, Child, Training, plainest
+from workbench.methods.auto.recipes import FIRST_RULES, FIRST_SOLVED, AnyRecipe, first_recipes
+from workbench.methods.auto.selection import Selection, moved_towards, select
+from workbench.methods.auto.training import Child, Training
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import MethodSettings
 from workbench.model.ensemble import Ensemble
 from workbench.params import param
 
 _POPULATION = 10
-_PICKS = 12
-_FITTEST = 3
-_TRIES = 20
+_SMALL_TABLE = 2500
+_COPIED_BYTES = 100_000_000  # a larger table is not sent to workers; its steps are large enough for threads
 
 
 @dataclass(frozen=True, kw_only=True)
 class AutoSettings(MethodSettings):
     generations: int = param(
-        7,
+        6,
         "Effort",
         "How many generations are bred. More take longer, and do a little better.",
         low=1,
@@ -45,22 +39,29 @@ class AutoSettings(MethodSettings):
     children: int = param(
         2,
         "Children",
-        "How many recipes are bred each generation; each trains twins.",
+        "How many recipes are bred each generation, and so how many cores a small table can use.",
         low=1,
         high=20,
         advanced=True,
     )
     solved: int = param(
         2,
-        "Solved children",
-        "In regression, how many random-feature networks are solved by least squares each generation.",
+        "Random-feature recipes",
+        "In regression, how many of the first recipes are solved by least squares on random nodes.",
+        high=20,
+        advanced=True,
+    )
+    rules: int = param(
+        1,
+        "Rule recipes",
+        "How many of the first recipes have thresholds for hidden nodes, placed by boosting.",
         high=20,
         advanced=True,
     )
     inheritance: float = param(
         0.75,
         "Inheritance",
-        "The chance that a child starts from its parent's weights.",
+        "The chance that a child starts from what its parent has learned.",
         high=1,
         advanced=True,
     )
@@ -87,116 +88,71 @@ class AutoSettings(MethodSettings):
 def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) -> Iterator[Generation]:
     earlier = problem.earlier.individuals if isinstance(problem.earlier, Lineage) else ()
     # Few rows of a class make those that a fold withholds worth the time of more folds.
-    count = 8 if problem.classes and len(problem.x) <= SMALL_TABLE else 4
+    count = 8 if problem.classes and len(problem.x) <= _SMALL_TABLE else 4
     if earlier and len(earlier[0].networks) > 4:  # format 2 had eight in regression too
         count = 8
     folds = problem.folds(count, rng)
     folds = folds if folds.copies > 1 else problem.folds(4, rng)
-    blend, rows = logistic_blend(problem, folds, True), np.concatenate(folds.validation)
-    fold = np.repeat(np.arange(folds.copies), list(map(len, folds.validation)))
-    drifts = problem.splitter.times is not None and not problem.classes
-    individuals: list[Individual] = []
-    children = [Child(recipe, (), rng.spawn(1)[0]) for recipe in first_recipes(bool(problem.classes))]
+    blend = logistic_blend(problem, folds, True)
     # Without rows to validate on, selection would only breed overfitting.
     total = settings.generations if folds.copies > 1 else 1
+    founders: list[AnyRecipe] = [*first_recipes(bool(problem.classes))]
+    if folds.copies > 1:  # the slowest come early, so that the cores end together
+        founders[1:1] = islice(cycle(FIRST_SOLVED), 0 if problem.classes else settings.solved)
+        founders[1:1] = [FIRST_RULES] * settings.rules
+    children = [Child(recipe, 1, rng.spawn(1)[0]) for recipe in founders]
+    lanes = min(problem.threads, max(settings.children, 2)) if problem.x.nbytes <= _COPIED_BYTES else 1
+    training = Training(replace(problem, threads=problem.threads // lanes), folds, settings.steps, blend)
+    individuals: list[Individual] = []
+    kept: Selection | None = None
 
-    for number in range(1, total + 1):
-        if known := [each for each in earlier if each.born == number]:
-            individuals += known
-        else:
-            training = Training(problem, folds, blend, settings.steps, number, tuple(individuals))
-            with ThreadPoolExecutor(problem.threads) as pool:
-                each_of = pool.map if problem.threads > 1 else map  # a comparison times the calling thread
-                individuals += [each for born in each_of(training, children) for each in born]
-
-        errors = np.array([each.residuals for each in individuals], np.float64)
-        errors = np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6)  # of one that has diverged
-        shares, left_out = _select(errors, np.resize(fold, errors.shape[1]), drifts)
-        members = np.flatnonzero(shares)
-        stacks = tuple(individuals[member].networks for member in members)
-        sizes = list(map(len, stacks))
-        ensemble = Ensemble(stacks, (shares[members] / sizes).repeat(sizes))
-        targets = problem.targets(rows, errors.shape[1] // len(rows))
-        ensemble, predicted = blend(ensemble, Residuals(left_out[None], targets))
-        fitness = np.array([each.error for each in individuals])
-        leading = np.lexsort((fitness, -shares))[:_POPULATION]
-        distances = pairwise_distances(errors[leading].clip(-10, 10)) / errors.shape[1] ** 0.5
-        yield Generation(
-            ensemble,
-            total,
-            0.0,  # the last is kept: keeping the least error would be one more selection on these rows
-            population=Population(distances, 0.0, fitness[leading], np.flatnonzero(shares[leading])),
-            detail=Lineage(tuple(individuals), shares),
-            out_of_fold=predicted,
-        )
-        children = _breed(Recipe, settings.children, individuals, shares, settings, rng)
-        if not problem.classes:
-            children += _breed(SolvedRecipe, settings.solved, individuals, shares, settings, rng)
-
-
-def _select(errors: Array, fold: Array, drifts: bool = False) -> tuple[Array, Array]:
-    """Each individual's share, and residuals that allow for the selection.
-
-    An ensemble is picked without each fold's rows, and predicts those. The shares are the mean of them all.
-    Where the target `drifts`, a fold's level is left aside, or whoever had luck with it would be picked.
-    """
-    folds, fold = np.unique(fold, return_inverse=True)
-    if len(folds) == 1:
-        return np.full(len(errors), 1 / len(errors)), errors.mean(axis=0)
-    own = (errors[:, fold == k] for k in range(len(folds)))
-    own = (each - drifts * each.mean(axis=1, keepdims=True) for each in own)
-    parts = [each @ each.T for each in own]
-    shares = np.array([_greedy(sum(parts) - part) for part in parts])
-    return shares.mean(axis=0), np.einsum("np,pn->n", shares[fold], errors)
+    with Workers(training.unwatched(), lanes - 1, "scipy.linalg") as workers:
+        for number in range(1, total + 1):
+            individuals += [each for each in earlier if each.born == number] or [
+                each for twins in workers.map(training, children, problem.progress) for each in twins
+            ]
+            errors = np.array([each.residuals for each in individuals], np.float64)
+            errors = np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6)  # of one that has diverged
+            new = select(errors, problem, folds)
+            kept = moved_towards(kept, new, sum(map(len, folds.validation))) if kept else new
+            yield _generation(
+                problem, folds, blend, Lineage(tuple(individuals), kept.shares), kept.residuals, errors, total
+            )
+            if settings.search == "random":
+                children = drawn_at_random(founders, settings.children, number + 1, rng)
+            else:
+                children = bred(
+                    individuals,
+                    new.shares,
+                    settings.children,
+                    number + 1,
+                    settings.mutation,
+                    settings.inheritance,
+                    rng,
+                )
 
 
-def _greedy(correlation: Array) -> Array:
-    """Forward selection with replacement, each time of whoever lowers the mean's squared error most."""
-    counts = np.zeros(len(correlation))
-    for _ in range(_PICKS):
-        counts[(2 * correlation @ counts + correlation.diagonal()).argmin()] += 1
-    return counts / _PICKS
-
-
-def _breed(
-    kind: type[AnyRecipe],
-    count: int,
-    individuals: Sequence[Individual],
-    shares: Array,
-    settings: AutoSettings,
-    rng: np.random.Generator,
-) -> list[Child]:
-    """Parents are drawn from the fittest, and by their share, which favours those whose errors cancel."""
-    if settings.search == "random":
-        return [Child(random_recipe(kind, rng), (), rng.spawn(1)[0]) for _ in range(count)]
-    places = [place for place, each in enumerate(individuals) if isinstance(each.recipe, kind)]
-    if not places:
-        return [Child(recipe, (plainest(individuals),), rng.spawn(1)[0]) for recipe in FIRST_SOLVED if count]
-    fittest = sorted(places, key=lambda place: individuals[place].error)[:_FITTEST]
-    chances = shares[places] + np.isin(places, fittest) / _FITTEST
-    tried = {each.recipe for each in individuals}
-    continued = {each.parents[0] for each in individuals if each.inherited}
-    children = []
-    for _ in range(count):
-        for _ in range(_TRIES):
-            place = int(rng.choice(places, p=chances / chances.sum()))
-            parent = individuals[place].recipe
-            recipe, inherits = mutated(parent, settings.mutation, rng), False
-            if (
-                isinstance(recipe, Recipe)
-                and isinstance(parent, Recipe)
-                and rng.random() < settings.inheritance
-            ):
-                recipe, inherits = recipe.shaped_as(parent), True
-            offspring = recipe.twins() if isinstance(recipe, Recipe) else (recipe,)
-            repeats = place in continued if inherits else tried.issuperset(offspring)
-            if not repeats:
-                break
-        tried.update(offspring)
-        if inherits:
-            continued.add(place)
-        children.append(Child(recipe, (place,), rng.spawn(1)[0], inherits))
-    return children
+def _generation(
+    problem: Problem, folds: Folds, blend: Blend, lineage: Lineage, left_out: Array, errors: Array, total: int
+) -> Generation:
+    shares, rows = lineage.shares, np.concatenate(folds.validation)
+    members = np.flatnonzero(shares)
+    stacks = tuple(lineage.individuals[member].networks for member in members)
+    sizes = list(map(len, stacks))
+    ensemble = Ensemble(stacks, (shares[members] / sizes).repeat(sizes))
+    targets = problem.targets(rows, len(left_out) // len(rows))
+    ensemble, predicted = blend(ensemble, Residuals(left_out[None], targets))
+    fitness = np.array([each.error for each in lineage.individuals])
+    leading = np.lexsort((fitness, -shares))[:_POPULATION]
+    distances = pairwise_distances(errors[leading].clip(-10, 10)) / len(left_out) ** 0.5
+    return Generation(
+        ensemble,
+        total,
+        0.0,  # the last is kept: keeping the least error would be one more selection on these rows
+        population=Population(distances, 0.0, fitness[leading], np.flatnonzero(shares[leading])),
+        detail=lineage,
+        out_of_fold=predicted,
+    )
 
 
 METHOD = Method(

@@ -26,10 +26,11 @@ _VALUES: tuple[tuple[Any, ...], ...] = (
     (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30),
     ("", "inputs", "links"),
     (0, 0.05, 0.2, 0.3),
-    (0.12, 0.25, 0.4, 0.6, 1),
+    (0.12, 0.25, 0.4, 0.6, 1, 1.6, 2.5),
 )
 _DECAY = 4  # the gene's place
-_SOLVED_VALUES: tuple[tuple[Any, ...], ...] = (("relu", "tanh"), (0.15, 0.4, 1, 3), (0.5, 1), (0, 2))
+_SOLVED_VALUES: tuple[tuple[Any, ...], ...] = (("relu", "tanh"), (0.15, 0.4, 1, 3, 8), (0.5, 1), (0, 2))
+_RULE_VALUES: tuple[tuple[Any, ...], ...] = ((1, 2, 3, 4, 6), (1, 3, 10, 30, 100))
 
 
 class Recipe(NamedTuple):
@@ -49,10 +50,6 @@ class Recipe(NamedTuple):
         return self._replace(
             inputs=other.inputs, activation=other.activation, deep=other.deep, size=other.size
         )
-
-    @property
-    def plain(self) -> bool:
-        return self.inputs == Embedding()
 
     def twins(self) -> tuple[Self, Self]:
         """With less weight decay and with more. They differ in nothing else, so they train as one batch."""
@@ -78,8 +75,8 @@ class Recipe(NamedTuple):
     def __str__(self) -> str:
         drives = f", which drives whole {self.sparse} to zero" * bool(self.sparse)
         dropout = f"; {self.dropout:.0%} input dropout" * bool(self.dropout)
-        rate = "at a low rate" if self.pace < 0.4 else "at the usual rate"
-        return f"{_worded(self.traits)}, trained {rate}; weight decay {self.decay:g}{drives}{dropout}"
+        rate = "a low" if self.pace < 0.4 else "a high" if self.pace > 1 else "the usual"
+        return f"{_worded(self.traits)}, trained at {rate} rate; weight decay {self.decay:g}{drives}{dropout}"
 
 
 class SolvedRecipe(NamedTuple):
@@ -90,9 +87,9 @@ class SolvedRecipe(NamedTuple):
     focus: float  # the power of the inputs' relevance by which nodes read them
     fan_in: int  # how many inputs a node reads; 0 for all
 
-    @property
-    def plain(self) -> bool:
-        return False
+    def twins(self) -> tuple[Self, Self]:
+        """They share the inputs' relevance, which takes as long to fit as they do."""
+        return self._replace(activation="relu"), self._replace(activation="tanh")
 
     @property
     def traits(self) -> tuple[str, str, str, str]:
@@ -107,10 +104,32 @@ class SolvedRecipe(NamedTuple):
         )
 
 
-AnyRecipe: TypeAlias = Recipe | SolvedRecipe
+class RuleRecipe(NamedTuple):
+    """For networks whose hidden nodes are rules, placed by boosting."""
+
+    depth: int  # the most thresholds in a rule
+    decay: float
+
+    @property
+    def traits(self) -> tuple[str, str, str, str]:
+        return "", "rule", "", "thresholded"
+
+    def __str__(self) -> str:
+        rule = f"up to {self.depth} thresholds at once" if self.depth > 1 else "one threshold"
+        return (
+            f"{_worded(self.traits)}, grown by boosting; each node tests {rule}; weight decay {self.decay:g}"
+        )
+
+
+AnyRecipe: TypeAlias = Recipe | SolvedRecipe | RuleRecipe
 R = TypeVar("R", bound=AnyRecipe)
-_GENES: dict[type, tuple[tuple[Any, ...], ...]] = {Recipe: _VALUES, SolvedRecipe: _SOLVED_VALUES}
-FIRST_SOLVED = SolvedRecipe("tanh", 0.4, 1, 0), SolvedRecipe("relu", 1, 0.5, 0), SolvedRecipe("relu", 1, 1, 2)
+_GENES: dict[type, tuple[tuple[Any, ...], ...]] = {
+    Recipe: _VALUES,
+    SolvedRecipe: _SOLVED_VALUES,
+    RuleRecipe: _RULE_VALUES,
+}
+FIRST_SOLVED = SolvedRecipe("tanh", 0.4, 1, 0), SolvedRecipe("tanh", 3, 1, 0), SolvedRecipe("tanh", 1, 1, 2)
+FIRST_RULES = RuleRecipe(4, 3)
 
 
 def genes_of(recipe: AnyRecipe) -> Array:

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.engine.ranges import Range, rmse_range
 from workbench.methods.contract import Trained
 from workbench.methods.hard_soft.band import KrigingBand
@@ -174,7 +174,7 @@ class LeaveOneOutScore:
         fold = splitter.deal(folds, seed=0)[is_hard]
         keys = [*SECOND_PASSES, GAUSSIAN_PROCESS] if folds > 1 else [SOFT_ONLY]
         outputs = {key: prior.networks.mean(hard.x) for key in keys}
-        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        with one_blas_thread(), np.errstate(all="ignore"):
             found, closely = _findings(fit, noise)
             if folds > 1 and len(soft.x) > max(_MANY_SOFT, 10 * len(hard.x)):
                 whole = SecondPassInputs(prior, soft, hard, settings, np.random.default_rng(0), progress)

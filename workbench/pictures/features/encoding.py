@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.model.digest import Digest
 from workbench.model.matching_ops import best_view
 from workbench.model.model import Model
@@ -57,7 +57,7 @@ class PictureSamples(Samples):
     grouping: str = ""
 
     def encode(self, rng: np.random.Generator, progress: Progress) -> Encoded:
-        with threadpool_limits(1, "blas"):  # the sums must not depend on the number of cores
+        with one_blas_thread():
             return _encode(self, rng, progress)
 
     def digest(self) -> Digest:

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
+from workbench.blas import one_blas_thread
 from workbench.engine.ranges import Range, share_range
 from workbench.methods.contract import Trained
 from workbench.methods.hard_soft.classes.method import RELABELLED, SECOND_PASSES, Passes, kinds_of, last
@@ -112,7 +112,7 @@ class ClassScore:
         folds = min(len(problem.splitter), _MOST_FOLDS if len(soft) <= _MANY_ROWS else _FOLDS_OF_MANY)
         fold = problem.splitter.deal(folds, seed=0)[hard]
         predictions = {key: np.zeros(len(hard), int) for key in (SECOND_PASSES if folds > 1 else [SOFT_ONLY])}
-        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        with one_blas_thread(), np.errstate(all="ignore"):
             passes = None
             for number in range(folds):
                 progress(f"Scoring: fold {number + 1} of {folds}", number / folds)
