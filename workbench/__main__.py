@@ -14,9 +14,9 @@ def main() -> int:
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     multiprocessing.freeze_support()  # in a standalone bundle, workers start as this same program
-    from workbench.engine.processes import WORKER_FLAG, serve
+    from workbench.engine.processes import WORKER_WORD, serve
 
-    if sys.argv[1:2] == [WORKER_FLAG]:
+    if sys.argv[1:2] == [WORKER_WORD]:
         serve(sys.argv[2:])
     from workbench.cli.main import COMMANDS, run_command
 

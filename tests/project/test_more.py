@@ -9,8 +9,8 @@ import pytest
 import workbench
 from workbench.cli.main import run_command
 from workbench.data.opening import Request, open_data
+from workbench.engine.processes import Workers
 from workbench.errors import SettingError
-from workbench.methods.auto import training
 from workbench.project.more import more_obstacle
 from workbench.project.project import Project
 from workbench.storage.project_file import save_project
@@ -38,9 +38,9 @@ def whole():
 
 @pytest.fixture
 def births(monkeypatch):
-    """The generation of each recipe that is trained."""
-    born, individual = [], training.Individual
-    monkeypatch.setattr(training, "Individual", lambda *args: born.append(args[1]) or individual(*args))
+    """The generation that is trained."""
+    born, share = [], Workers.map
+    monkeypatch.setattr(Workers, "map", lambda *args: born.append(args[2][0].born) or share(*args))
     return born
 
 

@@ -22,7 +22,7 @@ from workbench.progress import Progress
 T = TypeVar("T")
 U = TypeVar("U")
 
-WORKER_FLAG = "--training-worker"
+WORKER_WORD = ":training-worker:"
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -37,7 +37,7 @@ class _Worker:
     def __init__(self, modules: Sequence[str]) -> None:
         program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "workbench"]
         self.process: Any = subprocess.Popen(
-            [sys.executable, *program, WORKER_FLAG, *modules],
+            [sys.executable, *program, WORKER_WORD, *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -50,7 +50,7 @@ class _Worker:
     def _await_start(self) -> None:
         # What a site's start-up code prints comes before the flag.
         with suppress(ValueError):  # the pipe is closed
-            if any(line.endswith(f"{WORKER_FLAG}\n".encode()) for line in self.process.stdout):
+            if any(line.endswith(f"{WORKER_WORD}\n".encode()) for line in self.process.stdout):
                 self.started.set()
 
     def send(self, message: object) -> None:
@@ -154,7 +154,7 @@ def serve(modules: Sequence[str]) -> None:
     threading.Thread(target=listen, daemon=True).start()
     answers = sys.stdout.buffer
     work: Any = None
-    answers.write(f"{WORKER_FLAG}\n".encode())
+    answers.write(f"{WORKER_WORD}\n".encode())
     try:
         while True:
             answers.flush()

@@ -28,6 +28,10 @@ class Stack:
     link: Link
     steps: tuple[Step, ...] = ()  # these members' own encoding of the features
     copies: int = 1  # so many networks in a row, one for each fold, are shown to the user as one member
+    span: tuple[float, float] | None = None  # in regression with a sigmoid: the values that 0 and 1 stand for
+
+    def spanned(self, outputs: Array) -> Array:
+        return outputs * (self.span[1] - self.span[0]) + self.span[0] if self.span else outputs
 
     @property
     def members(self) -> int:
@@ -74,7 +78,9 @@ class Ensemble:
         for stack in self.stacks:
             x = encoder(stack.steps) if encoder else apply_steps(stack.steps, features)
             x = x.astype(features.dtype, copy=False)
-            outputs.append(forward(x, stack.weights, stack.biases, stack.activation, stack.link))
+            outputs.append(
+                stack.spanned(forward(x, stack.weights, stack.biases, stack.activation, stack.link))
+            )
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
 
     def mean(self, outputs: Array) -> Array:

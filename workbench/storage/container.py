@@ -42,7 +42,7 @@ class Format:
         return f"workbench-{self.noun}.json"
 
 
-MODEL = Format("model", ".ewm", 3, 500_000_000)
+MODEL = Format("model", ".ewm", 4, 500_000_000)
 PROJECT = Format("project", ".ewp", 4, 4_000_000_000)
 
 

@@ -178,6 +178,7 @@ def _ensemble_content(ensemble: Ensemble) -> dict[str, Any]:
             "link": stack.link,
             "steps": _steps_content(stack.steps),
             "copies": stack.copies,
+            "span": stack.span,
         }
         for stack in ensemble.stacks
     ]
@@ -206,7 +207,10 @@ def _stack_from(content: dict[str, Any]) -> Stack:
     copies = int(content.get("copies", 1))
     if copies < 1 or members % copies:
         raise ValueError("its networks do not make whole members")
-    return Stack(weights, biases, activation, link, _steps_from(content["steps"]), copies)
+    span = content.get("span")
+    if span and not np.isfinite(span := (float(span[0]), float(span[1]))).all():
+        raise ValueError("the span of an output is not a pair of numbers")
+    return Stack(weights, biases, activation, link, _steps_from(content["steps"]), copies, span or None)
 
 
 def _steps_content(steps: tuple[Step, ...]) -> list[dict[str, Any]]:

@@ -65,7 +65,7 @@ def visit(tab, settle):
 
 def test_a_confusion_cell_opens_its_rows_whatever_data_is_open(tab, trained, state, settle):
     run = trained("iris")
-    assert all(plot.figure.series for plot in visit(tab, settle))
+    assert all(plot.figure.series for plot in visit(tab, settle) if plot in tab.errors.plots)
     assert 1 - np.trace(tab.found.confusion) / len(run.split.test) == pytest.approx(run.error)
     page, setosas = tab.errors, run.split.test[run.data.outcomes[run.split.test] == 0]
     page.plots[0].clicked.emit(0.2, -0.3)

@@ -29,6 +29,8 @@ class Family:
     dropout: float = 0.0
     sparse: Literal["", "links", "inputs"] = ""
     pace: float = 1.0
+    # For targets from 0 to well under 1. There a sigmoid grows as exp does, but cannot blow up.
+    log_link: bool = False
 
     def job(
         self, problem: Problem, count: int, hidden: int, copies: int, batch: int, rng: np.random.Generator
@@ -37,7 +39,11 @@ class Family:
         second = max(hidden // 2, min(hidden, problem.classes))
         shape = rows.shape(hidden, second) if self.deep else rows.shape(hidden)
         decays = np.geomspace(*self.decays, count)
+        if self.log_link:  # cross-entropy, as for two classes; its slopes are as small as the targets
+            shape, decays = replace(shape, link="softmax"), decays * problem.y.mean()
         networks = Networks.random(shape, KINDS.index((self.activation, True)), decays, copies, rng)
+        if self.log_link:
+            shape.layers(networks.genes)[-1][..., 0] = np.log(problem.y.mean())
         settings = OptimiserSettings(batch, pace=self.pace, dropout=self.dropout, sparse=self.sparse)
         return TrainingJob(networks, rows, settings)
 

@@ -19,7 +19,7 @@ from workbench.model.table_ops import piecewise_linear
 
 _ROWS, _NUMBERS = 40_000, 4_000_000  # more are sampled
 # On a small table: the thresholds of a column, the rounds of boosting, and the rules.
-_THRESHOLDS, _ROUNDS, _RULES = 32, 24, 144
+_THRESHOLDS, _ROUNDS, _RULES = 96, 24, 144
 _PARENTS = 3  # how many rules a round tries to narrow, for each that it adds
 _TRIED = 200  # thresholds, in a round
 _RATE = 0.5

@@ -175,7 +175,7 @@ class Explainer:
             for weight, bias in zip(stack.weights[1:], stack.biases[1:], strict=True):
                 z = weight @ activate(z, stack.activation)
                 z += bias[:, :, None]
-            outputs[row] = activate(z, stack.link)
+            outputs[row] = stack.spanned(activate(z, stack.link))
         return outputs
 
     @cached_property

@@ -69,7 +69,7 @@ class Lineage:
             own = each["networks"]
             steps = tuple(Step(**step) for step in own["steps"])
             layers = {name: tuple(own[name]) for name in ("weights", "biases")}
-            networks = Stack(**own | layers | {"steps": steps})
+            networks = Stack(**own | layers | {"steps": steps, "span": tuple(own.get("span") or ()) or None})
             # Version 2 had a gene for the number of steps.
             genes = each["genes"] if "genes" in each else np.delete(each["recipe"], 7)
             kind: type[AnyRecipe] = (

@@ -14,7 +14,7 @@ from workbench.engine.problem import Folds, Problem
 from workbench.engine.processes import Workers
 from workbench.methods.auto.breeding import bred, drawn_at_random
 from workbench.methods.auto.lineage import Individual, Lineage
-from workbench.methods.auto.recipes import FIRST_RULES, FIRST_SOLVED, AnyRecipe, first_recipes
+from workbench.methods.auto.recipes import FIRST_RULES, FIRST_SKEWED, FIRST_SOLVED, AnyRecipe, first_recipes
 from workbench.methods.auto.selection import Selection, moved_towards, select
 from workbench.methods.auto.training import Child, Training
 from workbench.methods.contract import Generation, Method, Population
@@ -24,13 +24,14 @@ from workbench.params import param
 
 _POPULATION = 10
 _SMALL_TABLE = 2500
+_SKEWNESS = 0.8
 _COPIED_BYTES = 100_000_000  # a larger table is not sent to workers; its steps are large enough for threads
 
 
 @dataclass(frozen=True, kw_only=True)
 class AutoSettings(MethodSettings):
     generations: int = param(
-        6,
+        7,
         "Effort",
         "How many generations are bred. More take longer, and do a little better.",
         low=1,
@@ -96,10 +97,7 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
     blend = logistic_blend(problem, folds, True)
     # Without rows to validate on, selection would only breed overfitting.
     total = settings.generations if folds.copies > 1 else 1
-    founders: list[AnyRecipe] = [*first_recipes(bool(problem.classes))]
-    if folds.copies > 1:  # the slowest come early, so that the cores end together
-        founders[1:1] = islice(cycle(FIRST_SOLVED), 0 if problem.classes else settings.solved)
-        founders[1:1] = [FIRST_RULES] * settings.rules
+    founders = _founders(problem, settings, folds.copies > 1)
     children = [Child(recipe, 1, rng.spawn(1)[0]) for recipe in founders]
     lanes = min(problem.threads, max(settings.children, 2)) if problem.x.nbytes <= _COPIED_BYTES else 1
     training = Training(replace(problem, threads=problem.threads // lanes), folds, settings.steps, blend)
@@ -130,6 +128,25 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
                     settings.inheritance,
                     rng,
                 )
+
+
+def _founders(problem: Problem, settings: AutoSettings, validated: bool) -> list[AnyRecipe]:
+    """The slowest come early, so that the cores end together. Those that need selection need validation."""
+    first, *others = first_recipes(bool(problem.classes))
+    if not validated:
+        return [first, *others]
+    rules = [FIRST_RULES] * settings.rules
+    if problem.classes:
+        return [first, *rules, *others]
+    centred = problem.y - problem.y.mean()
+    skewed = np.mean(centred**3) > _SKEWNESS * centred.std() ** 3
+    return [
+        first,
+        *islice(cycle(FIRST_SOLVED), settings.solved),
+        *rules,
+        *others,
+        *FIRST_SKEWED * bool(skewed),
+    ]
 
 
 def _generation(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -27,6 +28,7 @@ _VALUES: tuple[tuple[Any, ...], ...] = (
     ("", "inputs", "links"),
     (0, 0.05, 0.2, 0.3),
     (0.12, 0.25, 0.4, 0.6, 1, 1.6, 2.5),
+    (False, True),
 )
 _DECAY = 4  # the gene's place
 _SOLVED_VALUES: tuple[tuple[Any, ...], ...] = (("relu", "tanh"), (0.15, 0.4, 1, 3, 8), (0.5, 1), (0, 2))
@@ -44,11 +46,16 @@ class Recipe(NamedTuple):
     sparse: Literal["", "links", "inputs"]
     dropout: float
     pace: float
+    log_link: bool = False  # in regression: whether the inputs' effects multiply
 
     def shaped_as(self, other: Self) -> Self:
         """With the genes that fix what the weights mean taken from `other`."""
         return self._replace(
-            inputs=other.inputs, activation=other.activation, deep=other.deep, size=other.size
+            inputs=other.inputs,
+            activation=other.activation,
+            deep=other.deep,
+            size=other.size,
+            log_link=other.log_link,
         )
 
     def twins(self) -> tuple[Self, Self]:
@@ -62,7 +69,15 @@ class Recipe(NamedTuple):
         less, more = self.twins()
         decays = less.decay, more.decay
         return Family(
-            "", self.inputs, decays, self.activation, self.deep, self.dropout, self.sparse, self.pace
+            "",
+            self.inputs,
+            decays,
+            self.activation,
+            self.deep,
+            self.dropout,
+            self.sparse,
+            self.pace,
+            self.log_link,
         )
 
     @property
@@ -76,7 +91,9 @@ class Recipe(NamedTuple):
         drives = f", which drives whole {self.sparse} to zero" * bool(self.sparse)
         dropout = f"; {self.dropout:.0%} input dropout" * bool(self.dropout)
         rate = "a low" if self.pace < 0.4 else "a high" if self.pace > 1 else "the usual"
-        return f"{_worded(self.traits)}, trained at {rate} rate; weight decay {self.decay:g}{drives}{dropout}"
+        link = ", with a logarithmic link" * self.log_link
+        held_back = f"weight decay {self.decay:g}{drives}{dropout}"
+        return f"{_worded(self.traits)}{link}, trained at {rate} rate; {held_back}"
 
 
 class SolvedRecipe(NamedTuple):
@@ -129,6 +146,10 @@ _GENES: dict[type, tuple[tuple[Any, ...], ...]] = {
     RuleRecipe: _RULE_VALUES,
 }
 FIRST_SOLVED = SolvedRecipe("tanh", 0.4, 1, 0), SolvedRecipe("tanh", 3, 1, 0), SolvedRecipe("tanh", 1, 1, 2)
+FIRST_SKEWED = (
+    Recipe(Embedding(6, 0.5), "relu", True, 1, 0.1, "inputs", 0, 0.25, log_link=True),
+    Recipe(Embedding(), "tanh", False, 1, 0.1, "inputs", 0, 0.4, log_link=True),
+)
 FIRST_RULES = RuleRecipe(4, 3)
 
 
@@ -137,7 +158,8 @@ def genes_of(recipe: AnyRecipe) -> Array:
 
 
 def from_genes(kind: type[R], genes: Sequence[int] | Array) -> R:
-    return cast(R, kind._make(values[gene] for values, gene in zip(_GENES[kind], genes, strict=True)))
+    """Genes that an earlier release lacked take their first value."""
+    return cast(R, kind._make(values[gene] for values, gene in zip_longest(_GENES[kind], genes, fillvalue=0)))
 
 
 def first_recipes(classification: bool) -> list[Recipe]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.blas import one_blas_thread
 from workbench.engine.effort import batch_for, hidden_for, schedule, steps_for
 from workbench.engine.gradient.bag import Bag
@@ -18,9 +19,10 @@ from workbench.methods.auto.recipes import AnyRecipe, Recipe, SolvedRecipe, firs
 from workbench.progress import silent
 
 _RATE, _INHERITED_RATE = 0.07, 0.045
+_HEADROOM = 3
 _CHECKS = 3  # how often in its training an individual is validated; it is kept as it was at its best
 # A factor on the children's steps, by rows. It is most where they gain by it and still end within a minute.
-_LONGER = (2000, 4000, 9000, 40_000), (1, 3.5, 3.5, 2.1)
+_LONGER = (2000, 4000, 9000, 40_000), (1, 3.3, 3.3, 1.9)
 
 
 class Child(NamedTuple):
@@ -75,6 +77,11 @@ class Training:
 
     def _twins(self, recipe: Recipe, child: Child) -> list[Individual]:
         problem, usual = self.problem, hidden_for(self.problem)
+        if problem.classes:
+            recipe = recipe._replace(log_link=False)
+        if recipe.log_link:
+            low, high = _span(problem.y)
+            problem = replace(problem, y=(problem.y - low) / (high - low))
         hidden = max(round(usual * recipe.size), min(problem.classes, 128))
         batch = batch_for(problem, 128 if problem.classes else 64)  # a class says less than a value does
         start = child.start.networks if child.start else None
@@ -89,17 +96,22 @@ class Training:
         # A child that inherits is not stopped early: its parent already stands for its earlier self.
         for number, part in enumerate(np.array_split(rates, 1 if start else _CHECKS)):
             bag.train(part, self.folds.copies > 1 and not start, None if number else watch)
-        return [
-            Individual(
-                twin,
-                child.born,
-                child.parents,
-                bag.stacks(own)[0],
-                bag.residuals(own).values[0],
-                start is not None,
-            )
-            for twin, own in zip(recipe.twins(), np.eye(2, dtype=bool), strict=True)
-        ]
+        twins = []
+        for twin, own in zip(recipe.twins(), np.eye(2, dtype=bool), strict=True):
+            networks, residuals = bag.stacks(own)[0], bag.residuals(own).values[0]
+            if recipe.log_link:
+                networks, residuals = (
+                    replace(networks, link="sigmoid", span=(low, high)),
+                    residuals * (high - low),
+                )
+            twins.append(Individual(twin, child.born, child.parents, networks, residuals, start is not None))
+        return twins
+
+
+def _span(y: Array) -> tuple[float, float]:
+    """From just under the least value, to where no prediction should go."""
+    low = float(y.min() - 0.02 * (y.mean() - y.min())) - 1e-6
+    return low, low + _HEADROOM * (float(y.max()) - low)
 
 
 def _cost(shape: Shape) -> int:
