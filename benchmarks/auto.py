@@ -7,6 +7,9 @@
 import argparse
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +27,7 @@ from workbench.evaluation.fitting import Fit, fit
 from workbench.methods.auto.method import AutoSettings
 from workbench.source import Samples
 
-FOLDS, EFFORT = 3, AutoSettings().generations
+FOLDS, SEEDS, EFFORT = 3, 3, AutoSettings().generations
 NAMES = "auto", "4 × effort", "random", "gasen", "CatBoost"
 WITHOUT = {
     "evolution": "search=random",
@@ -36,10 +39,10 @@ WITHOUT = {
 Result = tuple[Array, float]  # probabilities or values [n, outputs], and seconds
 
 
-def generations(text: str, samples: Samples, x: Array) -> Iterator[Result]:
+def generations(text: str, seed: int, samples: Samples, x: Array) -> Iterator[Result]:
     """After each generation. A longer run begins as a shorter one does, so one run gives every effort."""
     spent, start = 0.0, time.process_time()
-    fit = Fit(samples, recipe(text), threads=1)
+    fit = Fit(samples, replace(recipe(text), seed=seed), threads=1)
     for _ in fit:
         spent += time.process_time() - start
         found = fit.model().prediction(x)
@@ -47,10 +50,10 @@ def generations(text: str, samples: Samples, x: Array) -> Iterator[Result]:
         start = time.process_time()
 
 
-def control(changes: str, seconds: float, samples: Samples, x: Array) -> Result:
+def control(changes: str, seed: int, seconds: float, samples: Samples, x: Array) -> Result:
     """The generation of a changed `auto` whose time is nearest to `seconds`."""
     results = []
-    for result in generations(f"auto:{changes},generations=200", samples, x):
+    for result in generations(f"auto:{changes},generations=200", seed, samples, x):
         results.append(result)
         if result[1] >= seconds:
             break
@@ -70,45 +73,47 @@ def catboost(table: Table, train: Array, test: Array) -> Result:
     return outputs, seconds
 
 
-def rivals(table: Table, train: Array, test: Array) -> list[Result]:
+def rivals(table: Table, train: Array, test: Array) -> Iterator[list[Result]]:
+    """For each seed. On a small table the seed alone moves a loss by several percent."""
+    (samples, x), peer = split(table, train, test), catboost(table, train, test)
+    for seed in range(SEEDS):
+        evolved = list(generations(f"auto:generations={4 * EFFORT}", seed, samples, x))
+        ours = evolved[min(EFFORT, len(evolved)) - 1]
+        *_, gasen = generations("gasen", seed, samples, x)
+        yield [ours, evolved[-1], control("search=random", seed, ours[1], samples, x), gasen, peer]
+
+
+def ablated(table: Table, train: Array, test: Array) -> Iterator[list[Result]]:
     samples, x = split(table, train, test)
-    evolved = list(generations(f"auto:generations={4 * EFFORT}", samples, x))
-    ours = evolved[min(EFFORT, len(evolved)) - 1]
-    *_, gasen = generations("gasen", samples, x)
-    return [
-        ours,
-        evolved[-1],
-        control("search=random", ours[1], samples, x),
-        gasen,
-        catboost(table, train, test),
-    ]
+    seed = int(test[0])  # another for each fold, or one draw of random recipes would serve for all
+    *_, ours = generations("auto", seed, samples, x)
+    yield [ours, *(control(changes, seed, ours[1], samples, x) for changes in WITHOUT.values())]
 
 
-def ablated(table: Table, train: Array, test: Array) -> list[Result]:
-    samples, x = split(table, train, test)
-    *_, ours = generations("auto", samples, x)
-    return [ours, *(control(changes, ours[1], samples, x) for changes in WITHOUT.values())]
-
-
-def measure(table: Table, contenders: Callable[[Table, Array, Array], list[Result]]) -> Array:
-    """For each contender: the loss over all folds, and the mean seconds of a fit."""
+def measure(contenders: Callable[[Table, Array, Array], Iterator[list[Result]]], table: Table) -> Array:
+    """For each contender: the loss over all folds and seeds, and the mean seconds of a fit."""
     truth = np.eye(table.classes)[table.y] if table.classes else table.y[:, None]
-    totals = np.sum(
+    means = np.mean(
         [
-            [
-                (np.square(outputs - truth[test]).sum(), spent)
-                for outputs, spent in contenders(table, train, test)
-            ]
+            [(np.square(outputs - truth[test]).sum(), spent) for outputs, spent in results]
             for train, test in KFold(FOLDS, shuffle=True, random_state=0).split(table.x)
+            for results in contenders(table, train, test)
         ],
         axis=0,
     )
-    return np.column_stack([np.sqrt(totals[:, 0] / len(truth)), totals[:, 1] / FOLDS])
+    return np.column_stack([np.sqrt(means[:, 0] * FOLDS / len(truth)), means[:, 1]])
+
+
+def measured(
+    contenders: Callable[[Table, Array, Array], Iterator[list[Result]]], tables: list[Table]
+) -> Array:
+    with ProcessPoolExecutor() as pool:
+        return np.array(list(pool.map(partial(measure, contenders), tables)))
 
 
 def ablation(folder: Path) -> None:
     tables = [*part(folder, "dev"), *part(folder, "dev-regression")]
-    losses = np.array([measure(table, ablated)[:, 0] for table in tables])
+    losses = measured(ablated, tables)[:, :, 0]
     rises, classes = 100 * np.log(losses[:, 1:] / losses[:, :1]), np.array([t.classes > 0 for t in tables])
     parts = classes, ~classes, slice(None)
     rows = (
@@ -138,7 +143,7 @@ def cores(folder: Path) -> None:
 
 def accuracy(folder: Path) -> None:
     tables = [*part(folder, "kept"), *part(folder, "kept-regression")]
-    losses, seconds = np.array([measure(table, rivals) for table in tables]).T
+    losses, seconds = measured(rivals, tables).T
     rows = (
         (table.name, *(f"{loss:#.4g} ({spent:.1f} s)" for loss, spent in zip(*own, strict=True)))
         for table, *own in zip(tables, losses.T, seconds.T, strict=True)

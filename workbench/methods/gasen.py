@@ -31,7 +31,7 @@ from workbench.params import param
 BAGGING, SELECTION = "bagging", "selection"
 _ROUNDS = 5, 40  # the fewest and the most generations into which bagging is cut
 _ROUND_STEPS = 20
-_STRIDE = (1000, 2500), (1.65, 1)  # by rows: on few rows of classes, fewer and longer steps do as well
+_STRIDE = (700, 2000), (1.65, 1)  # by rows: on few rows of classes, fewer and longer steps do as well
 _FEWEST_MATCHERS = 0.7  # of the candidates: a few pictures cannot show that more of them are of no use
 
 

@@ -18,8 +18,8 @@ from workbench.model.steps import Step, apply_steps
 from workbench.model.table_ops import piecewise_linear
 
 _ROWS, _NUMBERS = 40_000, 4_000_000  # more are sampled
-# On a small table: the thresholds of a column, the rounds of boosting, and the rules.
-_THRESHOLDS, _ROUNDS, _RULES = 96, 24, 144
+_THRESHOLDS, _EACH_COLUMN = 900, (24, 128)  # a model's size grows with their number
+_ROUNDS, _RULES = 24, 144  # on a small table
 _PARENTS = 3  # how many rules a round tries to narrow, for each that it adds
 _TRIED = 200  # thresholds, in a round
 _RATE = 0.5
@@ -67,7 +67,7 @@ def rule_networks(
     """
     size = float(np.clip(len(problem.x) / 1000, 1, 16))
     sample = problem.x[sample_rows(len(problem.x), min(_ROWS, _NUMBERS // problem.x.shape[1]))]
-    thresholds = _Thresholds.of(sample, round(_THRESHOLDS * size**0.5))
+    thresholds = _Thresholds.of(sample, int(np.clip(_THRESHOLDS / (problem.measured or 1), *_EACH_COLUMN)))
     if not len(thresholds.source):
         return None
     # With many folds, fewer and larger rounds keep the time down.

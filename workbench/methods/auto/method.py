@@ -55,7 +55,7 @@ class AutoSettings(MethodSettings):
     rules: int = param(
         1,
         "Rule recipes",
-        "How many of the first recipes have thresholds for hidden nodes, placed by boosting.",
+        "How many first recipes have thresholds for hidden nodes, placed by boosting; twice as many on large tables.",
         high=20,
         advanced=True,
     )
@@ -135,7 +135,8 @@ def _founders(problem: Problem, settings: AutoSettings, validated: bool) -> list
     first, *others = first_recipes(bool(problem.classes))
     if not validated:
         return [first, *others]
-    rules = [FIRST_RULES] * settings.rules
+    # On many rows, rules cost little beside gradient steps, and longer ones pay.
+    rules = [*islice(cycle(FIRST_RULES), settings.rules * (1 + (len(problem.x) > _SMALL_TABLE)))]
     if problem.classes:
         return [first, *rules, *others]
     centred = problem.y - problem.y.mean()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -150,7 +149,7 @@ FIRST_SKEWED = (
     Recipe(Embedding(6, 0.5), "relu", True, 1, 0.1, "inputs", 0, 0.25, log_link=True),
     Recipe(Embedding(), "tanh", False, 1, 0.1, "inputs", 0, 0.4, log_link=True),
 )
-FIRST_RULES = RuleRecipe(4, 3)
+FIRST_RULES = RuleRecipe(4, 3), RuleRecipe(6, 10)
 
 
 def genes_of(recipe: AnyRecipe) -> Array:
@@ -159,7 +158,8 @@ def genes_of(recipe: AnyRecipe) -> Array:
 
 def from_genes(kind: type[R], genes: Sequence[int] | Array) -> R:
     """Genes that an earlier release lacked take their first value."""
-    return cast(R, kind._make(values[gene] for values, gene in zip_longest(_GENES[kind], genes, fillvalue=0)))
+    genes = np.pad(genes, (0, len(_GENES[kind]) - len(genes)))
+    return cast(R, kind._make(values[gene] for values, gene in zip(_GENES[kind], genes, strict=True)))
 
 
 def first_recipes(classification: bool) -> list[Recipe]:

@@ -9,7 +9,8 @@ from workbench.engine.problem import Folds, Problem
 
 _PICKS = 12
 _HUBER = 1.5  # times the rows' root mean square residual
-_CONVINCING = 1.5  # standard errors
+_DOUBT = 0.04  # added to each one's own squared error, as a share of it, which spreads the picks
+_CONVINCING = -1, 1.5  # the gains, in standard errors, for which the ensemble stays and moves all the way
 _LEAST_SHARE = 0.01
 
 
@@ -39,7 +40,7 @@ def select(errors: Array, problem: Problem, folds: Folds) -> Selection:
 
 def _greedy(correlation: Array) -> Array:
     """Forward selection with replacement, each time of whoever lowers the mean's squared error most."""
-    counts = np.zeros(len(correlation))
+    counts, correlation = np.zeros(len(correlation)), correlation * (1 + _DOUBT * np.eye(len(correlation)))
     for _ in range(_PICKS):
         counts[(2 * correlation @ counts + correlation.diagonal()).argmin()] += 1
     return counts / _PICKS
@@ -48,7 +49,7 @@ def _greedy(correlation: Array) -> Array:
 def moved_towards(kept: Selection, new: Selection, rows: int) -> Selection:
     """As far as `new` is convincingly better, by a paired test over the rows, lest luck add up."""
     gains = (np.square(kept.residuals) - np.square(new.residuals)).reshape(-1, rows).sum(axis=0)
-    step = np.clip(gains.mean() * rows**0.5 / (_CONVINCING * gains.std() + 1e-300), 0, 1)
+    step = np.interp(gains.mean() * rows**0.5 / (gains.std() + 1e-300), _CONVINCING, (0, 1))
     shares = step * new.shares + (1 - step) * np.pad(kept.shares, (0, len(new.shares) - len(kept.shares)))
     shares[shares < min(_LEAST_SHARE, shares.max())] = 0
     return Selection(shares / shares.sum(), step * new.residuals + (1 - step) * kept.residuals)
