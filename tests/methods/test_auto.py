@@ -24,7 +24,7 @@ from workbench.methods.auto.recipes import (
     random_recipe,
     winning,
 )
-from workbench.methods.auto.selection import Selection, moved_towards, select
+from workbench.methods.auto.selection import Selection, gain, moved_towards, select
 from workbench.model.ensemble import Ensemble
 from workbench.storage import container
 
@@ -175,11 +175,21 @@ def test_where_the_target_drifts_luck_with_its_level_wins_no_share(problem, rng)
 def test_the_ensemble_changes_as_far_as_the_gain_is_convincing(rng):
     kept = Selection(np.ones(1), residuals := rng.standard_normal(400))
     lucky = np.where(np.arange(400) == np.abs(residuals).argmax(), 0, residuals)
-    moved = [
-        moved_towards(kept, Selection(np.array([0.0, 1]), new), 400).shares[1]
-        for new in (1.1 * residuals, lucky, 0.9 * residuals)
-    ]
-    assert moved == pytest.approx([0, 2 / 3, 1], abs=0.01)
+    news = (Selection(np.array([0.0, 1]), new) for new in (1.1 * residuals, lucky, 0.9 * residuals))
+    moved = [moved_towards(kept, new, gain(kept, new, 400)).shares[1] for new in news]
+    assert moved == pytest.approx([0, 0.8, 1], abs=0.01)
+
+
+def test_children_train_longer_where_the_error_goes_on_falling(problem, rng, monkeypatch):
+    lengths, train = [], training.Training.__call__
+    monkeypatch.setattr(
+        training.Training, "__call__", lambda *args: lengths.append(args[1].length) or train(*args)
+    )
+    data = problem(rows=400)
+    run(data, generations=4, solved=0, rules=0)
+    gaining = lengths[-1]
+    run(replace(data, y=rng.standard_normal(400)), generations=4, solved=0, rules=0)
+    assert gaining > 2 * lengths[-1]
 
 
 def test_a_worker_trains_the_same_individuals(problem, monkeypatch):

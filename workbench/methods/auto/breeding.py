@@ -11,14 +11,15 @@ from workbench.methods.auto.training import Child
 
 _FITTEST = 3
 _TRIES = 20
+_LONG = 2.5  # from this `length` on, gradient descent is what gains, and it has all the children
 
 
 def drawn_at_random(
-    founders: Sequence[AnyRecipe], count: int, born: int, rng: np.random.Generator
+    founders: Sequence[AnyRecipe], count: int, born: int, length: float, rng: np.random.Generator
 ) -> list[Child]:
     """The control. Each kind of recipe is as likely as it is among the founders."""
     kinds = [type(founders[place]) for place in rng.integers(len(founders), size=count)]
-    return [Child(random_recipe(kind, rng), born, rng.spawn(1)[0]) for kind in kinds]
+    return [Child(random_recipe(kind, rng), born, length, rng.spawn(1)[0]) for kind in kinds]
 
 
 def bred(
@@ -26,6 +27,7 @@ def bred(
     shares: Array,
     count: int,
     born: int,
+    length: float,
     mutation: float,
     inheritance: float,
     rng: np.random.Generator,
@@ -36,7 +38,8 @@ def bred(
     children = []
     for number in range(count):
         # Gradient descent has every other child: it starts slowly, and would be given up too soon.
-        places = [at for at, each in enumerate(individuals) if number % 2 or isinstance(each.recipe, Recipe)]
+        any_kind = number % 2 and length < _LONG
+        places = [at for at, each in enumerate(individuals) if any_kind or isinstance(each.recipe, Recipe)]
         fittest = sorted(places, key=lambda place: individuals[place].error)[:_FITTEST]
         chances = shares[places] + np.isin(places, fittest) / _FITTEST
         for _ in range(_TRIES):
@@ -51,5 +54,5 @@ def bred(
                 tried.update(recipe.twins())
                 continued.update([place] * inherits)
                 break
-        children.append(Child(recipe, born, rng.spawn(1)[0], (place,), parent if inherits else None))
+        children.append(Child(recipe, born, length, rng.spawn(1)[0], (place,), parent if inherits else None))
     return children

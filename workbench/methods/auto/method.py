@@ -13,9 +13,10 @@ from workbench.engine.networks.validation import Residuals
 from workbench.engine.problem import Folds, Problem
 from workbench.engine.processes import Workers
 from workbench.methods.auto.breeding import bred, drawn_at_random
+from workbench.methods.auto.length import FOUNDERS, first_length, next_length
 from workbench.methods.auto.lineage import Individual, Lineage
 from workbench.methods.auto.recipes import FIRST_RULES, FIRST_SKEWED, FIRST_SOLVED, AnyRecipe, first_recipes
-from workbench.methods.auto.selection import Selection, moved_towards, select
+from workbench.methods.auto.selection import Selection, gain, moved_towards, select
 from workbench.methods.auto.training import Child, Training
 from workbench.methods.contract import Generation, Method, Population
 from workbench.methods.shared import MethodSettings
@@ -55,7 +56,7 @@ class AutoSettings(MethodSettings):
     rules: int = param(
         1,
         "Rule recipes",
-        "How many first recipes have thresholds for hidden nodes, placed by boosting; twice as many on large tables.",
+        "How many first recipes have thresholds for hidden nodes, placed by boosting; twice on many rows.",
         high=20,
         advanced=True,
     )
@@ -98,11 +99,12 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
     # Without rows to validate on, selection would only breed overfitting.
     total = settings.generations if folds.copies > 1 else 1
     founders = _founders(problem, settings, folds.copies > 1)
-    children = [Child(recipe, 1, rng.spawn(1)[0]) for recipe in founders]
+    children = [Child(recipe, 1, FOUNDERS, rng.spawn(1)[0]) for recipe in founders]
     lanes = min(problem.threads, max(settings.children, 2)) if problem.x.nbytes <= _COPIED_BYTES else 1
     training = Training(replace(problem, threads=problem.threads // lanes), folds, settings.steps, blend)
     individuals: list[Individual] = []
     kept: Selection | None = None
+    length = first_length(problem)
 
     with Workers(training.unwatched(), lanes - 1, "scipy.linalg") as workers:
         for number in range(1, total + 1):
@@ -112,22 +114,18 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
             errors = np.array([each.residuals for each in individuals], np.float64)
             errors = np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6)  # of one that has diverged
             new = select(errors, problem, folds)
-            kept = moved_towards(kept, new, sum(map(len, folds.validation))) if kept else new
+            if kept:
+                gained = gain(kept, new, sum(map(len, folds.validation)))
+                kept, length = moved_towards(kept, new, gained), next_length(problem, length, gained)
+            kept = kept or new
             yield _generation(
                 problem, folds, blend, Lineage(tuple(individuals), kept.shares), kept.residuals, errors, total
             )
+            brood = settings.children, number + 1, length
             if settings.search == "random":
-                children = drawn_at_random(founders, settings.children, number + 1, rng)
+                children = drawn_at_random(founders, *brood, rng)
             else:
-                children = bred(
-                    individuals,
-                    new.shares,
-                    settings.children,
-                    number + 1,
-                    settings.mutation,
-                    settings.inheritance,
-                    rng,
-                )
+                children = bred(individuals, new.shares, *brood, settings.mutation, settings.inheritance, rng)
 
 
 def _founders(problem: Problem, settings: AutoSettings, validated: bool) -> list[AnyRecipe]:

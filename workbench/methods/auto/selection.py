@@ -46,10 +46,15 @@ def _greedy(correlation: Array) -> Array:
     return counts / _PICKS
 
 
-def moved_towards(kept: Selection, new: Selection, rows: int) -> Selection:
-    """As far as `new` is convincingly better, by a paired test over the rows, lest luck add up."""
+def gain(kept: Selection, new: Selection, rows: int) -> float:
+    """How much better `new` is, in standard errors of a paired test over the rows."""
     gains = (np.square(kept.residuals) - np.square(new.residuals)).reshape(-1, rows).sum(axis=0)
-    step = np.interp(gains.mean() * rows**0.5 / (gains.std() + 1e-300), _CONVINCING, (0, 1))
+    return float(gains.mean() * rows**0.5 / (gains.std() + 1e-300))
+
+
+def moved_towards(kept: Selection, new: Selection, gain: float) -> Selection:
+    """As far as its `gain` is convincing, lest luck add up over the generations."""
+    step = np.interp(gain, _CONVINCING, (0, 1))
     shares = step * new.shares + (1 - step) * np.pad(kept.shares, (0, len(new.shares) - len(kept.shares)))
     shares[shares < min(_LEAST_SHARE, shares.max())] = 0
     return Selection(shares / shares.sum(), step * new.residuals + (1 - step) * kept.residuals)

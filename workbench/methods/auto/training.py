@@ -19,16 +19,14 @@ from workbench.methods.auto.recipes import AnyRecipe, Recipe, SolvedRecipe, firs
 from workbench.progress import silent
 
 _RATE, _INHERITED_RATE = 0.07, 0.045
-_FIRST = 0.8  # a factor on the first generation's steps, so that there is soon a model
 _HEADROOM = 3  # a logarithmic link levels off at so many times the range of the target
 _CHECKS = 3  # how often in its training an individual is validated; it is kept as it was at its best
-# A factor on the children's steps, by rows. It is most where they gain by it and still end within a minute.
-_LONGER = (300, 1000, 2000, 4000, 9000, 40_000), (0.85, 1, 1, 3.3, 3.3, 1.9)
 
 
 class Child(NamedTuple):
     recipe: AnyRecipe
     born: int
+    length: float  # a factor on the usual steps
     rng: np.random.Generator  # its own, so that neither cores nor going on from a lineage change a run
     parents: tuple[int, ...] = ()
     start: Individual | None = None  # its parent, if it goes on from what that has learned
@@ -89,8 +87,7 @@ class Training:
         bag = Bag(problem, [recipe.family()], 2, hidden, batch, 0, self.folds, child.rng, start)
         # Every child takes about the same time, so that the cores end together and none holds up a run.
         steps = steps_for(problem, self.steps) * np.clip(2.4 * usual**2 / _cost(bag.shapes[0]), 0.35, 2)
-        longer = max(np.interp(len(problem.x), *_LONGER), 1.5 if problem.classes else 0)
-        steps *= longer if child.born > 1 else _FIRST
+        steps *= child.length
         rates = schedule(_INHERITED_RATE if start else _RATE, max(1, round(steps)))
         first = child.born == 1 and recipe == first_recipes(bool(problem.classes))[0]
         watch = early_watch(problem, bag.validators, self.blend, 2) if first and self.blend else None
