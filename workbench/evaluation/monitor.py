@@ -108,7 +108,8 @@ class Monitor:
             outputs = outputs[:, :, cut:]
         if predicted is not None and len(predicted.rows):
             record["out_of_fold_error"] = self._out_of_fold_error(predicted)
-        self._several |= ensemble.members > 1  # the curve goes on, at 0, if selection leaves one member
+        # Where selection leaves one member, even at the start, the curve is at 0.
+        self._several |= ensemble.members > 1 or predicted is not None
         if self._several:
             record["diversity"] = float(diversity(ensemble, outputs).mean())
         self.seconds += time.thread_time() - began
