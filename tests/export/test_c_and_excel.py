@@ -14,6 +14,7 @@ from tests.fixtures import running
 from workbench.errors import FileError
 from workbench.export.excel.primitives import _stretches
 from workbench.model.ensemble import Ensemble, Stack
+from workbench.model.ensemble import Ensemble
 from workbench.model.multi_target import MultiTargetModel
 from workbench.model.schema import Target
 from workbench.model.threshold import Threshold
@@ -44,9 +45,11 @@ def trained(tmp_path_factory):
         path, cells, "%s", ",", header="size,mass,colour,day,level,pass", comments="", encoding="utf-8"
     )
     data = workbench.read(path, target=["level", "pass"], time="none", missing="-200")
-    value, label = workbench.train(
-        data, "auto", settings={"generations": 1, "steps": 4}, refit=False
-    ).model.parts
+    run = workbench.train(data, "auto", settings={"generations": 1, "steps": 4}, refit=False)
+    value, label = run.model.parts
+    kinds = {(type(e.recipe), bool(e.networks.span)): e.networks for e in run.parts[0].detail.individuals}
+    assert len(kinds) == 4  # gradient, with a logarithmic link and without; random-feature; rule
+    value = replace(value, ensemble=Ensemble.equal(*kinds.values()))
     rows = {
         "size": [0.5, -200, None, 40, "?", "1.50", -1, 0],
         "mass": [1, 2, 1e5, None, 0.1, -3, 1, 8],

@@ -227,6 +227,8 @@ def test_too_few_rows_to_validate_on_get_one_generation_of_equals(problem):
 def test_recipes_are_told_in_words():
     smooth, whitened, *_ = first_recipes(classification=False)
     assert winning([smooth, whitened], np.array([0.7, 0.3])) == "smooth networks on plain inputs"
+    mixed = [RuleRecipe(4, 3), smooth, FIRST_SOLVED[0]]
+    assert winning(mixed, np.array([0.4, 0.3, 0.3])) == "rule networks on thresholded inputs"
     assert str(whitened).startswith("networks on decorrelated inputs, trained at the usual rate")
     assert "solved by least squares; each node reads 2 inputs" in str(FIRST_SOLVED[2])
     assert "each node tests up to 4 thresholds" in str(RuleRecipe(4, 3))

@@ -124,5 +124,5 @@ def _told(lineage: Lineage, place: int) -> str:
     individual, share = lineage.individuals[place], lineage.shares[place]
     parents = " and ".join(f"no. {parent + 1}" for parent in sorted(individual.parents))
     birth = f"No. {place + 1}, born{f' to {parents}' * bool(parents)} in generation {individual.born}"
-    birth += " with inherited weights" * individual.inherited
+    birth += " with what that had learned" * individual.inherited
     return f"{birth}, is {f'{share:.0%} of' if share else 'not in'} the ensemble: {individual.recipe}."

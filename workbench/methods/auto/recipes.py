@@ -1,7 +1,7 @@
 """The genes of a recipe for training networks, how recipes breed, and what they say in words."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -196,11 +196,17 @@ def random_recipe(kind: type[R], rng: np.random.Generator) -> R:
 
 def winning(recipes: Sequence[AnyRecipe], shares: Array) -> str:
     """The traits that have the most say in an ensemble: "small smooth networks on decorrelated inputs"."""
-    says = [Counter[str]() for _ in recipes[0].traits]
-    for recipe, share in zip(recipes, shares.tolist(), strict=True):
-        for say, trait in zip(says, recipe.traits, strict=True):
-            say[trait] += share
-    return _worded([say.most_common(1)[0][0] for say in says])
+    voters = list(zip(recipes, shares.tolist(), strict=True))
+    kind = _most((type(recipe), share) for recipe, share in voters)  # since kinds' traits do not mix
+    traits = [(recipe.traits, share) for recipe, share in voters if type(recipe) is kind]
+    return _worded([_most((own[at], share) for own, share in traits) for at in range(len(traits[0][0]))])
+
+
+def _most(votes: Iterable[tuple[Any, float]]) -> Any:
+    totals: defaultdict[Any, float] = defaultdict(float)
+    for choice, share in votes:
+        totals[choice] += share
+    return max(totals, key=totals.__getitem__)
 
 
 def _worded(traits: Sequence[str]) -> str:
