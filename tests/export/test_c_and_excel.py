@@ -45,7 +45,9 @@ def trained(tmp_path_factory):
         path, cells, "%s", ",", header="size,mass,colour,day,level,pass", comments="", encoding="utf-8"
     )
     data = workbench.read(path, target=["level", "pass"], time="none", missing="-200")
-    run = workbench.train(data, "auto", settings={"generations": 1, "steps": 4}, refit=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("workbench.methods.auto.method._SKEWNESS", -np.inf)
+        run = workbench.train(data, "auto", settings={"generations": 1, "steps": 4}, refit=False)
     value, label = run.model.parts
     kinds = {(type(e.recipe), bool(e.networks.span)): e.networks for e in run.parts[0].detail.individuals}
     assert len(kinds) == 4  # gradient, with a logarithmic link and without; random-feature; rule
