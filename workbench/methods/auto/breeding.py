@@ -11,7 +11,7 @@ from workbench.methods.auto.training import Child
 
 _FITTEST = 3
 _TRIES = 20
-_LONG = 2.5  # from this `length` on, gradient descent is what gains, and it has all the children
+_LONG = 1.8  # from this `length` on, gradient descent is what gains, and it has all the children
 
 
 def drawn_at_random(

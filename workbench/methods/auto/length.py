@@ -6,8 +6,8 @@ from workbench.engine.problem import Problem
 
 FOUNDERS = 0.8  # short, so that there is soon a model
 _ROWS = 1000, 2000, 4000, 9000, 25_000, 40_000
-_LEAST = 0.6, 0.8, 3, 3.3, 2.6, 1.9  # on many rows, networks gain for longer than their own errors show
-_MOST = 4, 4, 5, 5, 2.6, 1.9  # at which the default effort takes under a minute
+_LEAST = 0.6, 0.8, 3, 3.3, 2.6, 2.1  # on many rows, networks gain for longer than their own errors show
+_MOST = 4, 4, 5, 5, 2.6, 2.1  # at which the default effort takes under a minute
 _LEAST_FOR_CLASSES = 0.9
 _FIRST = 1.6  # times the least
 _STEADY_GAIN = 0.5  # standard errors
