@@ -100,6 +100,14 @@ def compares_with_two_workers(run):
     require(len(errors) == 3 and max(errors) < 0.2, f"the errors on wine are {errors}")
 
 
+def starts_a_training_worker(run):
+    """Without one, training would only be slower, which no other check would notice."""
+    word = ":training-worker:"
+    command = [run.path, word, "workbench.methods.auto.training", "scipy.linalg"]
+    done = subprocess.run(command, input=b"", capture_output=True, env=run.environment, timeout=_PATIENCE)
+    require(done.returncode == 0 and not done.stderr, f"a training worker did not start:\n{done.stderr}")
+
+
 def opens_the_window(run):
     """The window lists a file among the recent ones once it has opened it."""
     make_table(run.folder)
@@ -119,7 +127,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the ensemble-workbench executable")
     path = parser.parse_args().program.absolute()
-    checks = [trains_on_examples, predicts_and_exports, compares_with_two_workers]
+    checks = [trains_on_examples, predicts_and_exports, compares_with_two_workers, starts_a_training_worker]
     for check in checks + [opens_the_window] * (os.name != "nt"):  # Windows keeps its settings elsewhere
         with tempfile.TemporaryDirectory() as folder:
             check(Program(path, Path(folder)))

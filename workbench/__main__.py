@@ -14,10 +14,12 @@ def main() -> int:
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     multiprocessing.freeze_support()  # in a standalone bundle, workers start as this same program
-    from workbench.engine.processes import WORKER_WORD, serve
+    from workbench.engine import processes
 
-    if sys.argv[1:2] == [WORKER_WORD]:
-        serve(sys.argv[2:])
+    if hasattr(sys, "frozen"):
+        processes.program = [sys.executable]
+    if sys.argv[1:2] == [processes.WORKER_WORD]:
+        processes.serve(sys.argv[2:])
     from workbench.cli.main import COMMANDS, run_command
 
     arguments = sys.argv[1:]

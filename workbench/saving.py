@@ -32,17 +32,24 @@ class Format:
     pictures: bool = True
 
 
-def _array_bytes(content: Any) -> int:
+def _array_bytes(content: Any, zero: float = 1) -> float:
+    """A number that is 0 counts for that share of its bytes."""
     if isinstance(content, dict | list | tuple):
-        return sum(map(_array_bytes, content.values() if isinstance(content, dict) else content))
-    return content.nbytes if isinstance(content, np.ndarray) else 0
+        return sum(
+            _array_bytes(each, zero) for each in (content.values() if isinstance(content, dict) else content)
+        )
+    if not isinstance(content, np.ndarray):
+        return 0
+    return float(zero * content.nbytes + (1 - zero) * content.itemsize * np.count_nonzero(content))
 
 
-def _lowered_size(fixed: int, per_operation: int, per_byte: float) -> Callable[[AnyModel], float]:
+def _lowered_size(
+    fixed: int, per_operation: int, per_byte: float, zero: float = 1
+) -> Callable[[AnyModel], float]:
     def size(model: AnyModel) -> float:
         program = lower(model)
         constants = [[v.operands for v in program.values], [dict(s.args) for s in program.pixel_steps]]
-        return fixed + per_operation * len(program.values) + per_byte * _array_bytes(constants)
+        return fixed + per_operation * len(program.values) + per_byte * _array_bytes(constants, zero)
 
     return size
 
@@ -75,7 +82,7 @@ FORMATS = {
         "For a controller, or a program in C or C++. One file that needs only math.h.",
         lambda model, path, _: export_c(model, path),
         is_source_export,
-        _lowered_size(2_000, 50, 3.6),
+        _lowered_size(2_000, 50, 3.6, zero=0.45),
         pictures=False,
     ),
     ".onnx": Format(

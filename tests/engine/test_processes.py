@@ -59,9 +59,10 @@ def test_a_worker_ends_when_its_parent_has_gone(workers):
     assert worker.process.wait(60) == 0
 
 
-def test_a_program_that_is_no_worker_holds_nothing_up(monkeypatch):
+@pytest.mark.parametrize("program", [[], ["no such program"], [sys.executable, "--version"]])
+def test_without_a_worker_nothing_is_held_up(monkeypatch, program):
     end_workers()
-    monkeypatch.setattr(processes, "WORKER_WORD", "--version")
+    monkeypatch.setattr(processes, "program", program)
     with Workers(eval, 1) as workers:
         assert workers.map(str, [1, 2, 3], silent) == ["1", "2", "3"]
     end_workers()

@@ -14,7 +14,6 @@ from tests.fixtures import running
 from workbench.errors import FileError
 from workbench.export.excel.primitives import _stretches
 from workbench.model.ensemble import Ensemble, Stack
-from workbench.model.ensemble import Ensemble
 from workbench.model.multi_target import MultiTargetModel
 from workbench.model.schema import Target
 from workbench.model.threshold import Threshold

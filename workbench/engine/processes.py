@@ -15,6 +15,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from workbench.progress import Progress
@@ -28,6 +29,10 @@ ONE_THREAD = dict.fromkeys(
 )
 _IDLE_SECONDS = 300
 
+# What starts a worker. Where Python is embedded in another program, there is nothing to start.
+_IS_PYTHON = Path(sys.executable or "").name.lower().startswith("python") and not hasattr(sys, "frozen")
+program = [sys.executable, "-P", "-m", "workbench"] if _IS_PYTHON else []
+
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -35,9 +40,8 @@ def available_cores() -> int:
 
 class _Worker:
     def __init__(self, modules: Sequence[str]) -> None:
-        program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "workbench"]
         self.process: Any = subprocess.Popen(
-            [sys.executable, *program, WORKER_WORD, *modules],
+            [*program, WORKER_WORD, *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -48,7 +52,7 @@ class _Worker:
         threading.Thread(target=self._await_start, daemon=True).start()
 
     def _await_start(self) -> None:
-        # What a site's start-up code prints comes before the flag.
+        # What a site's start-up code prints comes before the word.
         with suppress(ValueError):  # the pipe is closed
             if any(line.endswith(f"{WORKER_WORD}\n".encode()) for line in self.process.stdout):
                 self.started.set()
@@ -88,7 +92,9 @@ class Workers(Generic[T, U]):
                     self._workers.append(worker)
                 else:
                     worker.end()
-        self._workers += [_Worker(self._modules) for _ in range(self._count - len(self._workers))]
+        with suppress(OSError):  # as under a limit on processes
+            while program and len(self._workers) < self._count:
+                self._workers.append(_Worker(self._modules))
         return self
 
     def __exit__(self, *_: object) -> None:

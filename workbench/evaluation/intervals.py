@@ -77,7 +77,7 @@ def imputation_variance(model: Model, x: Array, progress: Progress) -> Array:
     for j in tried:
         progress()
         blanked = np.where(np.arange(x.shape[1]) == j, np.nan, rows)
-        output = ensemble.mean(ensemble.outputs(apply_steps(model.steps, blanked)))[0]
+        output = ensemble.mean(ensemble.outputs(apply_steps(model.steps, blanked).astype(np.float32)))[0]
         wanted = undo_output_steps(model.output_steps, values, blanked)
         variances[j] = weights[j] * np.square(output - wanted).mean()
     return np.nan_to_num(variances).clip(max=1e12)

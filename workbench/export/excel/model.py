@@ -67,7 +67,9 @@ class Plan:
     @property
     def size(self) -> int:
         """About how many bytes."""
-        return 10_000 + 12 * self.numbers + round(2.7 * self.live * self.column.end) + 20 * self.formulas
+        zeros = sum(int(np.sum(row == 0)) for row in self.column.weights)  # most of a rule network's weights
+        numbers = 12 * self.numbers - 9 * zeros
+        return 10_000 + numbers + round(2.7 * self.live * self.column.end) + 20 * self.formulas
 
 
 def is_excel_export(path: Path) -> bool:

@@ -9,7 +9,7 @@ from workbench.engine.problem import Folds, Problem
 
 _PICKS = 12
 _HUBER = 1.5  # times the rows' root mean square residual
-_DOUBT = 0.04  # added to each one's own squared error, as a share of it, which spreads the picks
+_RIDGE = 0.04  # added to each one's own squared error, as a share of it, which spreads the picks
 _CONVINCING = -1, 1.5  # the gains, in standard errors, for which the ensemble stays and moves all the way
 _LEAST_SHARE = 0.01
 
@@ -40,7 +40,7 @@ def select(errors: Array, problem: Problem, folds: Folds) -> Selection:
 
 def _greedy(correlation: Array) -> Array:
     """Forward selection with replacement, each time of whoever lowers the mean's squared error most."""
-    counts, correlation = np.zeros(len(correlation)), correlation * (1 + _DOUBT * np.eye(len(correlation)))
+    counts, correlation = np.zeros(len(correlation)), correlation * (1 + _RIDGE * np.eye(len(correlation)))
     for _ in range(_PICKS):
         counts[(2 * correlation @ counts + correlation.diagonal()).argmin()] += 1
     return counts / _PICKS

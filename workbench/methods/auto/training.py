@@ -51,7 +51,7 @@ class Training:
         recipe = child.recipe
         with np.errstate(all="ignore"):  # a worker has its own error state
             if isinstance(recipe, Recipe):
-                return self._twins(recipe, child)
+                return self._descended(recipe, child)
             if isinstance(recipe, SolvedRecipe):
                 return self._solved(recipe, child)
             grown = rule_networks(self.problem, self.folds, recipe.depth, recipe.decay, child.rng)
@@ -74,21 +74,29 @@ class Training:
                 )
         return twins
 
-    def _twins(self, recipe: Recipe, child: Child) -> list[Individual]:
-        problem, usual = self.problem, hidden_for(self.problem)
-        if problem.classes:
-            recipe = recipe._replace(log_link=False)
-        if recipe.log_link:
-            low, high = _span(problem.y)
-            problem = replace(problem, y=(problem.y - low) / (high - low))
+    def _descended(self, recipe: Recipe, child: Child) -> list[Individual]:
+        problem = self.problem
+        if problem.classes or not recipe.log_link:
+            return self._twins(problem, recipe._replace(log_link=False), child)
+        low, high = _span(problem.y)
+        return [
+            replace(
+                each,
+                networks=replace(each.networks, link="sigmoid", span=(low, high)),
+                residuals=each.residuals * (high - low),
+            )
+            for each in self._twins(replace(problem, y=(problem.y - low) / (high - low)), recipe, child)
+        ]
+
+    def _twins(self, problem: Problem, recipe: Recipe, child: Child) -> list[Individual]:
+        usual = hidden_for(problem)
         hidden = max(round(usual * recipe.size), min(problem.classes, 128))
         batch = batch_for(problem, 128 if problem.classes else 64)  # a class says less than a value does
         start = child.start.networks if child.start else None
         bag = Bag(problem, [recipe.family()], 2, hidden, batch, 0, self.folds, child.rng, start)
         # Every child takes about the same time, so that the cores end together and none holds up a run.
         steps = steps_for(problem, self.steps) * np.clip(2.4 * usual**2 / _cost(bag.shapes[0]), 0.35, 2)
-        steps *= child.length
-        rates = schedule(_INHERITED_RATE if start else _RATE, max(1, round(steps)))
+        rates = schedule(_INHERITED_RATE if start else _RATE, max(1, round(steps * child.length)))
         first = child.born == 1 and recipe == first_recipes(bool(problem.classes))[0]
         watch = early_watch(problem, bag.validators, self.blend, 2) if first and self.blend else None
         # A child that inherits is not stopped early: its parent already stands for its earlier self.
@@ -97,11 +105,6 @@ class Training:
         twins = []
         for twin, own in zip(recipe.twins(), np.eye(2, dtype=bool), strict=True):
             networks, residuals = bag.stacks(own)[0], bag.residuals(own).values[0]
-            if recipe.log_link:
-                networks, residuals = (
-                    replace(networks, link="sigmoid", span=(low, high)),
-                    residuals * (high - low),
-                )
             twins.append(Individual(twin, child.born, child.parents, networks, residuals, start is not None))
         return twins
 
