@@ -124,7 +124,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no ty
         if self.__sklearn_is_fitted__():
             self._model = self.model_
         if hasattr(self, "_history"):
-            self.history_ = self.history_
+            self.history_ = self.history_  # reading it lets go of the rows
         return super().__getstate__()
 
     @cached_property

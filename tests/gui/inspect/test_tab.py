@@ -1,5 +1,6 @@
 import base64
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -36,9 +37,9 @@ def tab(qtbot, state):
 
 @pytest.fixture
 def trained(tab, state, settle):
-    def train(*paths, **request):
+    def train(*paths, seed=0, **request):
         state.open_data(open_data(Request(paths, **request)))
-        state.train(state.data, default_recipe(state.data), Holdout(refit=False))
+        state.train(state.data, replace(default_recipe(state.data), seed=seed), Holdout(refit=False))
         settle(state)
         return state.project.selected
 
@@ -64,8 +65,8 @@ def visit(tab, settle):
 
 
 def test_a_confusion_cell_opens_its_rows_whatever_data_is_open(tab, trained, state, settle):
-    run = trained("iris")
-    assert all(plot.figure.series for plot in visit(tab, settle) if plot in tab.errors.plots)
+    run = trained("iris", seed=1)  # which selects several members, so that every plot has something to draw
+    assert all(plot.figure.series for plot in visit(tab, settle))
     assert 1 - np.trace(tab.found.confusion) / len(run.split.test) == pytest.approx(run.error)
     page, setosas = tab.errors, run.split.test[run.data.outcomes[run.split.test] == 0]
     page.plots[0].clicked.emit(0.2, -0.3)

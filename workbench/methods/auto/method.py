@@ -114,10 +114,11 @@ def train(problem: Problem, settings: AutoSettings, rng: np.random.Generator) ->
             errors = np.array([each.residuals for each in individuals], np.float64)
             errors = np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6)  # of one that has diverged
             new = select(errors, problem, folds)
-            if kept:
+            if kept is None:
+                kept = new
+            else:
                 gained = gain(kept, new, sum(map(len, folds.validation)))
                 kept, length = moved_towards(kept, new, gained), next_length(problem, length, gained)
-            kept = kept or new
             yield _generation(
                 problem, folds, blend, Lineage(tuple(individuals), kept.shares), kept.residuals, errors, total
             )
